@@ -1,0 +1,37 @@
+# One non-recursive build. Each folder's local.mk adds to the lists that start here.
+
+AM_CPPFLAGS = $(DEPS_CFLAGS) -DOPSIFT_DATADIR='"$(datadir)"'
+AM_CXXFLAGS = -pthread -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+# Every shared library that is linked is paid for on each run.
+AM_LDFLAGS = -pthread -Wl,--as-needed
+ARFLAGS = cr
+
+noinst_LIBRARIES = libtools.a libpp.a libutil++.a
+LDADD = $(noinst_LIBRARIES) $(DEPS_LIBS)
+libtools_a_SOURCES =
+libpp_a_SOURCES =
+libutil___a_SOURCES =
+opsift_tests_SOURCES =
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+dist_doc_DATA =
+dist_pkgdata_DATA =
+
+include libutil++/local.mk
+include libpp/model/local.mk
+include libpp/spec/local.mk
+include libpp/read/local.mk
+include libpp/image/local.mk
+include libpp/arrange/local.mk
+include libpp/report/local.mk
+include libpp/format/local.mk
+include libpp/annotate/local.mk
+include libpp/write/local.mk
+include pp/local.mk
+include doc/local.mk
+include testsuite/local.mk

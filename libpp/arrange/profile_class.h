@@ -1,0 +1,25 @@
+// A class: the samples that share one group of columns.
+#pragma once
+
+#include "libpp/model/profile.h"
+
+#include <optional>
+
+namespace opsift {
+
+enum class class_id : u32 {};
+
+// Fields that were merged or never recorded are `all`, `no` or empty.
+struct profile_class {
+    event_id event{}; // its name and count; the unit mask is below
+    std::optional<u32> unit_mask;
+    i32 tgid = all;
+    i32 tid = all;
+    i32 cpu = all;
+    string_id comm = no<string_id>;
+    input_id input = no<input_id>;
+    std::optional<counter> counted; // of the slice that describes the class
+    bool by_period = false;         // shares, order and thresholds go by period, not by samples
+};
+
+} // namespace opsift

@@ -1,0 +1,5 @@
+libpp_a_SOURCES += \
+  libpp/model/image.h \
+  libpp/model/profile.h \
+  libpp/model/profile_builder.cpp libpp/model/profile_builder.h \
+  libpp/model/symbols.h

@@ -1,0 +1,166 @@
+// The one model that every reader fills: interned tables and a flat vector of slices.
+// Handles depend on the order of reading, so order anything that is printed by content, never by handle.
+#pragma once
+
+#include "libpp/model/image.h"
+#include "libutil++/ids.h"
+#include "libutil++/string_pool.h"
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opsift {
+
+enum class string_id : u32 { empty };
+enum class input_id : u32 {};
+enum class event_id : u32 {};
+enum class counter_id : u32 {};
+enum class image_id : u32 {};
+enum class stack_id : u32 {};
+
+// A tgid, tid or cpu that was not recorded or was merged away. It sorts last. (-1 is a task that is exiting.)
+inline constexpr i32 all = 0x7fffffff;
+
+struct cost {
+    u64 samples = 0;
+    u64 period = 0; // the events that those samples stand for
+
+    cost& operator+=(const cost& other) {
+        samples += other.samples;
+        period += other.period;
+        return *this;
+    }
+    bool is_zero() const { return samples == 0 && period == 0; }
+    bool operator==(const cost&) const = default;
+};
+
+// Identified by name, count and unit mask.
+struct event {
+    std::string name;
+    std::optional<u64> count; // the sampling period, if it was fixed
+    std::optional<u32> unit_mask;
+    bool period_varies = false; // the reader saw two samples with different periods
+    std::string unit;           // of the period, if known: "nanoseconds", "bytes"
+};
+
+// How a hardware counter was programmed, in inputs that record it.
+struct counter {
+    std::string cpu_name;  // "AMD64 generic"
+    std::string cpu_model; // "x86-64/generic", which is also the folder of its event tables
+    double mhz = 0;
+    u32 event_code = 0;
+    u32 unit_mask = 0;
+    u32 count = 0;
+
+    bool operator==(const counter&) const = default;
+};
+
+// What an input says of one of its events, before any filter.
+struct event_facts {
+    std::string name;
+    std::string rate; // "4000 Hz", "period 250000"; empty if unknown
+    u64 samples = 0;
+    u64 lost = 0;
+};
+
+// One thing that was read. Whatever it does not record is empty or 0.
+struct input {
+    std::string name;    // as the user gave it
+    std::string format;  // "perf.data"
+    std::string archive; // the archive that it lies in, if any
+    std::string command;
+    std::string cpu;     // the model's name
+    std::string machine; // as by uname -m
+    u64 duration_ns = 0;
+    std::vector<event_facts> events;
+    std::map<i32, std::string> thread_names; // the last name of each tid
+    // False if the samples come without the stack they were taken on, even one of a single frame.
+    bool has_stacks = true;
+    // Recorded paths of files that gave names while reading, such as JIT maps: an archive needs them.
+    std::vector<std::string> side_files;
+};
+
+// A place in an image that the input itself names. Places with one name and `start` are one symbol.
+struct named_place {
+    u64 address = 0;
+    u64 start = 0;                     // of the symbol; 0 unless it tells two of one name apart
+    string_id name = string_id::empty; // empty for (no symbols); may be mangled
+    string_id file = string_id::empty;
+    u64 line = 0;
+
+    bool operator==(const named_place&) const = default;
+};
+
+// A stack is its innermost frame and the stack that called it. A parent comes before its children.
+struct frame {
+    u64 offset = 0;
+    image_id image{};
+    stack_id parent = no<stack_id>;
+    // The offset is just after a call. It is stored as recorded, and named as the byte before it.
+    bool is_return_address = false;
+};
+
+struct cell {
+    u64 offset = 0; // in the slice's image
+    cost value;
+    stack_id callers = no<stack_id>;
+};
+
+struct slice_key {
+    input_id input{};
+    event_id event{};
+    i32 tgid = all;
+    i32 tid = all;
+    i32 cpu = all;
+    string_id comm = no<string_id>; // the thread's name at the time
+    image_id app{};                 // the program that was running; only its name matters
+    image_id image{};
+
+    auto operator<=>(const slice_key&) const = default;
+};
+
+// Keys may repeat among slices, and places among the cells of one: everything adds up.
+struct slice {
+    slice_key key;
+    // Each cell is a call from a one-frame caller to the cell's offset, and never adds to a self count.
+    bool is_arcs = false;
+    counter_id counter = no<counter_id>;
+    std::vector<cell> cells;
+};
+
+struct profile {
+    id_vector<input_id, input> inputs;
+    id_vector<event_id, event> events;
+    id_vector<counter_id, counter> counters;
+    id_vector<image_id, image> images;
+    id_vector<string_id, std::string_view> strings; // each followed by a NUL
+    std::vector<named_place> names;
+    id_vector<stack_id, frame> stacks;
+    std::vector<slice> slices;
+    string_pool string_bytes;
+};
+
+// A set of the fields of slice_key by which samples can be kept apart, besides the event.
+struct axes {
+    bool tgid = false;
+    bool tid = false;
+    bool cpu = false;
+    bool comm = false;
+    bool input = false;
+};
+
+// `key` without the fields that are not among `kept`.
+inline slice_key keep_only(slice_key key, axes kept) {
+    key.tgid = kept.tgid ? key.tgid : all;
+    key.tid = kept.tid ? key.tid : all;
+    key.cpu = kept.cpu ? key.cpu : all;
+    key.comm = kept.comm ? key.comm : no<string_id>;
+    key.input = kept.input ? key.input : input_id{};
+    return key;
+}
+
+} // namespace opsift

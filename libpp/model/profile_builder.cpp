@@ -1,0 +1,187 @@
+#include "libpp/model/profile_builder.h"
+
+#include "libutil++/hash.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace opsift {
+namespace {
+
+template <size_t Words>
+using packed = std::array<u64, Words>;
+
+template <class High, class Low>
+u64 pack(High high, Low low) {
+    return u64{static_cast<u32>(high)} << 32 | static_cast<u32>(low);
+}
+
+template <class Map, class Key, class Make>
+auto find_or_add(Map& map, const Key& key, Make make) {
+    const auto [entry, is_new] = map.try_emplace(key);
+    if (is_new)
+        entry->second = make();
+    return entry->second;
+}
+
+// The handle in one profile of each entry of another's table.
+template <class Id>
+class translation {
+public:
+    template <class T, class Add>
+    translation(const id_vector<Id, T>& table, Add add) {
+        ids_.reserve(table.size());
+        for (const T& entry : table)
+            ids_.add(add(entry, *this));
+    }
+    Id operator()(Id id) const { return id == no<Id> ? id : ids_[id]; }
+
+private:
+    id_vector<Id, Id> ids_;
+};
+
+} // namespace
+
+struct profile_builder::state {
+    profile built;
+    text_map<std::string_view, string_id> strings;
+    std::map<std::tuple<std::string, std::optional<u64>, std::optional<u32>>, event_id> events;
+    std::map<image, image_id> images;
+    hash_map<named_place, u64, hash_bytes> names;
+    // An offset and its image and parent; return addresses apart, to keep the key at 16 bytes.
+    std::array<hash_map<packed<2>, stack_id, hash_bytes>, 2> frames;
+    hash_map<packed<5>, slice_id, hash_bytes> slices;
+    hash_map<packed<2>, u32, hash_bytes> cells;
+};
+
+profile_builder::profile_builder() : state_(std::make_unique<state>()) {
+    add_string("");
+}
+
+profile_builder profile_builder::with_tables_of(const profile& old) {
+    profile_builder builder;
+    profile& built = builder.current();
+    built.inputs = old.inputs;
+    built.counters = old.counters;
+    built.events = old.events;
+    built.images = old.images;
+    built.names = old.names;
+    for (const std::string_view text : old.strings)
+        builder.add_string(text);
+    for (const event_id id : old.events.ids())
+        builder.state_->events.emplace(
+            std::tie(old.events[id].name, old.events[id].count, old.events[id].unit_mask), id);
+    for (const image_id id : old.images.ids())
+        builder.state_->images.emplace(old.images[id], id);
+    for (size_t index = 0; index < old.names.size(); ++index)
+        builder.state_->names.emplace(old.names[index], index);
+    return builder;
+}
+
+profile_builder::profile_builder(profile_builder&&) noexcept = default;
+profile_builder& profile_builder::operator=(profile_builder&&) noexcept = default;
+profile_builder::~profile_builder() = default;
+
+string_id profile_builder::add_string(std::string_view text) {
+    if (const auto known = state_->strings.find(text); known != state_->strings.end())
+        return known->second;
+    const std::string_view kept = current().string_bytes.keep(text);
+    return state_->strings[kept] = current().strings.add(kept);
+}
+
+event_id profile_builder::add_event(const event& entry) {
+    const event_id id = find_or_add(state_->events, std::tuple(entry.name, entry.count, entry.unit_mask),
+                                    [&] { return current().events.add(entry); });
+    current().events[id].period_varies |= entry.period_varies;
+    return id;
+}
+
+counter_id profile_builder::add_counter(const counter& entry) {
+    auto& counters = current().counters;
+    const auto known = std::ranges::find(counters, entry);
+    return known == counters.end() ? counters.add(entry) : static_cast<counter_id>(known - counters.begin());
+}
+
+image_id profile_builder::add_image(const image& entry) {
+    return find_or_add(state_->images, entry, [&] { return current().images.add(entry); });
+}
+
+u64 profile_builder::add_name(const named_place& entry) {
+    return find_or_add(state_->names, entry, [&] {
+        current().names.push_back(entry);
+        return current().names.size() - 1;
+    });
+}
+
+stack_id profile_builder::add_frame(const frame& entry) {
+    return find_or_add(state_->frames[entry.is_return_address ? 1 : 0],
+                       packed<2>{entry.offset, pack(entry.image, entry.parent)},
+                       [&] { return current().stacks.add(entry); });
+}
+
+slice_id profile_builder::add_slice(const slice_key& key, bool is_arcs, counter_id counted) {
+    const packed<5> whole{pack(key.input, key.event), pack(key.tgid, key.tid), pack(key.cpu, key.comm),
+                          pack(key.app, key.image), pack(is_arcs, counted)};
+    return find_or_add(state_->slices, whole, [&] {
+        current().slices.push_back({key, is_arcs, counted, {}});
+        return static_cast<slice_id>(current().slices.size() - 1);
+    });
+}
+
+void profile_builder::add_cell(slice_id target, const cell& entry) {
+    std::vector<cell>& cells = current().slices[index_of(target)].cells;
+    const auto [known, is_new] = state_->cells.try_emplace(
+        packed<2>{entry.offset, pack(target, entry.callers)}, static_cast<u32>(cells.size()));
+    if (is_new)
+        cells.push_back(entry);
+    else
+        cells[known->second].value += entry.value;
+}
+
+void profile_builder::absorb(const profile& other) {
+    const translation string_of(other.strings,
+                                [&](std::string_view text, auto&) { return add_string(text); });
+    const translation event_of(other.events, [&](const event& entry, auto&) { return add_event(entry); });
+    const translation counter_of(other.counters,
+                                 [&](const counter& entry, auto&) { return add_counter(entry); });
+    const translation image_of(other.images, [&](const image& entry, auto&) { return add_image(entry); });
+
+    std::vector<u64> name_of;
+    for (named_place place : other.names) {
+        place.name = string_of(place.name);
+        place.file = string_of(place.file);
+        name_of.push_back(add_name(place));
+    }
+    const auto offset_of = [&](image_id where, u64 offset) {
+        return other.images[where].offsets == addressing::named ? name_of[offset] : offset;
+    };
+
+    const translation stack_of(other.stacks, [&](const frame& entry, const translation<stack_id>& so_far) {
+        return add_frame({offset_of(entry.image, entry.offset), image_of(entry.image), so_far(entry.parent),
+                          entry.is_return_address});
+    });
+
+    for (const slice& part : other.slices) {
+        slice_key key = part.key;
+        key.event = event_of(key.event);
+        key.comm = string_of(key.comm);
+        key.app = image_of(key.app);
+        key.image = image_of(key.image);
+        const slice_id target = add_slice(key, part.is_arcs, counter_of(part.counter));
+        for (const cell& entry : part.cells)
+            add_cell(target, {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers)});
+    }
+}
+
+profile& profile_builder::current() {
+    return state_->built;
+}
+
+profile profile_builder::finish() && {
+    profile built = std::move(state_->built);
+    state_.reset();
+    return built;
+}
+
+} // namespace opsift

@@ -1,0 +1,9 @@
+libpp_a_SOURCES += \
+  libpp/read/request.h
+
+include libpp/read/session/local.mk
+include libpp/read/perf/local.mk
+include libpp/read/script/local.mk
+include libpp/read/folded/local.mk
+include libpp/read/pprof/local.mk
+include libpp/read/atp/local.mk

@@ -1,0 +1,35 @@
+// What every reader is told. Readers do not apply the profile specification: they keep the axes that it
+// needs, and a later pass selects, so that an empty selection can say what the input does hold.
+#pragma once
+
+#include "libpp/model/profile.h"
+#include "libutil++/diagnostics.h"
+#include "libutil++/parallel.h"
+
+#include <optional>
+#include <string>
+
+namespace opsift {
+
+class program_source;
+
+// Nanoseconds from the input's first sample. `from` is included, `to` is not.
+struct time_window {
+    u64 from = 0;
+    u64 to = ~u64{0};
+};
+
+// A reader returns a profile with one entry in `inputs`, which all its slices refer to. It throws if it
+// cannot honour `time` or `data_addresses`, unless its entry in the table of readers says so beforehand.
+struct read_request {
+    axes kept;                 // the other axes are added up while reading
+    bool wants_stacks = false; // without it, no cell has callers
+    bool data_addresses = false;
+    std::optional<time_window> time;
+    std::string archive; // goes into the input and each of its images
+    workers pool;
+    diagnostics* messages = nullptr;    // never null
+    program_source* programs = nullptr; // for unwinding, data addresses and JIT maps; null in some tests
+};
+
+} // namespace opsift

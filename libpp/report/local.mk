@@ -1,0 +1,1 @@
+libpp_a_SOURCES += libpp/report/report.h

@@ -1,0 +1,47 @@
+// A file, pipe or standard input, gzipped or not, whose start can be looked at before it is read.
+#pragma once
+
+#include "libutil++/file.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace opsift {
+
+class input_stream {
+public:
+    static constexpr size_t head_size = size_t{64} << 10;
+
+    // "-" is standard input.
+    explicit input_stream(const std::string& path);
+
+    // For messages: the path, or "standard input".
+    const std::string& name() const { return name_; }
+
+    // The first bytes, decompressed: head_size of them unless there are no more.
+    std::string_view head() const { return head_; }
+
+    // Reads on, starting with the head. Returns less than asked for only at the end.
+    size_t read(std::span<char> buffer);
+
+    std::string read_rest(size_t limit);
+
+    // The file itself if it is regular and not compressed, so that it can be read at any offset.
+    const regular_file* file() const { return file_ ? &*file_ : nullptr; }
+
+private:
+    size_t read_past_head(std::span<char> buffer);
+
+    std::string name_;
+    std::optional<regular_file> file_;
+    std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+    std::string head_;
+    size_t head_read_ = 0;
+};
+
+} // namespace opsift

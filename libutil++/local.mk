@@ -1,0 +1,13 @@
+libutil___a_SOURCES += \
+  libutil++/byte_cursor.h \
+  libutil++/diagnostics.cpp libutil++/diagnostics.h \
+  libutil++/error.cpp libutil++/error.h \
+  libutil++/file.cpp libutil++/file.h \
+  libutil++/hash.h \
+  libutil++/ids.h \
+  libutil++/input_stream.cpp libutil++/input_stream.h \
+  libutil++/output.cpp libutil++/output.h \
+  libutil++/parallel.cpp libutil++/parallel.h \
+  libutil++/string_pool.cpp libutil++/string_pool.h \
+  libutil++/strings.cpp libutil++/strings.h \
+  libutil++/text_buffer.h

@@ -1,0 +1,120 @@
+#include "libutil++/output.h"
+
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <condition_variable>
+#include <cstdio>
+#include <mutex>
+
+namespace opsift {
+namespace {
+
+constexpr size_t buffer_size = size_t{64} << 10;
+
+// /dev/stdout and its kin stand for a file that is already open, which a rename would not reach.
+bool names_a_descriptor(std::string_view path) {
+    return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+} // namespace
+
+output::output() : name_("standard output"), fd_(STDOUT_FILENO) {}
+
+output::output(const std::string& path) : name_(path), final_path_(real_path(path).value_or(path)) {
+    struct stat old{};
+    const bool is_there = ::stat(path.c_str(), &old) == 0;
+    if (is_there && (!S_ISREG(old.st_mode) || names_a_descriptor(path))) {
+        owned_ = descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    } else if (!is_there || ::access(path.c_str(), W_OK) == 0) {
+        const std::string_view folder(final_path_.data(), final_path_.size() - base_name(final_path_).size());
+        for (unsigned attempt = 0; attempt == 0 || (!owned_ && errno == EEXIST); ++attempt) {
+            temporary_path_ = fmt::format("{}.opsift-{}-{}.part", folder, ::getpid(), attempt);
+            owned_ =
+                descriptor(::open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        }
+        if (owned_ && is_there)
+            ::fchmod(owned_.get(), old.st_mode & 0777);
+    }
+    if (!owned_)
+        fail_errno(path);
+    fd_ = owned_.get();
+}
+
+output::~output() {
+    if (!temporary_path_.empty())
+        ::unlink(temporary_path_.c_str());
+}
+
+void output::write(std::string_view bytes) {
+    if (pending_.size() + bytes.size() > buffer_size)
+        flush();
+    if (bytes.size() > buffer_size)
+        write_all(fd_, bytes, name_);
+    else
+        pending_ << bytes;
+}
+
+void output::write_chunks(workers pool, size_t chunks,
+                          const std::function<void(size_t, text_buffer&)>& render) {
+    struct alignas(64) scratch {
+        text_buffer text;
+    };
+    std::vector<scratch> scratches(pool.count);
+    std::mutex mutex;
+    std::condition_variable turn_changed;
+    size_t turn = 0;
+    bool failed = false;
+
+    parallel_for_workers(pool, chunks, [&](size_t chunk, unsigned worker) {
+        std::unique_lock lock(mutex, std::defer_lock);
+        try {
+            text_buffer& text = scratches[worker].text;
+            text.clear();
+            render(chunk, text);
+            lock.lock();
+            turn_changed.wait(lock, [&] { return turn == chunk || failed; });
+            if (!failed)
+                write(text.view());
+            ++turn;
+            turn_changed.notify_all();
+        } catch (...) {
+            if (!lock)
+                lock.lock();
+            failed = true;
+            turn_changed.notify_all();
+            throw;
+        }
+    });
+}
+
+void output::flush() {
+    write_all(fd_, pending_.view(), name_);
+    pending_.clear();
+}
+
+void output::commit() {
+    flush();
+    if (owned_ && ::close(owned_.release()) != 0)
+        fail_errno(name_);
+    if (!temporary_path_.empty() && std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0)
+        fail_errno(name_);
+    temporary_path_.clear();
+}
+
+bool output::is_terminal() const {
+    return ::isatty(fd_) != 0;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+    output file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+} // namespace opsift

@@ -1,0 +1,53 @@
+// Parallel loops. Callers cut their work into chunks whose bounds do not depend on the number of threads,
+// and combine the results in chunk order, so that output is the same for any --jobs.
+#pragma once
+
+#include "libutil++/ids.h"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+namespace opsift {
+
+// How many threads a pass may use. A value: pass `workers{1}` to work that is already inside a loop.
+struct workers {
+    unsigned count = 1;
+};
+
+// As many as the CPUs that this process may run on.
+workers usable_workers();
+
+// Calls body(task) for each task below `tasks`, handing them out in rising order. If several throw, the
+// exception of the lowest task is the one rethrown.
+void parallel_for(workers pool, size_t tasks, const std::function<void(size_t task)>& body);
+
+// The same for a body that keeps scratch space for each thread: `worker` is below pool.count.
+void parallel_for_workers(workers pool, size_t tasks,
+                          const std::function<void(size_t task, unsigned worker)>& body);
+
+constexpr size_t chunk_count(size_t items, size_t chunk_size) {
+    return (items + chunk_size - 1) / chunk_size;
+}
+
+// Calls body(begin, end) for consecutive ranges of `chunk_size` items.
+void parallel_ranges(workers pool, size_t items, size_t chunk_size,
+                     const std::function<void(size_t begin, size_t end)>& body);
+
+// `less` must be a total order, or the result would depend on the number of threads.
+template <class T, class Less>
+void parallel_sort(workers pool, std::vector<T>& items, Less less) {
+    constexpr size_t least_part = 8192;
+    size_t parts = 1;
+    while (parts * 2 <= pool.count && items.size() / (parts * 2) >= least_part)
+        parts *= 2;
+    const auto bound = [&](size_t part) { return items.begin() + u64{items.size()} * part / parts; };
+    parallel_for(pool, parts, [&](size_t part) { std::sort(bound(part), bound(part + 1), less); });
+    for (size_t width = 1; width < parts; width *= 2)
+        parallel_for(pool, parts / (2 * width), [&](size_t pair) {
+            const size_t first = pair * 2 * width;
+            std::inplace_merge(bound(first), bound(first + width), bound(first + 2 * width), less);
+        });
+}
+
+} // namespace opsift

@@ -1,0 +1,52 @@
+// Small operations on text. Names are bytes, in no particular encoding.
+#pragma once
+
+#include "libutil++/ids.h"
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opsift {
+
+// All of `text` as a number, with no sign for an unsigned type, no blanks and no "0x".
+template <class T = u64>
+std::optional<T> parse_number(std::string_view text, int base = 10) {
+    T value{};
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+    return problem == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+// What follows the last slash.
+inline std::string_view base_name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+// Without blanks, tabs, CRs and newlines at either end.
+std::string_view trim(std::string_view text);
+
+// Without a UTF-8 byte order mark at the start.
+std::string_view without_bom(std::string_view text);
+
+// Returns what stands before the first `separator`, and removes both from `text`.
+std::string_view take_until(std::string_view& text, char separator);
+
+// Every field, the empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// A list as users type it: split at commas, where `\,` is a comma and any other backslash stays.
+std::vector<std::string> split_list(std::string_view text);
+
+std::string join(std::span<const std::string> words, std::string_view separator);
+
+// Two lower-case digits a byte.
+std::string to_hex(std::string_view bytes);
+
+// U+FFFD for each byte that is not UTF-8, each control character but tab, CR and LF, and U+FFFE and U+FFFF:
+// what is left is text in XML, JSON and HTML alike.
+std::string printable_utf8(std::string_view bytes);
+
+} // namespace opsift

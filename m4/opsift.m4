@@ -1,0 +1,33 @@
+dnl Checks whose failure names the package to install.
+
+dnl OPSIFT_MISSING(WHAT, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+AC_DEFUN([OPSIFT_MISSING],
+  [AC_MSG_ERROR([$1 was not found. Install $2 (Debian, Ubuntu) or $3 (Fedora).])])
+
+dnl OPSIFT_MODULE(VARIABLE, PKG-CONFIG-MODULES, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+dnl Adds the module's flags to DEPS_CFLAGS and DEPS_LIBS.
+AC_DEFUN([OPSIFT_MODULE],
+  [PKG_CHECK_MODULES([$1], [$2], [], [OPSIFT_MISSING([$2], [$3], [$4])])
+   DEPS_CFLAGS="$DEPS_CFLAGS $[]$1[]_CFLAGS"
+   DEPS_LIBS="$DEPS_LIBS $[]$1[]_LIBS"])
+
+dnl OPSIFT_HEADER(HEADER, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+dnl Only preprocesses: compiling Boost's headers would double the time configure takes.
+AC_DEFUN([OPSIFT_HEADER],
+  [AC_MSG_CHECKING([for $1])
+   AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <$1>]])], [AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no]); OPSIFT_MISSING([$1], [$2], [$3])])])
+
+dnl OPSIFT_LIBRARY(NAME, HEADER, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+dnl For a C++ library without a pkg-config file.
+AC_DEFUN([OPSIFT_LIBRARY],
+  [OPSIFT_HEADER([$2], [$3], [$4])
+   AC_CHECK_LIB([$1], [main], [DEPS_LIBS="$DEPS_LIBS -l$1"], [OPSIFT_MISSING([lib$1], [$3], [$4])])])
+
+dnl OPSIFT_CXX20: makes $CXX compile C++20.
+AC_DEFUN([OPSIFT_CXX20],
+  [CXX="$CXX -std=c++20"
+   CXXCPP="$CXXCPP -std=c++20"
+   AC_MSG_CHECKING([whether $CXX has C++20 and its library])
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <thread>]], [[std::jthread thread;]])], [AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no]); OPSIFT_MISSING([A C++20 compiler], [g++], [gcc-c++])])])

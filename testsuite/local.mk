@@ -1,0 +1,19 @@
+# Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
+
+opsift_tests_SOURCES += \
+  testsuite/support/run.cpp testsuite/support/run.h \
+  testsuite/support/scratch.cpp testsuite/support/scratch.h
+
+opsift_tests_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
+opsift_tests_LDADD = $(LDADD) $(GTEST_LIBS)
+# Optimising the tests would take far longer than running them.
+$(opsift_tests_OBJECTS): override CXXFLAGS += -O0 -U_FORTIFY_SOURCE
+
+if HAVE_GTEST
+check_PROGRAMS += opsift-tests
+check-local: opsift-tests
+	OPSIFT_SOURCE_DIR='$(abs_top_srcdir)' ./opsift-tests --gtest_brief=1
+else
+check-local:
+	@echo 'The tests need GoogleTest: install libgtest-dev and libgmock-dev, then run configure again.' >&2; exit 1
+endif
