@@ -27,6 +27,7 @@ include libpp/model/local.mk
 include libpp/spec/local.mk
 include libpp/read/local.mk
 include libpp/image/local.mk
+include libpp/image/demangle/local.mk
 include libpp/arrange/local.mk
 include libpp/report/local.mk
 include libpp/format/local.mk

@@ -1,0 +1,24 @@
+// The steps of demangle(). None of them recurses on the name, and each takes time in proportion to it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace opsift {
+
+// These append nothing, and return false, if `name` is not of their kind.
+bool append_demangled(std::string_view name, std::string& printed); // C++ and Rust
+bool append_jvm_method(std::string_view name, std::string& printed);
+
+// --demangle=smart: rewrites the demangled name that `printed` holds from `start` on.
+void simplify_standard_types(std::string& printed, size_t start);
+
+// --demangle=short: the part of a demangled C++ or Rust name that is the function's own. All of any other.
+std::string_view own_name(std::string_view name);
+
+constexpr bool is_identifier_letter(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' || (letter & 0x80) != 0;
+}
+
+} // namespace opsift

@@ -1,0 +1,81 @@
+// Methods as a JVM's agent names them: the class's descriptor, the method, and the method's descriptor.
+//     Ljava/lang/String;indexOf(I[[JLa/B;)Z~2  is  boolean java.lang.String.indexOf(int, long[][], a.B)~2
+#include "libpp/image/demangle/forms.h"
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+constexpr size_t none = std::string_view::npos;
+
+std::string_view primitive_type(char code) {
+    constexpr std::string_view codes = "BCDFIJSVZ";
+    constexpr std::string_view names[] = {"byte", "char",  "double", "float",  "int",
+                                          "long", "short", "void",   "boolean"};
+    const size_t index = codes.find(code);
+    return index == none ? std::string_view() : names[index];
+}
+
+// Moves one type from the front of `descriptor` to `printed`.
+bool take_type(std::string_view& descriptor, std::string& printed) {
+    const size_t dimensions = descriptor.find_first_not_of('[');
+    if (dimensions == none)
+        return false;
+    descriptor.remove_prefix(dimensions);
+    if (descriptor.front() == 'L') {
+        const size_t end = descriptor.find(';');
+        if (end == none || end == 1)
+            return false;
+        std::ranges::replace_copy(descriptor.substr(1, end - 1), std::back_inserter(printed), '/', '.');
+        descriptor.remove_prefix(end + 1);
+    } else {
+        const std::string_view name = primitive_type(descriptor.front());
+        if (name.empty())
+            return false;
+        printed += name;
+        descriptor.remove_prefix(1);
+    }
+    for (size_t count = 0; count < dimensions; ++count)
+        printed += "[]";
+    return true;
+}
+
+bool spell_out(std::string_view name, std::string& printed) {
+    const size_t open = name.find('(');
+    const size_t close = name.find(')', open);
+    if (close == none)
+        return false;
+    std::string_view method = name.substr(0, open);
+    std::string_view parameters = name.substr(open + 1, close - open - 1);
+    std::string_view rest = name.substr(close + 1);
+
+    if (!take_type(rest, printed) || !(rest.empty() || rest.starts_with('~') || rest.starts_with('%')))
+        return false;
+    printed += ' ';
+    if (!take_type(method, printed) || method.empty())
+        return false;
+    printed.append(".").append(method).append("(");
+    while (!parameters.empty()) {
+        if (!take_type(parameters, printed))
+            return false;
+        if (!parameters.empty())
+            printed += ", ";
+    }
+    printed.append(")").append(rest);
+    return true;
+}
+
+} // namespace
+
+bool append_jvm_method(std::string_view name, std::string& printed) {
+    if (!name.starts_with('L'))
+        return false;
+    const size_t start = printed.size();
+    if (spell_out(name, printed))
+        return true;
+    printed.resize(start);
+    return false;
+}
+
+} // namespace opsift

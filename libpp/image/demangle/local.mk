@@ -1,0 +1,7 @@
+libpp_a_SOURCES += \
+  libpp/image/demangle.cpp libpp/image/demangle.h \
+  libpp/image/demangle/forms.h \
+  libpp/image/demangle/jvm.cpp \
+  libpp/image/demangle/mangled.cpp \
+  libpp/image/demangle/short.cpp \
+  libpp/image/demangle/smart.cpp
