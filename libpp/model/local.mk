@@ -2,4 +2,5 @@ libpp_a_SOURCES += \
   libpp/model/image.h \
   libpp/model/profile.h \
   libpp/model/profile_builder.cpp libpp/model/profile_builder.h \
+  libpp/model/programs.h \
   libpp/model/symbols.h

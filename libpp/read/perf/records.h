@@ -1,0 +1,96 @@
+// What perf records, decoded: the same whether it came from perf.data or from a dump of one in text.
+// All views are borrowed for the length of a call.
+//
+// `clock` orders changes to processes against samples: a sample sees the changes whose clock is not above its
+// own. A reader whose records are in order already leaves every clock at 0.
+#pragma once
+
+#include "libpp/model/programs.h"
+#include "libutil++/ids.h"
+
+#include <bit>
+#include <span>
+#include <string_view>
+
+namespace opsift::perf {
+
+// The address space that an address lies in. `other` is a hypervisor or a guest.
+enum class cpu_mode : u8 { other, kernel, user };
+
+constexpr cpu_mode mode_of(u64 misc) {
+    constexpr u64 mask = 7;
+    return (misc & mask) == 1 ? cpu_mode::kernel : (misc & mask) == 2 ? cpu_mode::user : cpu_mode::other;
+}
+
+// Values in a call chain that are not addresses, but say where the next ones lie.
+inline constexpr u64 first_marker = -u64{4095};
+inline constexpr u64 kernel_marker = -u64{128};
+inline constexpr u64 user_marker = -u64{512};
+inline constexpr u64 deferred_marker = -u64{640};
+
+// MMAP and MMAP2.
+struct mapping_record {
+    i32 pid = 0;
+    bool is_kernel = false; // the kernel itself or a module; their pid is -1
+    bool is_executable = true;
+    u64 start = 0;
+    u64 length = 0;
+    u64 file_offset = 0;
+    std::string_view path;     // as recorded: "//anon", "[kernel.kallsyms]_text"
+    std::string_view build_id; // in hex, if the record has one
+    u64 clock = 0;
+};
+
+struct comm_record {
+    i32 pid = 0;
+    i32 tid = 0;
+    std::string_view name;
+    bool is_exec = false;
+    bool may_be_exec = false; // the kernel is too old to say
+    u64 clock = 0;
+};
+
+struct fork_record {
+    i32 pid = 0;
+    i32 tid = 0;
+    i32 parent_pid = 0;
+    i32 parent_tid = 0;
+    bool is_synthesized = false; // for a process that was running already: it inherits no mappings
+    u64 clock = 0;
+};
+
+// KSYMBOL: a BPF program or a trampoline.
+struct kernel_symbol_record {
+    u64 start = 0;
+    u64 length = 0;
+    std::string_view name;
+    bool is_removed = false;
+    u64 clock = 0;
+};
+
+// The user registers and the top of the user stack, as --call-graph dwarf copies them.
+struct user_state {
+    processor machine = processor::other;
+    bool is_64_bit = true;
+    u64 register_mask = 0;      // by perf's numbers
+    std::string_view registers; // a u64 for each bit of the mask
+    std::string_view stack;     // the valid bytes, from the stack pointer up
+    std::endian order = std::endian::native;
+};
+
+struct sample {
+    u32 event = 0; // an index into description::events
+    cpu_mode mode = cpu_mode::user;
+    i32 pid = 0x7fffffff; // `all` where not recorded
+    i32 tid = 0x7fffffff;
+    i32 cpu = 0x7fffffff;
+    u64 ip = 0;
+    u64 period = 1;
+    u64 data_address = 0;
+    u64 time = 0; // nanoseconds
+    u64 clock = 0;
+    std::span<const u64> chain; // as recorded: innermost first, markers and the sample's own address included
+    const user_state* user = nullptr;
+};
+
+} // namespace opsift::perf
