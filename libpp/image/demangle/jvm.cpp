@@ -50,14 +50,14 @@ bool spell_out(std::string_view name, std::string& printed) {
     std::string_view parameters = name.substr(open + 1, close - open - 1);
     std::string_view rest = name.substr(close + 1);
 
-    if (!take_type(rest, printed) || !(rest.empty() || rest.starts_with('~') || rest.starts_with('%')))
+    if (!take_type(rest, printed) || !(rest.empty() || rest.starts_with('~')))
         return false;
     printed += ' ';
-    if (!take_type(method, printed) || method.empty())
+    if (!take_type(method, printed))
         return false;
     printed.append(".").append(method).append("(");
     while (!parameters.empty()) {
-        if (!take_type(parameters, printed))
+        if (parameters.starts_with('V') || !take_type(parameters, printed))
             return false;
         if (!parameters.empty())
             printed += ", ";
