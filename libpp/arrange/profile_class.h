@@ -18,6 +18,7 @@ struct profile_class {
     i32 cpu = all;
     string_id comm = no<string_id>;
     input_id input = no<input_id>;
+    image_id app{};                 // the first of its programs in path order, whatever --merge=lib says
     std::optional<counter> counted; // of the slice that describes the class
     bool by_period = false;         // shares, order and thresholds go by period, not by samples
 };

@@ -110,17 +110,21 @@ struct report_needs {
     bool inclusive = false;
     bool stacks = false;
     bool places = false; // in stacks; implies lines
+    // Classes go by thread first, and rows by app and image, so that each is one stretch of a tree.
+    bool nested = false;
 };
 
-// Borrows the profile's tables and the symbol sources. Image handles are those of arrangement::same_image,
-// and apps those of arrangement::same_name, so equal handles mean the same image or app.
+// Borrows the profile's tables and the symbol sources. Image handles are those of image_identity::same_image,
+// and apps those of image_identity::same_name, so equal handles mean the same image or app.
 struct report {
     const profile* source = nullptr;
     report_needs has;
     id_vector<class_id, profile_class> classes;
-    id_vector<class_id, cost> totals; // what shares are of: after the symbol filters, before the threshold
+    // What shares are of: before the threshold, and after the symbol filters unless costs are inclusive.
+    id_vector<class_id, cost> totals;
     id_vector<image_id, std::string> found_paths; // the recorded name if no file was found or sought
     bool has_several_apps = false;                // in any one class
+    bool images_are_apps = false;                 // --merge=lib
 
     id_vector<symbol_id, symbol> symbols;
     std::vector<row> rows;         // all of them, in no order that matters

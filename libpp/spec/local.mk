@@ -1,0 +1,4 @@
+libpp_a_SOURCES += \
+  libpp/spec/profile_spec.cpp libpp/spec/profile_spec.h \
+  libpp/spec/sample_filename.cpp libpp/spec/sample_filename.h \
+  libpp/spec/selector.cpp libpp/spec/selector.h

@@ -1,0 +1,50 @@
+// The engine between readers and reports. It sorts slices into classes, the columns of a report, and
+// inverts them: recordings are filed by program, but a report goes image by image, opening each binary once.
+// The work is one sort of the slices; cells are not touched.
+#pragma once
+
+#include "libpp/arrange/image_identity.h"
+#include "libpp/arrange/profile_class.h"
+
+#include <span>
+#include <vector>
+
+namespace opsift {
+
+struct arrange_options {
+    axes kept = {true, true, true, true, true}; // the others are merged
+    bool merges_unit_masks = false;
+    bool merges_libraries = false; // every image is its own app
+    bool orders_by_thread = false; // tgid and tid come before cpu in the order of classes
+};
+
+struct placed_slice {
+    u32 index = 0; // in profile::slices
+    class_id of{};
+    image_id app{};
+};
+
+// The slices of one image and one app, in class order.
+struct inverted_profile {
+    image_id image{};
+    image_id app{};
+    u32 first = 0;
+    u32 count = 0;
+};
+
+struct arrangement {
+    image_identity identity;
+    id_vector<class_id, profile_class> classes;
+    std::vector<placed_slice> slices;       // by image, app and class; the arcs come last
+    std::vector<inverted_profile> inverted; // by image and app; they cover all slices but the arcs
+    bool has_several_apps = false;          // in any one class
+    bool images_are_apps = false;
+
+    std::span<const placed_slice> slices_of(const inverted_profile& part) const {
+        return std::span(slices).subspan(part.first, part.count);
+    }
+};
+
+arrangement arrange_profiles(const profile& samples, const arrange_options& options);
+
+} // namespace opsift

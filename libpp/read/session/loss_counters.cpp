@@ -1,0 +1,64 @@
+#include "libpp/read/session/loss_counters.h"
+
+#include "libutil++/file.h"
+#include "libutil++/strings.h"
+
+#include <boost/filesystem/directory.hpp>
+#include <fmt/core.h>
+
+namespace opsift {
+namespace {
+
+constexpr const char* loss_counters[] = {"lost_invalid_domain",
+                                         "lost_kernel",
+                                         "lost_samplefile",
+                                         "lost_no_mapping",
+                                         "lost_no_app_for_kernel_sample",
+                                         "lost_no_app_for_user_sample",
+                                         "lost_bt_no_mapping",
+                                         "lost_invalid_hypervisor_addr",
+                                         "lost_records_by_kernel"};
+
+std::optional<u64> read_counter(const std::string& path) {
+    return parse_number(trim(without_bom(try_read_file(path).value_or(""))));
+}
+
+bool has_overflowed(const std::string& stats) {
+    const std::optional<u64> lost = read_counter(stats + "/event_lost_overflow");
+    if (lost != u64{0})
+        return lost.has_value();
+    boost::system::error_code unreadable;
+    for (const auto& entry : boost::filesystem::directory_iterator(stats, unreadable)) {
+        const std::string& path = entry.path().string();
+        if (base_name(path).starts_with("cpu") &&
+            read_counter(path + "/sample_lost_overflow").value_or(0) > 0)
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+void warn_of_losses(const std::string& session, const std::string& log, diagnostics& messages) {
+    const std::string stats = session + "/stats";
+    if (!is_directory(stats))
+        return;
+    if (has_overflowed(stats))
+        messages.warn(
+            fmt::format("WARNING! The OProfile kernel driver reports sample buffer overflows.\n"
+                        "The profile in {} may be skewed; a larger count gives fewer samples to lose.",
+                        session));
+    if (is_directory(stats + "/throttled"))
+        messages.warn(fmt::format("WARNING! Some of the events were throttled.\n"
+                                  "They are listed in {}/throttled; a larger count avoids it.",
+                                  stats));
+
+    const std::optional<u64> total = read_counter(stats + "/total_samples");
+    u64 lost = 0;
+    for (const char* name : loss_counters)
+        lost += read_counter(stats + "/" + name).value_or(0);
+    if (total && lost > *total / 10000)
+        messages.warn(fmt::format("WARNING: Lost samples detected! See {} for details.", log));
+}
+
+} // namespace opsift

@@ -1,0 +1,171 @@
+#include "libpp/spec/selector.h"
+
+#include "libutil++/file.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace opsift {
+namespace {
+
+template <class T>
+bool passes(const std::vector<T>& wanted, const T& value) {
+    return wanted.empty() || std::ranges::find(wanted, value) != wanted.end();
+}
+
+bool passes(const std::vector<u64>& wanted, const std::optional<u64>& value) {
+    return wanted.empty() || (value && passes(wanted, *value));
+}
+
+bool glob_matches(const std::string& glob, const char* text) {
+    return ::fnmatch(glob.c_str(), text, 0) == 0;
+}
+
+// The two names of an image.
+struct spellings {
+    const std::string& recorded;
+    std::string found;
+
+    bool is(const std::string& path) const { return path == recorded || path == found; }
+
+    // Equality comes first, as brackets in a name such as [vdso] mean something else in a glob.
+    bool match(const word_list& globs) const {
+        return std::ranges::any_of(globs, [&](const std::string& glob) {
+            return is(glob) || glob_matches(glob, recorded.c_str()) || glob_matches(glob, found.c_str()) ||
+                   is(real_path(glob).value_or(glob));
+        });
+    }
+};
+
+template <class T>
+void list_values(std::string& text, std::string_view title, const std::set<T>& values) {
+    constexpr size_t most = 20;
+    text += fmt::format("\n  {}", title);
+    size_t listed = 0;
+    for (const T& value : values) {
+        if (listed == most) {
+            text += fmt::format(" and {} more", values.size() - most);
+            break;
+        }
+        text += fmt::format("{} {}", listed++ == 0 ? "" : ",", value);
+    }
+    if (values.empty())
+        text += " not recorded";
+}
+
+// Lists what `value_of` gives for the slices; nothing stands for a value that was not recorded.
+template <class ValueOf>
+void list_axis(std::string& text, std::string_view title, const profile& samples, ValueOf value_of) {
+    std::set<typename decltype(value_of(slice_key()))::value_type> values;
+    for (const slice& part : samples.slices)
+        if (const auto value = value_of(part.key))
+            values.insert(*value);
+    list_values(text, title, values);
+}
+
+std::optional<i32> recorded(i32 id) {
+    return id == all ? std::nullopt : std::optional(id);
+}
+
+} // namespace
+
+selector::selector(const profile_spec& spec, symbol_finder& files) : spec_(spec), files_(files) {}
+
+axes selector::filtered_axes() const {
+    return {.tgid = !spec_.tgids.empty(),
+            .tid = !spec_.tids.empty(),
+            .cpu = !spec_.cpus.empty(),
+            .comm = !spec_.comms.empty()};
+}
+
+bool selector::accepts_event(const event& counted) const {
+    return passes(spec_.events, counted.name) && passes(spec_.counts, counted.count) &&
+           passes(spec_.unit_masks, std::optional<u64>(counted.unit_mask));
+}
+
+bool selector::accepts_ids(i32 tgid, i32 tid, i32 cpu) const {
+    return passes(spec_.tgids, tgid) && passes(spec_.tids, tid) && passes(spec_.cpus, cpu);
+}
+
+bool selector::accepts_comm(const profile& samples, string_id comm) const {
+    return spec_.comms.empty() ||
+           (comm != no<string_id> && std::ranges::any_of(spec_.comms, [&](const std::string& glob) {
+                return glob == samples.strings[comm] || glob_matches(glob, samples.strings[comm].data());
+            }));
+}
+
+bool selector::accepts_images(const image& app, const image& sampled) const {
+    if (spec_.excludes_dependent && app.name != sampled.name)
+        return false;
+    if (spec_.names.empty() && spec_.apps.empty() && spec_.images.empty() && spec_.excluded.empty())
+        return true;
+
+    const auto spell = [&](const image& entry) {
+        return spellings{entry.name,
+                         entry.offsets == addressing::named ? entry.name : files_.found_path(entry)};
+    };
+    const spellings app_names = spell(app);
+    const spellings image_names = spell(sampled);
+    if (app_names.match(spec_.excluded) || image_names.match(spec_.excluded))
+        return false;
+
+    // A bare name is sought like an image, so that a link inside a root stands for its target.
+    word_list names = spec_.names;
+    for (const std::string& name : spec_.names)
+        if (name.starts_with('/'))
+            names.push_back(files_.found_path({.name = name, .archive = app.archive}));
+    if (app_names.match(names) || image_names.match(names))
+        return true;
+    if (spec_.apps.empty() ? !names.empty() : !app_names.match(spec_.apps))
+        return false;
+    return spec_.images.empty() || image_names.match(spec_.images);
+}
+
+void selector::apply(profile& samples) const {
+    std::map<std::pair<image_id, image_id>, bool> verdicts;
+    const auto has_wanted_images = [&](const slice_key& key) {
+        const auto [verdict, is_new] = verdicts.try_emplace({key.app, key.image});
+        if (is_new)
+            verdict->second = accepts_images(samples.images[key.app], samples.images[key.image]);
+        return verdict->second;
+    };
+    std::erase_if(samples.slices, [&](const slice& part) {
+        const slice_key& key = part.key;
+        return !(accepts_event(samples.events[key.event]) && accepts_ids(key.tgid, key.tid, key.cpu) &&
+                 accepts_comm(samples, key.comm) && (part.is_arcs || has_wanted_images(key)));
+    });
+}
+
+std::string selector::describe_choices(const profile& samples) const {
+    using key = const slice_key&;
+    std::string text;
+    list_axis(text, "event:", samples, [&](key of) { return std::optional(samples.events[of.event].name); });
+    if (!spec_.counts.empty())
+        list_axis(text, "count:", samples, [&](key of) { return samples.events[of.event].count; });
+    if (!spec_.unit_masks.empty())
+        list_axis(text, "unit-mask:", samples, [&](key of) { return samples.events[of.event].unit_mask; });
+    if (!spec_.tgids.empty())
+        list_axis(text, "tgid:", samples, [](key of) { return recorded(of.tgid); });
+    if (!spec_.tids.empty())
+        list_axis(text, "tid:", samples, [](key of) { return recorded(of.tid); });
+    if (!spec_.cpus.empty())
+        list_axis(text, "cpu:", samples, [](key of) { return recorded(of.cpu); });
+    if (!spec_.comms.empty())
+        list_axis(text, "comm:", samples, [&](key of) {
+            return of.comm == no<string_id> ? std::nullopt : std::optional(samples.strings[of.comm]);
+        });
+    const bool filters_both = !spec_.names.empty() || !spec_.excluded.empty() || spec_.excludes_dependent;
+    if (filters_both || !spec_.apps.empty())
+        list_axis(text, "image:", samples,
+                  [&](key of) { return std::optional(samples.images[of.app].name); });
+    if (filters_both || !spec_.images.empty())
+        list_axis(text, "lib-image:", samples,
+                  [&](key of) { return std::optional(samples.images[of.image].name); });
+    return text;
+}
+
+} // namespace opsift

@@ -1,0 +1,39 @@
+// Applies a profile specification to a profile.
+#pragma once
+
+#include "libpp/model/symbols.h"
+#include "libpp/spec/profile_spec.h"
+
+#include <string>
+
+namespace opsift {
+
+// Borrows both arguments. Any thread may call it.
+class selector {
+public:
+    // Globs are matched against an image's recorded name and against the path where `files` finds it.
+    selector(const profile_spec& spec, symbol_finder& files);
+
+    const profile_spec& spec() const { return spec_; }
+
+    // The axes that a reader must keep apart for the filters to see.
+    axes filtered_axes() const;
+
+    bool accepts_event(const event& counted) const;
+    bool accepts_ids(i32 tgid, i32 tid, i32 cpu) const;
+    bool accepts_images(const image& app, const image& sampled) const;
+
+    // Removes the slices that are not wanted. Arcs stay: their reader has chosen them by the caller's image.
+    void apply(profile& samples) const;
+
+    // Lines that say which events a profile holds, and which values on each filtered axis.
+    std::string describe_choices(const profile& samples) const;
+
+private:
+    bool accepts_comm(const profile& samples, string_id comm) const;
+
+    const profile_spec& spec_;
+    symbol_finder& files_;
+};
+
+} // namespace opsift
