@@ -1,0 +1,51 @@
+// The files behind a run's images: finds them, opens each once, and reads their symbols.
+#pragma once
+
+#include "libpp/image/image_search.h"
+#include "libpp/model/symbols.h"
+#include "libutil++/diagnostics.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace opsift {
+
+class elf_file;
+
+// Any thread may call it, and it owns what it returns. `messages` must outlive it.
+class image_library : public symbol_finder {
+public:
+    image_library(image_search search, diagnostics& messages);
+    ~image_library() override;
+
+    std::string found_path(const image& wanted) override;
+    const symbol_source& symbols_of(const image& wanted, workers pool) override;
+    void demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
+                  std::string& printed) const override;
+
+    // The file to copy or to disassemble, with links resolved: one that has the recorded build id, from
+    // perf's cache if need be. It need not be ELF. Warns as symbols_of does if there is none.
+    std::optional<std::string> file_of(const image& wanted);
+
+    // That file, opened. Null, with the same warnings, if there is none or it is not ELF.
+    const elf_file* elf_of(const image& wanted);
+
+    // The image's separate debug file, whose path() says where it was found; null if it has or needs none.
+    const elf_file* debug_file_of(const image& wanted);
+
+    // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
+    std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;
+
+    // The reverse: a found path without its archive or root in front.
+    std::string without_root(const std::string& found, const std::string& archive) const;
+
+    // Throws if one of the image paths is no directory in any place where it is searched.
+    void check_image_paths(const std::string& archive) const;
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
+
+} // namespace opsift
