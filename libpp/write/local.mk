@@ -1,0 +1,9 @@
+libpp_a_SOURCES += \
+  libpp/write/abi.cpp libpp/write/abi.h \
+  libpp/write/folders.cpp libpp/write/folders.h \
+  libpp/write/sample_table.cpp libpp/write/sample_table.h \
+  libpp/write/session_writer.cpp libpp/write/session_writer.h
+
+opsift_tests_SOURCES += \
+  libpp/write/sample_table_test.cpp \
+  testsuite/support/session_builder.cpp testsuite/support/session_builder.h
