@@ -36,3 +36,4 @@ include libpp/write/local.mk
 include pp/local.mk
 include doc/local.mk
 include testsuite/local.mk
+include testsuite/bench/local.mk

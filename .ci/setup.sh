@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What ./quickstart, ./check and .ci/run share. They source it from the top folder.
+
+# install_packages GROUP...: installs what is missing of those groups in .ci/packages.
+install_packages() {
+    # On other systems, configure names the package of whatever it misses.
+    command -v apt-get >/dev/null || return 0
+    local group packages package missing=() as_root=()
+    while read -r group packages; do
+        [[ " $* " == *" $group "* ]] || continue
+        for package in $packages; do
+            [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+                missing+=("$package")
+        done
+    done <.ci/packages
+    ((${#missing[@]})) || return 0
+
+    echo "Installing ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    # One broken source should not stop us if the others have what we need.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# configure_in FOLDER [OPTION]...: does nothing if FOLDER is configured already.
+configure_in() {
+    local top=$PWD
+    [[ -x configure ]] || autoreconf -i
+    [[ -f $1/Makefile ]] || (mkdir -p "$1" && cd "$1" && "$(realpath --relative-to=. "$top")/configure" -q "${@:2}")
+}
+
+# make_in FOLDER [TARGET]...
+make_in() {
+    make -s --no-print-directory -j "$(nproc)" -C "$@"
+}

@@ -1,0 +1,59 @@
+"""Decides whether our report is right. A verdict starts with "ok" or "WRONG", or is "unchecked"."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from .scenarios import Scenario
+
+
+def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path | None) -> str:
+    """`ours` and `peer` are report files; `peer` is None if there is none."""
+    if peer and scenario.is_xml:
+        return _compare_text(_elements(ours), _elements(peer))
+    if peer and not scenario.perf_options:
+        return _compare_text(_lines(scenario, ours), _lines(scenario, peer))
+    expected = _total(peer, scenario.perf_row) if peer else manifest.get("samples")
+    if not scenario.row or expected is None:
+        return "unchecked"
+    found = _total(ours, scenario.row)
+    return "ok: same total" if found == expected else f"WRONG: {found} samples, not {expected}"
+
+
+def _total(report: Path, row: bytes) -> int:
+    with open(report, "rb") as lines:
+        return sum(int(found[1]) for found in map(re.compile(row).match, lines) if found)
+
+
+def _lines(scenario: Scenario, report: Path) -> Iterator[bytes]:
+    """The lines to compare. The wording of the event's description is free."""
+    with open(report, "rb") as file:
+        lines = (b"Counted" if line.startswith(b"Counted ") else line for line in file)
+        yield from _with_ties_sorted(lines) if scenario.is_call_graph else lines
+
+
+def _elements(report: Path) -> Iterator[object]:
+    """The elements to compare, in closing order. White space and the echoed command line are free."""
+    try:
+        for _, element in ElementTree.iterparse(report):
+            element.attrib.pop("title", None)
+            yield element.tag, dict(element.attrib), (element.text or "").strip(), len(element)
+            element.clear()
+    except ElementTree.ParseError as error:
+        yield report, str(error)
+
+
+def _with_ties_sorted(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """OProfile lists callers, or callees, that have the same count in no defined order."""
+    for arc_count, group in groupby(lines, lambda line: line.startswith(b"  ") and line.split()[:1]):
+        yield from sorted(group) if arc_count else group
+
+
+def _compare_text(ours: Iterable[object], peer: Iterable[object]) -> str:
+    for number, (our_line, peer_line) in enumerate(zip_longest(ours, peer), start=1):
+        if our_line != peer_line:
+            return f"WRONG: differs at line or element {number}"
+    return "ok: same report"

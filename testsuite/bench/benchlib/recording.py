@@ -1,0 +1,45 @@
+"""Records a real program, g++, with perf record. The result differs from run to run."""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+SOURCE = """
+#include <map>
+#include <regex>
+#include <sstream>
+std::map<std::string, int> count_words(std::istream& in) {
+    std::map<std::string, int> counts;
+    const std::regex word("[a-z]+");
+    for (std::string text; in >> text;)
+        counts[text] += std::regex_match(text, word);
+    return counts;
+}
+"""
+COMPILE_FOR_SECONDS = 'while ((SECONDS < $0)); do g++ -O2 -S -o words.s words.cpp || exit; done'
+
+
+class CannotRecord(Exception):
+    pass
+
+
+def record_compiler(path: Path, seconds: int) -> list[str]:
+    """Writes `path`, and returns the images that got samples."""
+    with tempfile.TemporaryDirectory() as scratch:
+        with open(os.path.join(scratch, "words.cpp"), "w") as source:
+            source.write(SOURCE)
+        _perf("record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "10000", "-o", path,
+              "--", "bash", "-c", COMPILE_FOR_SECONDS, str(seconds), cwd=scratch)
+    listing = _perf("buildid-list", "--with-hits", "-i", path).replace("[kernel.kallsyms]", "/proc/kallsyms")
+    return list(filter(os.path.exists, re.findall(r" (/.*)", listing)))
+
+
+def _perf(*arguments: str | Path, cwd: str | None = None) -> str:
+    try:
+        return subprocess.run(["perf", *arguments], cwd=cwd, capture_output=True, text=True, check=True).stdout
+    except FileNotFoundError:
+        raise CannotRecord("perf is not installed") from None
+    except subprocess.CalledProcessError as error:
+        raise CannotRecord(error.stderr.strip()) from None

@@ -1,0 +1,62 @@
+"""The scenarios: what is run on which workload, and how its samples are counted."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+PERF_REPORT = "perf report --stdio --no-children --no-inline --show-nr-samples"
+PERF_FLAT = "-g none --sort dso,sym"
+
+# Patterns for a report line whose one group is a number of samples.
+SYMBOL_ROW = rb"(\d+) "
+ADDRESS_ROW = rb"  [0-9a-f]+ +(\d+) "
+FOLDED_ROW = rb".* (\d+)$"
+PERF_ROW = rb" *[\d.]+% +(\d+) "
+PERF_FOLDED_ROW = rb"(\d+) "
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    workload: str
+    options: str  # of opreport
+    row: bytes | None = None
+    perf_options: str | None = None  # without them the peer is OProfile's opreport
+    perf_row: bytes = PERF_ROW
+
+    @property
+    def needs_lines(self) -> bool:
+        return "-g" in self.options.split()
+
+    @property
+    def is_call_graph(self) -> bool:
+        return "-c" in self.options.split()
+
+    @property
+    def is_xml(self) -> bool:
+        return "-X" in self.options.split()
+
+    def opreport_command(self, folder: Path, source: Path) -> list[str | Path]:
+        where = ["--input", str(source)] if self.perf_options else [f"--session-dir={source}"]
+        return [folder / "opreport", *self.options.split(), *where]
+
+    def perf_command(self, source: Path) -> list[str | Path]:
+        return [*PERF_REPORT.split(), *(self.perf_options or "").split(), "-i", source]
+
+
+SCENARIOS = [
+    Scenario("small", "small", "-l", SYMBOL_ROW),
+    Scenario("wide-summary", "wide", "--merge tgid,cpu"),
+    Scenario("wide-symbols", "wide", "--merge tgid,cpu -l", SYMBOL_ROW),
+    Scenario("wide-cpus", "wide", "--merge tgid -l"),
+    Scenario("wide-xml", "wide", "-X -l"),
+    Scenario("deep-symbols", "deep", "-l", SYMBOL_ROW),
+    Scenario("deep-details", "deep", "-l -d -g", ADDRESS_ROW),
+    Scenario("arcs", "arcs", "-c"),
+    Scenario("perf-flat", "perf-flat", "-l", SYMBOL_ROW, PERF_FLAT),
+    Scenario("perf-stacks", "perf-stacks", "--format=folded --weight=samples", FOLDED_ROW,
+             "-g folded,0,caller,count --sort comm", PERF_FOLDED_ROW),
+    Scenario("perf-lines", "perf-lines", "-l -g", SYMBOL_ROW, "-g none --sort sym,srcline"),
+    # perf finds a line for every address, -l -g only for every symbol: this one does as much as perf.
+    Scenario("perf-details", "perf-lines", "-l -d -g", ADDRESS_ROW, "-g none --sort sym,srcline"),
+    Scenario("perf-real", "perf-real", "-l", SYMBOL_ROW, PERF_FLAT),
+]

@@ -1,0 +1,131 @@
+"""The workloads. Each fills a folder and returns the facts that go into its manifest."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from os.path import basename
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from .activity import Program, Stack
+from .images import Image, Images
+from .perfdata import PerfWriter
+from .recording import record_compiler
+from .session import Session
+
+Facts = dict[str, Any]
+
+CPUS = 16
+FIRST_PID = 4000
+
+
+def small(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """An everyday session: a few seconds of one mid-sized program."""
+    program = Program(rng, images.tool, images.libraries[:24])
+    session = Session()
+    for place in program.places(round(50_000 * scale)):
+        session.add_sample(program.executable, place)
+    return _write_session(folder, session, program)
+
+
+def wide(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """A threaded server under operf --separate-thread --separate-cpu. Scale adds threads."""
+    program = Program(rng, images.server, images.libraries)
+    session = Session()
+    for pid, tid in _threads(processes=4, each=max(1, round(20 * scale))):
+        for cpu in range(CPUS):
+            for place in program.places(rng.randint(20, 300)):
+                session.add_sample(program.executable, place, (pid, tid, cpu))
+    return _write_session(folder, session, program)
+
+
+def deep(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """A long run of the server: few files, a million different addresses."""
+    program = Program(rng, images.server, images.libraries[:4], exponent=0.8)
+    session = Session()
+    while session.keys < 1_100_000 * scale:
+        for place in program.places(10_000):
+            session.add_sample(program.executable, place)
+    return _write_session(folder, session, program)
+
+
+def arcs(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The server under operf --callgraph."""
+    program = Program(rng, images.server, images.libraries[:8])
+    session = Session()
+    stacks = Counter(program.stacks(paths=round(80_000 * scale), count=round(300_000 * scale)))
+    for (leaf, callers), count in stacks.items():
+        for _ in range(count):
+            session.add_sample(program.executable, leaf)
+        for callee, caller in pairwise((leaf, *callers)):
+            session.add_arc(program.executable, caller, callee, count)
+    return _write_session(folder, session, program)
+
+
+def perf_flat(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The server under perf record: 8 processes of 32 threads."""
+    program = Program(rng, images.server, images.libraries)
+    samples = ((place, ()) for place in program.places(round(2_000_000 * scale)))
+    return _write_perf(folder, rng, program, samples, with_stacks=False)
+
+
+def perf_stacks(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The same under perf record -g."""
+    program = Program(rng, images.server, images.libraries)
+    samples = program.stacks(paths=50_000, count=round(1_000_000 * scale))
+    return _write_perf(folder, rng, program, samples, with_stacks=True)
+
+
+def perf_lines(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """A program in C. With C++ symbols, perf 6.1 and addr2line 2.40 need up to 0.3 s for one line."""
+    program = Program(rng, images.daemon, images.libraries[::3])
+    samples = ((place, ()) for place in program.places(round(100_000 * scale)))
+    return _write_perf(folder, rng, program, samples, with_stacks=False)
+
+
+def perf_real(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """Ten seconds of g++, really recorded, kernel included where that is allowed."""
+    return {"input": "perf.data", "images": record_compiler(folder / "perf.data", max(1, round(10 * scale)))}
+
+
+WORKLOADS = {make.__name__.replace("_", "-"): make
+             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real)}
+
+
+def _threads(processes: int, each: int) -> list[tuple[int, int]]:
+    """(pid, tid) pairs; a process's first thread has its pid."""
+    pids = range(FIRST_PID, FIRST_PID + processes * each, each)
+    return [(pid, pid + number) for pid in pids for number in range(each)]
+
+
+def _write_session(folder: Path, session: Session, program: Program) -> Facts:
+    session.write(folder / "oprofile_data")
+    return {"input": "oprofile_data", "samples": session.samples, "files": session.files, "keys": session.keys,
+            "images": [image.path for image in program.images]}
+
+
+def _load_addresses(rng: Random, program: Program) -> dict[Image, int]:
+    base = 0x7F00_0000_0000 + (rng.getrandbits(26) << 12)
+    bases = {image: base + (number << 22) for number, image in enumerate(program.images)}
+    return bases | {program.executable: 0x5500_0000_0000 + (rng.getrandbits(26) << 12)}
+
+
+def _write_perf(folder: Path, rng: Random, program: Program, samples: Iterable[Stack], with_stacks: bool) -> Facts:
+    threads = _threads(processes=8, each=32)
+    name = basename(program.executable.path)
+    with open(folder / "perf.data", "wb") as file:
+        writer = PerfWriter(file, CPUS, with_stacks)
+        for pid, tid in threads:
+            if tid == pid:
+                writer.start_process(pid, name, _load_addresses(rng, program))
+            else:
+                writer.start_thread(pid, tid, name)
+        running = rng.sample(threads, CPUS)
+        for number, (place, callers) in enumerate(samples):
+            cpu = number % CPUS
+            if rng.random() < 0.1:  # a context switch
+                running[cpu] = rng.choice(threads)
+            writer.add_sample(*running[cpu], cpu, place, callers)
+        writer.finish()
+    return {"input": "perf.data", "samples": writer.samples, "images": [image.path for image in program.images]}

@@ -1,0 +1,15 @@
+# `make bench`; doc/benchmark.md describes it.
+
+BENCH_DIR = bench-inputs
+BENCH_FLAGS =
+
+$(BENCH_DIR)/complete:
+	$(srcdir)/testsuite/bench/make-inputs $(BENCH_DIR)
+	touch $@
+
+.PHONY: bench
+bench: all $(BENCH_DIR)/complete
+	$(srcdir)/testsuite/bench/compare $(BENCH_DIR) --ours . $(BENCH_FLAGS)
+
+EXTRA_DIST += testsuite/bench/benchlib testsuite/bench/compare testsuite/bench/floor.c \
+  testsuite/bench/make-inputs testsuite/bench/stopwatch.c
