@@ -4,3 +4,4 @@ libpp_a_SOURCES += \
   libpp/model/profile_builder.cpp libpp/model/profile_builder.h \
   libpp/model/programs.h \
   libpp/model/symbols.h
+libpp_a_SOURCES += libpp/model/image_names.h

@@ -7,3 +7,7 @@ include libpp/read/script/local.mk
 include libpp/read/folded/local.mk
 include libpp/read/pprof/local.mk
 include libpp/read/atp/local.mk
+include libpp/read/dump/local.mk
+include libpp/read/text/local.mk
+
+libpp_a_SOURCES += libpp/read/named_builder.cpp libpp/read/named_builder.h

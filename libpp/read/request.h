@@ -22,8 +22,9 @@ struct time_window {
 // A reader returns a profile with one entry in `inputs`, which all its slices refer to. It throws if it
 // cannot honour `time` or `data_addresses`, unless its entry in the table of readers says so beforehand.
 struct read_request {
-    axes kept;                 // the other axes are added up while reading
-    bool wants_stacks = false; // without it, no cell has callers
+    axes kept;                  // the other axes are added up while reading
+    bool wants_stacks = false;  // without it, no cell has callers
+    bool wants_inlined = false; // a sample belongs to the innermost inlined function that the input lists
     bool data_addresses = false;
     std::optional<time_window> time;
     std::string archive; // goes into the input and each of its images

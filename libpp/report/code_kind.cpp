@@ -1,5 +1,6 @@
 #include "libpp/report/code_kind.h"
 
+#include "libpp/model/image_names.h"
 #include "libutil++/strings.h"
 
 namespace opsift {
@@ -13,13 +14,6 @@ bool has_extension(std::string_view file, std::string_view extension) {
 bool is_kernel(const image& place, std::string_view file) {
     return place.is_kernel || place.name == kallsyms_image || file.starts_with("vmlinux") ||
            file == "no-vmlinux" || has_extension(file, ".ko") || file.starts_with("bpf_prog_");
-}
-
-bool is_jit_file(std::string_view file) {
-    const bool is_map = file.starts_with("perf-") && file.ends_with(".map") &&
-                        parse_number(file.substr(5, file.size() - 9)).has_value();
-    return is_map || (file.starts_with("jitted-") && file.ends_with(".so")) || file.ends_with(".jo") ||
-           file == "[jit]";
 }
 
 // As perf.data, perf script and OProfile sessions call memory that no file describes.

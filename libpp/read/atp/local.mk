@@ -1,0 +1,3 @@
+libpp_a_SOURCES += \
+  libpp/read/atp/atp_reader.cpp libpp/read/atp/atp_reader.h \
+  libpp/read/atp/trace.cpp libpp/read/atp/trace.h

@@ -1,0 +1,149 @@
+#include "libpp/read/atp/atp_reader.h"
+
+#include "libpp/read/atp/trace.h"
+#include "libpp/read/named_builder.h"
+#include "libpp/read/text/lines.h"
+#include "libutil++/strings.h"
+
+namespace opsift {
+namespace {
+
+// In compatibility mode the stacks of NAME.atp are in NAME.st.
+std::optional<std::string> find_stack_file(std::string_view path) {
+    text::skip_last(path, ".gz");
+    if (!text::skip_last(path, ".atp"))
+        return std::nullopt;
+    for (const char* ending : {".st", ".st.gz"})
+        if (std::string beside = std::string(path) + ending; is_regular_file(beside))
+            return beside;
+    return std::nullopt;
+}
+
+// From the earliest start to the latest end.
+atp::call_time span_of(const atp::trace& found) {
+    atp::call_time whole{~u64{0}, 0};
+    for (const atp::api_trace& api : found.apis)
+        for (const auto& [tid, block] : api.timestamps)
+            for (const atp::call_time& time : block.times)
+                whole = {std::min(whole.start, time.start), std::max({whole.end, time.start, time.end})};
+    return whole.start > whole.end ? atp::call_time{} : whole;
+}
+
+class call_counter {
+public:
+    call_counter(const atp::trace& found, const read_request& request, const std::string& name)
+        : found_(found), request_(request), name_(name), built_(request, name),
+          app_(built_.image_named(found.application)), span_(span_of(found)) {}
+
+    void count(const atp::api_trace& api, std::string_view api_name) {
+        const bool has_times = !api.timestamps.empty();
+        const atp::section& calls = has_times            ? api.timestamps
+                                    : api.stacks.empty() ? api.arguments
+                                                         : api.stacks;
+        if (calls.empty())
+            return;
+        if (request_.time && !has_times)
+            fail("{}: --time needs the times of calls, and the trace has no Timestamp section", name_);
+        slice_key key{.event = built_.event_named(fmt::format("{}-api", api_name)), .app = app_};
+        key.image = built_.image_named(fmt::format("[{}]", api_name));
+        built_.tables().current().events[key.event].unit = has_times ? "nanoseconds" : "";
+        stacks_ = id_vector<atp::site_id, std::optional<call_stack>>(found_.sites.size());
+        for (const auto& [tid, block] : calls) {
+            key.tid = tid;
+            const auto sites = api.stacks.find(tid);
+            count_thread(key, block, sites == api.stacks.end() ? block : sites->second);
+        }
+    }
+
+    profile finish(input facts) && {
+        facts.duration_ns = span_.end - span_.start;
+        return std::move(built_).finish(std::move(facts));
+    }
+
+private:
+    struct call_stack {
+        place function;
+        stack_id caller = no<stack_id>;
+    };
+
+    void count_thread(const slice_key& key, const atp::thread_block& block, const atp::thread_block& sites) {
+        for (size_t index = 0; index < block.calls.size(); ++index) {
+            const atp::site_id site = index < sites.calls.size()
+                                          ? checked(block.calls[index], sites.calls[index])
+                                          : block.calls[index];
+            const atp::call_time time = block.times.empty() ? atp::call_time{0, 1} : block.times[index];
+            const cost value{1, time.end > time.start ? time.end - time.start : 0};
+            const u64 since = time.start - span_.start;
+            if (request_.time && (since < request_.time->from || since >= request_.time->to)) {
+                built_.tally(key.event, value);
+                continue;
+            }
+            const call_stack& stack = stack_of(site, key.image);
+            built_.add(key, stack.function, stack.caller, value);
+        }
+    }
+
+    // The stack entry, unless it is of another call.
+    atp::site_id checked(atp::site_id call, atp::site_id entry) {
+        const std::string& called = found_.sites[call].function;
+        const std::string& listed = found_.sites[entry].function;
+        if (called == listed)
+            return entry;
+        if (!std::exchange(has_warned_, true))
+            request_.messages->warn(fmt::format("{}: warning: the stack trace has {} where the call is {}; "
+                                                "such calls are left without a caller",
+                                                name_, listed, called));
+        return call;
+    }
+
+    const call_stack& stack_of(atp::site_id id, image_id runtime) {
+        std::optional<call_stack>& stack = stacks_[id];
+        if (!stack) {
+            const atp::call_site& site = found_.sites[id];
+            const position at{site.address, site.file, site.line};
+            stack = call_stack{built_.place_in(runtime, site.function, at)};
+            if (request_.wants_stacks && !site.caller.empty())
+                stack->caller = built_.push(no<stack_id>, built_.place_in(app_, site.caller, at));
+        }
+        return *stack;
+    }
+
+    const atp::trace& found_;
+    const read_request& request_;
+    const std::string& name_;
+    named_builder built_;
+    image_id app_;
+    atp::call_time span_;
+    id_vector<atp::site_id, std::optional<call_stack>> stacks_;
+    bool has_warned_ = false;
+};
+
+} // namespace
+
+bool is_atp(std::string_view head) {
+    return std::ranges::any_of(text::opening_lines(head), [](std::string_view line) {
+        return line.starts_with("TraceFileVersion=") || atp::title_of(line).value_or("").ends_with(" Output");
+    });
+}
+
+profile read_atp(input_stream& source, const read_request& request) {
+    atp::trace found;
+    atp::read_trace(source, *request.messages, found);
+    input facts{.format = "AMD trace",
+                .command = std::string(trim(found.application + ' ' + found.arguments))};
+
+    const bool has_stacks =
+        std::ranges::any_of(found.apis, [](const atp::api_trace& api) { return !api.stacks.empty(); });
+    if (const auto path = has_stacks ? std::nullopt : find_stack_file(source.name())) {
+        input_stream beside(*path);
+        atp::read_trace(beside, *request.messages, found);
+        facts.side_files.push_back(real_path(*path).value_or(*path));
+    }
+
+    call_counter counter(found, request, source.name());
+    for (size_t api = 0; api < atp::api_names.size(); ++api)
+        counter.count(found.apis[api], atp::api_names[api]);
+    return std::move(counter).finish(std::move(facts));
+}
+
+} // namespace opsift

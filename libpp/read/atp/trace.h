@@ -1,0 +1,62 @@
+// The sections of an AMD application trace. Entry n of a thread is the same call in each of an API's three
+// sections, which come one after another, so a few numbers are kept for every call until the file ends.
+#pragma once
+
+#include "libutil++/diagnostics.h"
+#include "libutil++/ids.h"
+#include "libutil++/input_stream.h"
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opsift::atp {
+
+inline constexpr std::array<std::string_view, 2> api_names = {"ocl", "hsa"};
+
+// A distinct function and the place that called it, as far as a section tells.
+struct call_site {
+    std::string function;
+    std::string caller; // empty if there is nothing to name it by
+    std::string file;
+    u64 line = 0;
+    u64 address = 0;
+};
+
+enum class site_id : u32 {};
+
+struct call_time {
+    u64 start = 0;
+    u64 end = 0;
+};
+
+struct thread_block {
+    std::vector<site_id> calls;
+    std::vector<call_time> times; // in a Timestamp section
+};
+
+using section = std::map<i32, thread_block>;
+
+struct api_trace {
+    section arguments;
+    section timestamps;
+    section stacks;
+};
+
+struct trace {
+    std::string application;
+    std::string arguments;
+    std::array<api_trace, api_names.size()> apis;
+    id_vector<site_id, call_site> sites;
+};
+
+// What stands between the equals signs of a section's title.
+std::optional<std::string_view> title_of(std::string_view line);
+
+// Adds the file's sections to `found`.
+void read_trace(input_stream& source, diagnostics& messages, trace& found);
+
+} // namespace opsift::atp

@@ -1,0 +1,103 @@
+#include "libpp/read/named_builder.h"
+
+#include "libpp/model/image_names.h"
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
+
+#include <algorithm>
+
+namespace opsift {
+
+named_builder::named_builder(const read_request& request, std::string input_name)
+    : request_(&request), input_name_(std::move(input_name)) {}
+
+image_id named_builder::image_named(std::string_view name) {
+    if (const auto known = images_.find(name); known != images_.end())
+        return known->second;
+    return images_[std::string(name)] = image_named(name, {});
+}
+
+image_id named_builder::image_named(std::string_view name, std::string_view build_id) {
+    return tables_.add_image({.name = std::string(name.empty() ? unknown_image : name),
+                              .build_id = std::string(build_id),
+                              .offsets = addressing::named,
+                              .is_kernel = name == kallsyms_image || name.starts_with("[kernel.kallsyms]"),
+                              .is_jit = is_jit_file(base_name(name)) || name == "[anon]",
+                              .archive = request_->archive});
+}
+
+event_id named_builder::event_named(std::string_view name) {
+    if (const auto known = events_.find(name); known != events_.end())
+        return known->second;
+    const event_id id = tables_.add_event({.name = std::string(name.empty() ? unnamed_event : name)});
+    tallies_.resize(tables_.current().events.size());
+    return events_[std::string(name)] = id;
+}
+
+place named_builder::place_in(image_id where, std::string_view symbol, const position& at) {
+    const auto keep = [&](std::string_view text) {
+        return text.empty() ? string_id::empty : tables_.add_string(text);
+    };
+    return {where, tables_.add_name({.address = at.address,
+                                     .name = symbol == no_symbols ? string_id::empty : keep(symbol),
+                                     .file = keep(at.file),
+                                     .line = at.line})};
+}
+
+void named_builder::add_tally(event_id event, const event_tally& more) {
+    if (more.total.is_zero())
+        return;
+    event_tally& sum = tallies_[event];
+    sum.varies |= more.varies || (!sum.total.is_zero() && sum.period != more.period);
+    sum.period = more.period;
+    sum.total += more.total;
+    if (sum.total.samples < more.total.samples || sum.total.period < more.total.period)
+        fail("{}: the counts of event {} add up to more than 64 bits can hold", input_name_,
+             tables_.current().events[event].name);
+}
+
+void named_builder::tally(event_id event, cost value) {
+    const u64 period = value.samples <= 1 ? value.period : value.period / value.samples;
+    add_tally(event, {value, period, period * value.samples != value.period});
+}
+
+void named_builder::add(slice_key key, place leaf, stack_id callers, cost value) {
+    tally(key.event, value);
+    key.image = leaf.image;
+    tables_.add_cell(tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers});
+}
+
+std::optional<u64> named_builder::fixed_period(event_id event) const {
+    const event_tally& sum = tallies_[event];
+    return sum.varies || sum.total.is_zero() ? std::nullopt : std::optional(sum.period);
+}
+
+void named_builder::absorb(named_builder&& other) {
+    const profile part = std::move(other.tables_).finish();
+    for (const event_id id : other.tallies_.ids())
+        add_tally(event_named(part.events[id].name), other.tallies_[id]);
+    tables_.absorb(part);
+}
+
+profile named_builder::finish(input facts) && {
+    profile built = std::move(tables_).finish();
+    facts.name = input_name_;
+    facts.archive = request_->archive;
+    const std::vector<event_facts> described = std::exchange(facts.events, {});
+    for (const event_id id : tallies_.ids()) {
+        event& counted = built.events[id];
+        counted.period_varies = tallies_[id].varies;
+        if (tallies_[id].total.is_zero())
+            continue;
+        const auto known = std::ranges::find(described, counted.name, &event_facts::name);
+        facts.events.push_back(known == described.end() ? event_facts{counted.name} : *known);
+        facts.events.back().samples = tallies_[id].total.samples;
+    }
+    if (facts.events.empty())
+        fail("{}: the input has no samples", input_name_);
+    std::ranges::sort(facts.events, {}, &event_facts::name);
+    built.inputs.add(std::move(facts));
+    return built;
+}
+
+} // namespace opsift

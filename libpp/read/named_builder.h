@@ -1,0 +1,74 @@
+// Fills the profile of an input that brings its own names, with the defaults for what it does not say.
+// One thread a builder.
+#pragma once
+
+#include "libpp/model/profile_builder.h"
+#include "libpp/read/request.h"
+#include "libutil++/hash.h"
+
+#include <string>
+#include <string_view>
+
+namespace opsift {
+
+inline constexpr std::string_view unnamed_event = "samples";
+
+struct place {
+    image_id image{};
+    u64 offset = 0;
+};
+
+// What a name may come with.
+struct position {
+    u64 address = 0;
+    std::string_view file;
+    u64 line = 0;
+};
+
+class named_builder {
+public:
+    // Borrows the request.
+    named_builder(const read_request& request, std::string input_name);
+
+    // An empty name stands for unknown_image, unnamed_event and no_symbols.
+    image_id image_named(std::string_view name);
+    image_id image_named(std::string_view name, std::string_view build_id);
+    event_id event_named(std::string_view name);
+    place place_in(image_id where, std::string_view symbol, const position& at = {});
+
+    stack_id push(stack_id parent, place called) {
+        return tables_.add_frame({called.offset, called.image, parent});
+    }
+
+    // Counts samples towards the facts of their event. Throws if its total no longer fits 64 bits.
+    void tally(event_id event, cost value);
+    // Tallies samples and keeps them. The key's image is the leaf's; axes that are not wanted are dropped.
+    void add(slice_key key, place leaf, stack_id callers, cost value);
+
+    // The period of each of an event's samples so far, if they all have the same.
+    std::optional<u64> fixed_period(event_id event) const;
+
+    profile_builder& tables() { return tables_; }
+    void absorb(named_builder&& other);
+
+    // Fills in the input's name and its events' totals. Throws if nothing was tallied.
+    profile finish(input facts) &&;
+
+private:
+    struct event_tally {
+        cost total;
+        u64 period = 0; // of each sample
+        bool varies = false;
+    };
+
+    void add_tally(event_id event, const event_tally& more);
+
+    const read_request* request_;
+    std::string input_name_;
+    profile_builder tables_;
+    text_map<std::string, image_id> images_;
+    text_map<std::string, event_id> events_;
+    id_vector<event_id, event_tally> tallies_;
+};
+
+} // namespace opsift

@@ -1,0 +1,213 @@
+#include "libpp/read/pprof/messages.h"
+
+#include <protozero/pbf_reader.hpp>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace opsift::pprof {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+
+// An entry takes two bytes in the file, and a thousandth of that once it is gzipped.
+constexpr size_t most_entries = size_t{1} << 25;
+constexpr size_t run_size = size_t{256} << 10;
+
+enum profile_field : u32 {
+    sample_type_field = 1,
+    sample_field = 2,
+    mapping_field = 3,
+    location_field = 4,
+    function_field = 5,
+    string_field = 6,
+    duration_field = 10,
+    period_type_field = 11,
+    period_field = 12,
+};
+
+// protozero checks wire types only by assert.
+void expect(const pbf_reader& field, pbf_wire_type type) {
+    if (field.wire_type() != type)
+        throw damaged(fmt::format("field {} has the wrong wire type", field.tag()));
+}
+
+u64 number(pbf_reader& field) {
+    expect(field, pbf_wire_type::varint);
+    return field.get_uint64();
+}
+
+std::string_view bytes_of(pbf_reader& field) {
+    expect(field, pbf_wire_type::length_delimited);
+    const protozero::data_view view = field.get_view();
+    return {view.data(), view.size()};
+}
+
+template <class T>
+void append(std::vector<T>& table, const T& entry) {
+    if (table.size() == most_entries)
+        throw damaged(fmt::format("a list has more than the limit of {} entries", most_entries));
+    table.push_back(entry);
+}
+
+void append_numbers(pbf_reader& field, std::vector<u64>& numbers) {
+    if (field.wire_type() != pbf_wire_type::length_delimited) {
+        append(numbers, number(field));
+        return;
+    }
+    const std::string_view packed = bytes_of(field);
+    for (const char *at = packed.data(), *end = at + packed.size(); at != end;)
+        append<u64>(numbers, protozero::decode_varint(&at, end));
+}
+
+// Calls read(field) for each field of a message; it returns false for one that it leaves unread.
+template <class Read>
+void for_each_field(std::string_view message, Read read) {
+    try {
+        for (pbf_reader field(message.data(), message.size()); field.next();)
+            if (!read(field))
+                field.skip();
+    } catch (const protozero::end_of_buffer_exception&) {
+        throw damaged("a message is cut short");
+    } catch (const protozero::exception&) {
+        throw damaged("a message is malformed");
+    }
+}
+
+// A message whose fields 1, 2 and so on are numbers, for these members.
+template <class T>
+T decode_numbers(pbf_reader& message, std::initializer_list<u64 T::*> members) {
+    T decoded;
+    for_each_field(bytes_of(message), [&](pbf_reader& field) {
+        if (field.tag() > members.size())
+            return false;
+        u64 T::* const member = members.begin()[field.tag() - 1];
+        decoded.*member = number(field);
+        return true;
+    });
+    return decoded;
+}
+
+value_type decode_value_type(pbf_reader& message) {
+    return decode_numbers(message, {&value_type::type, &value_type::unit});
+}
+
+location decode_location(pbf_reader& message, std::vector<line>& lines) {
+    location decoded{.first_line = static_cast<u32>(lines.size())};
+    for_each_field(bytes_of(message), [&](pbf_reader& field) {
+        if (field.tag() == 1)
+            decoded.id = number(field);
+        else if (field.tag() == 2)
+            decoded.mapping = number(field);
+        else if (field.tag() == 3)
+            decoded.address = number(field);
+        else if (field.tag() == 4)
+            append(lines, decode_numbers(field, {&line::function, &line::number}));
+        else
+            return false;
+        return true;
+    });
+    decoded.line_count = static_cast<u32>(lines.size()) - decoded.first_line;
+    return decoded;
+}
+
+bool decode_table_entry(pbf_reader& field, tables& decoded) {
+    switch (field.tag()) {
+    case sample_type_field:
+        append(decoded.sample_types, decode_value_type(field));
+        return true;
+    case mapping_field:
+        append(decoded.mappings,
+               decode_numbers(field, {&mapping::id, &mapping::start, &mapping::limit, &mapping::file_offset,
+                                      &mapping::file, &mapping::build_id}));
+        return true;
+    case location_field:
+        append(decoded.locations, decode_location(field, decoded.lines));
+        return true;
+    case function_field:
+        append(decoded.functions, decode_numbers(field, {&function::id, &function::name,
+                                                         &function::system_name, &function::file}));
+        return true;
+    case string_field:
+        append(decoded.strings, bytes_of(field));
+        return true;
+    case duration_field:
+        decoded.duration_ns = number(field);
+        return true;
+    case period_type_field:
+        decoded.period_type = decode_value_type(field);
+        return true;
+    case period_field:
+        decoded.period = number(field);
+        return true;
+    default:
+        return false;
+    }
+}
+
+} // namespace
+
+bool starts_like_profile(std::string_view head) {
+    // Much text is well-formed as protobuf. But a profile has an empty string, and fields numbered 1.
+    if (head.find('\0') == std::string_view::npos && head.find('\x08') == std::string_view::npos)
+        return false;
+    constexpr size_t enough = 3;
+    size_t messages = 0;
+    try {
+        for_each_field(head, [&](pbf_reader& field) {
+            if (field.tag() > string_field)
+                return false;
+            bytes_of(field);
+            ++messages;
+            return true;
+        });
+    } catch (const damaged&) {
+        return messages >= enough;
+    }
+    return messages != 0;
+}
+
+tables decode_tables(std::string_view bytes) {
+    tables decoded;
+    const char* run_start = bytes.data();
+    for_each_field(bytes, [&](pbf_reader& field) {
+        if (field.tag() != sample_field)
+            return decode_table_entry(field, decoded);
+        const std::string_view one = bytes_of(field);
+        if (decoded.sample_runs.empty() || decoded.sample_runs.back().size() >= run_size) {
+            run_start += decoded.sample_runs.empty() ? 0 : decoded.sample_runs.back().size();
+            decoded.sample_runs.emplace_back();
+        }
+        decoded.sample_runs.back() = {run_start, one.data() + one.size()};
+        return true;
+    });
+    return decoded;
+}
+
+void for_each_sample(std::string_view run, const std::function<void(const sample&)>& use) {
+    sample decoded;
+    const auto read_part = [&](pbf_reader& field) {
+        if (field.tag() == 1)
+            append_numbers(field, decoded.locations);
+        else if (field.tag() == 2)
+            append_numbers(field, decoded.values);
+        else if (field.tag() == 3)
+            append(decoded.labels, decode_numbers(field, {&label::key, &label::text, &label::number}));
+        else
+            return false;
+        return true;
+    };
+    for_each_field(run, [&](pbf_reader& field) {
+        if (field.tag() != sample_field)
+            return false;
+        decoded.locations.clear();
+        decoded.values.clear();
+        decoded.labels.clear();
+        for_each_field(bytes_of(field), read_part);
+        use(decoded);
+        return true;
+    });
+}
+
+} // namespace opsift::pprof

@@ -1,0 +1,31 @@
+#include "libpp/read/text/lines.h"
+
+#include "libutil++/strings.h"
+
+namespace opsift::text {
+
+void fail_at(std::string_view file, u64 line, std::string_view reason) {
+    fail("{}:{}: {}", file, line, reason);
+}
+
+std::string quoted(std::string_view bytes) {
+    constexpr size_t longest = 60;
+    bytes = trim(bytes);
+    return fmt::format("\"{}{}\"", printable_utf8(bytes.substr(0, longest)),
+                       bytes.size() > longest ? "..." : "");
+}
+
+std::vector<std::string_view> opening_lines(std::string_view head) {
+    constexpr size_t enough = 50;
+    std::vector<std::string_view> found;
+    line_cursor lines(without_bom(head));
+    for (std::string_view line; found.size() < enough && lines.next(line);) {
+        if (line.find('\0') != nowhere)
+            return found.size() > 1 ? found : std::vector<std::string_view>();
+        if (!line.empty() && !line.starts_with('#'))
+            found.push_back(line);
+    }
+    return found;
+}
+
+} // namespace opsift::text
