@@ -1,0 +1,1 @@
+libpp_a_SOURCES += libpp/read/dump/dump_reader.cpp libpp/read/dump/dump_reader.h

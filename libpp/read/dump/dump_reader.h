@@ -1,0 +1,15 @@
+// The raw records that `perf script -D` and `perf report -D` print, whole or cut down with grep.
+#pragma once
+
+#include "libpp/model/profile.h"
+#include "libpp/read/request.h"
+#include "libutil++/input_stream.h"
+
+#include <string_view>
+
+namespace opsift {
+
+bool is_dump(std::string_view head);
+profile read_dump(input_stream& source, const read_request& request);
+
+} // namespace opsift

@@ -1,0 +1,48 @@
+// Turns the frames of samples, as text, into places and stacks. One thread a table.
+#pragma once
+
+#include "libpp/read/named_builder.h"
+#include "libpp/read/script/location.h"
+#include "libpp/read/script/sample_line.h"
+
+#include <span>
+#include <string_view>
+
+namespace opsift::script {
+
+// The key of a sample, but for its image. The comm is the app.
+slice_key key_of(const sample_line& fields, named_builder& built, axes kept);
+
+class frame_table {
+public:
+    struct chain {
+        place leaf;
+        stack_id callers = no<stack_id>;
+    };
+
+    // Borrows both.
+    frame_table(named_builder& built, const read_request& request) : built_(built), request_(request) {}
+
+    place place_of(const location& found);
+
+    // `frames` are innermost first, and there is at least one.
+    chain chain_of(std::span<const std::string_view> frames);
+
+private:
+    struct caller {
+        u64 address = 0;
+        place named;
+        bool is_inlined = false;
+    };
+
+    caller caller_of(std::string_view frame);
+    stack_id stack_of(std::span<const std::string_view> callers);
+
+    named_builder& built_;
+    const read_request& request_;
+    text_map<std::string_view, caller> callers_;
+    string_pool texts_;
+    size_t text_bytes_ = 0;
+};
+
+} // namespace opsift::script

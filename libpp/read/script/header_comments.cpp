@@ -1,0 +1,43 @@
+#include "libpp/read/script/header_comments.h"
+
+#include "libpp/read/text/lines.h"
+#include "libutil++/strings.h"
+
+namespace opsift::script {
+namespace {
+
+using namespace text;
+
+// "name = cpu-clock, , id = { 969 }, { sample_period, sample_freq } = 499, ..., freq = 1, ..."
+event_facts describe_event(std::string_view settings) {
+    const auto value_of = [&](std::string_view key) {
+        const std::string_view rest = after(settings, key);
+        return rest.substr(0, rest.find(", "));
+    };
+    event_facts described{std::string(value_of("name = "))};
+    if (const std::optional<u64> rate = parse_number(value_of("sample_freq } = ")))
+        described.rate =
+            value_of(", freq = ") == "1" ? fmt::format("{} Hz", *rate) : fmt::format("period {}", *rate);
+    return described;
+}
+
+} // namespace
+
+input read_header_comments(std::string_view head) {
+    input facts;
+    line_cursor lines(without_bom(head));
+    for (std::string_view line; lines.next(line) && (line.empty() || skip(line, "#"));) {
+        const std::string_view key = trim(take_until(line, ':'));
+        if (key == "cmdline")
+            facts.command = trim(line);
+        else if (key == "cpudesc")
+            facts.cpu = trim(line);
+        else if (key == "arch")
+            facts.machine = trim(line);
+        else if (key == "event")
+            facts.events.push_back(describe_event(line));
+    }
+    return facts;
+}
+
+} // namespace opsift::script

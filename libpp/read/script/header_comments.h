@@ -1,0 +1,13 @@
+// What perf's --header comments say of a recording.
+#pragma once
+
+#include "libpp/model/profile.h"
+
+#include <string_view>
+
+namespace opsift::script {
+
+// The command, CPU and machine, and the events' names and rates, as far as `head` has them.
+input read_header_comments(std::string_view head);
+
+} // namespace opsift::script

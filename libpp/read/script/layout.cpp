@@ -1,0 +1,127 @@
+#include "libpp/read/script/layout.h"
+
+#include "libpp/read/script/location.h"
+#include "libpp/read/text/lines.h"
+
+namespace opsift::script {
+namespace {
+
+using namespace text;
+
+// Words such as "a" and "bad" are hexadecimal too.
+bool is_frame(std::string_view line) {
+    const std::string_view word = first_word(line);
+    return is_address(word) &&
+           (is_blank(line.front()) || line.ends_with(')') || std::ranges::any_of(word, is_digit));
+}
+
+// A JIT's symbol may have a word that ends in a colon, and a comm such as "dd" passes for an address.
+bool is_sample(std::string_view line, layout_kind kind, const sample_line& fields) {
+    if (kind == layout_kind::bare || kind == layout_kind::bare_chains)
+        return false;
+    if (fields.time)
+        return true;
+    if (kind == layout_kind::timed)
+        return fields.has_numbers() && !is_frame(line);
+    return !is_frame(line) || !ends_in_image(line) || !fields.location.empty();
+}
+
+bool is_padded_location(std::string_view line) {
+    std::string_view rest = line;
+    return is_address(take_word(rest)) && line.size() - rest.size() == address_columns;
+}
+
+// Text without times, whose first line with a sample is `first`.
+layout_kind untimed_layout(std::string_view first, bool has_gap) {
+    if (is_padded_location(first))
+        return first.starts_with('\t') ? layout_kind::bare_chains : layout_kind::bare;
+    sample_line fields;
+    if (classify(first, layout_kind::untimed, fields) == line_kind::sample)
+        return layout_kind::untimed;
+    const std::optional<sample_line> bare = parse_bare_line(first);
+    if (bare && (bare->has_numbers() || !bare->comm.empty()))
+        return layout_kind::bare;
+    if (is_frame(first))
+        return has_gap || first.starts_with('\t') ? layout_kind::bare_chains : layout_kind::bare;
+    return layout_kind::untimed;
+}
+
+} // namespace
+
+bool is_plain_frame(std::string_view line) {
+    if (line.size() <= address_columns || line[0] != '\t' || line[address_columns] != ' ')
+        return false;
+    // Without branches, so that the compiler tests all the columns at once.
+    u8 misfits = 0;
+    for (size_t at = 1; at < address_columns; ++at) {
+        const auto letter = static_cast<u8>(line[at]);
+        misfits |= static_cast<u8>(letter != ' ') & static_cast<u8>(static_cast<u8>(letter - '0') > 9) &
+                   static_cast<u8>(static_cast<u8>(letter - 'a') > 5);
+    }
+    return misfits == 0 && line[address_columns - 1] != ' ';
+}
+
+line_kind classify(std::string_view line, layout_kind kind, sample_line& fields) {
+    if (line.empty())
+        return line_kind::blank;
+    if (line.starts_with('#'))
+        return line_kind::comment;
+    if (is_plain_frame(line) && kind != layout_kind::bare)
+        return line_kind::frame;
+    if (const std::optional<sample_line> parsed = parse_sample_line(line)) {
+        fields = *parsed;
+        if (!fields.record.empty())
+            return line_kind::record;
+        if (is_sample(line, kind, fields))
+            return line_kind::sample;
+    }
+    if (kind == layout_kind::bare) {
+        const std::optional<sample_line> bare = parse_bare_line(line);
+        if (bare || is_frame(line)) {
+            fields = bare ? *bare : sample_line{.location = last_location(line)};
+            return line_kind::sample;
+        }
+    }
+    if (is_frame(line))
+        return line_kind::frame;
+    if (line.starts_with("  ") && !is_blank(line[2]))
+        return line_kind::source;
+    return is_blank(line.front()) ? line_kind::indented : line_kind::unknown;
+}
+
+std::optional<layout> find_layout(std::string_view lines) {
+    // Enough to look past a stray line, which is then reported as such.
+    constexpr size_t enough = 50;
+    std::string_view first;
+    size_t seen = 0;
+    bool has_gap = false;
+    line_kind previous = line_kind::comment;
+    line_cursor cursor(lines);
+    for (std::string_view line; seen < enough && cursor.next(line);) {
+        sample_line fields;
+        const line_kind kind = classify(line, layout_kind::timed, fields);
+        if (kind == line_kind::sample && fields.time)
+            return layout{layout_kind::timed, *fields.time};
+        if (kind == line_kind::indented && previous == line_kind::record)
+            continue;
+        if (kind != line_kind::blank && kind != line_kind::comment && kind != line_kind::record) {
+            has_gap |= seen != 0 && previous == line_kind::blank;
+            first = seen++ == 0 ? line : first;
+        }
+        previous = kind;
+    }
+    return seen == 0 ? std::nullopt : std::optional(layout{untimed_layout(first, has_gap)});
+}
+
+size_t whole_samples(std::string_view lines, layout_kind kind) {
+    while (!lines.empty()) {
+        sample_line fields;
+        const line_kind last = classify(take_last_line(lines), kind, fields);
+        if (last == line_kind::sample || last == line_kind::record || last == line_kind::unknown ||
+            (last == line_kind::blank && kind == layout_kind::bare_chains))
+            break;
+    }
+    return lines.size();
+}
+
+} // namespace opsift::script

@@ -1,0 +1,124 @@
+#include "libpp/read/script/location.h"
+
+#include "libpp/model/image.h"
+#include "libpp/read/text/words.h"
+#include "libutil++/strings.h"
+
+namespace opsift::script {
+namespace {
+
+using namespace text;
+
+// Where the balanced parentheses open that end `text`, if they are a word of their own.
+size_t find_last_parentheses(std::string_view text) {
+    if (!text.ends_with(')'))
+        return nowhere;
+    size_t depth = 0;
+    for (size_t at = text.size(); at-- > 0;) {
+        depth += text[at] == ')' ? 1 : 0;
+        if (text[at] == '(' && --depth == 0)
+            return at == 0 || is_blank(text[at - 1]) ? at : nowhere;
+    }
+    return nowhere;
+}
+
+std::string_view without_offset(std::string_view name) {
+    size_t digits = name.size();
+    while (digits > 0 && is_hex_digit(name[digits - 1]))
+        --digits;
+    std::string_view before = name.substr(0, digits);
+    return digits < name.size() && skip_last(before, "+0x") ? before : name;
+}
+
+// "mix.h:16"; other forms, and "??:0", say nothing.
+void read_source_line(std::string_view text, location& found) {
+    found.is_inlined = skip_last(text, " (inlined)");
+    text = text.substr(0, text.find(" (discriminator "));
+    const size_t colon = text.rfind(':');
+    const u64 line = colon == nowhere ? 0 : parse_number(text.substr(colon + 1)).value_or(0);
+    if (line != 0 && colon != 0 && !text.starts_with("??:")) {
+        found.file = text.substr(0, colon);
+        found.line = line;
+    }
+}
+
+// Fields such as -F +insn and +iregs come after the image.
+std::string_view without_later_fields(std::string_view text) {
+    for (size_t close = text.find(')'); close != nowhere; close = text.find(')', close + 1)) {
+        const size_t open = text.rfind('(', close);
+        if (open != nowhere && open != 0 && text[open - 1] == ' ' && text.substr(close).starts_with(") ") &&
+            ends_in_image(text.substr(open, close + 1 - open)))
+            return text.substr(0, close + 1);
+        close = text.find('(', close); // keeps the search linear
+        if (close == nowhere)
+            break;
+    }
+    return text;
+}
+
+} // namespace
+
+bool is_address(std::string_view word) {
+    return !word.empty() && word.size() < address_columns &&
+           std::ranges::all_of(word, [](char letter) { return is_hex_digit(letter); });
+}
+
+bool ends_in_image(std::string_view text) {
+    const size_t open = find_last_parentheses(text);
+    if (open == nowhere)
+        return false;
+    const std::string_view image = text.substr(open + 1);
+    return image.starts_with('/') || image.starts_with('[') || image.starts_with("./") || image == "inlined)";
+}
+
+size_t find_padded_address(std::string_view text) {
+    for (std::string_view rest = text; rest.size() >= address_columns;) {
+        const size_t before = rest.size();
+        if (is_address(take_word(rest)) && before - rest.size() >= address_columns)
+            return text.size() - before;
+    }
+    return nowhere;
+}
+
+std::string_view last_location(std::string_view text) {
+    std::string_view last = text;
+    std::string_view previous = take_word(text);
+    while (!text.empty()) {
+        const std::string_view candidate = text;
+        const std::string_view word = take_word(text);
+        if (is_address(word)) {
+            const bool follows_image = previous.ends_with(')') && ends_in_image(previous);
+            const bool is_set_apart = follows_image || candidate.size() - text.size() >= address_columns;
+            // Otherwise the number ends a name, or is a later field.
+            const bool stands_as_location =
+                is_address(previous) || (!text.empty() && (follows_image || !text.starts_with(" (") ||
+                                                           text.starts_with(" (anonymous namespace)")));
+            last = is_set_apart && stands_as_location ? candidate : last;
+        }
+        previous = word;
+    }
+    return last.ends_with(')') ? last : without_later_fields(last);
+}
+
+location parse_location(std::string_view text) {
+    location found;
+    if (const size_t end = text.find('\n'); end != nowhere) {
+        read_source_line(trim_front(text.substr(text.rfind('\n') + 1)), found);
+        text = trim_back(text.substr(0, end));
+    }
+    found.address = parse_number(take_word(text), 16).value_or(0);
+    if (const size_t open = find_last_parentheses(text); open != nowhere) {
+        const std::string_view image = without_offset(text.substr(open + 1, text.size() - open - 2));
+        text = trim_back(text.substr(0, open));
+        if (image == "inlined")
+            found.is_inlined = true;
+        else
+            found.image = image == "[kernel.kallsyms]" ? kallsyms_image : image;
+    }
+    text = without_offset(trim_front(text));
+    found.has_symbol = !text.empty();
+    found.symbol = text == "[unknown]" ? std::string_view() : text;
+    return found;
+}
+
+} // namespace opsift::script

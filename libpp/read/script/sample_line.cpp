@@ -1,0 +1,228 @@
+#include "libpp/read/script/sample_line.h"
+
+#include "libpp/read/script/location.h"
+#include "libpp/read/text/words.h"
+#include "libutil++/strings.h"
+
+namespace opsift::script {
+namespace {
+
+using namespace text;
+
+constexpr std::string_view record_mark = "PERF_RECORD_";
+constexpr size_t longest_comm = 15;
+constexpr size_t comm_columns = 16;
+constexpr size_t period_columns = 11;
+constexpr size_t misc_columns = 6;
+
+// "848.815587"
+std::optional<u64> parse_time(std::string_view word) {
+    constexpr u64 per_second = 1'000'000'000;
+    if (word.empty() || !is_digit(word.front()))
+        return std::nullopt;
+    const std::optional<u64> seconds = parse_number(take_until(word, '.'));
+    std::optional<u64> fraction = parse_number(word);
+    if (!seconds || !fraction || word.size() > 9 || *seconds >= ~u64{0} / per_second)
+        return std::nullopt;
+    for (size_t digits = word.size(); digits < 9; ++digits)
+        *fraction *= 10;
+    return *seconds * per_second + *fraction;
+}
+
+bool is_event_name(std::string_view word) {
+    const auto is_word_letter = [](char letter) {
+        return is_letter(letter) || is_digit(letter) || letter == '_';
+    };
+    return !word.empty() && is_word_letter(word.front()) && !is_decimal(word) &&
+           std::ranges::all_of(word, [&](char letter) {
+               return is_word_letter(letter) || std::string_view("-:./=,@+'\\[]%").find(letter) != nowhere;
+           });
+}
+
+// "23054" or "23054/23069"; an exiting task is -1.
+bool read_ids(std::string_view word, sample_line& found) {
+    const size_t slash = word.find('/');
+    const std::optional<i32> tgid = parse_number<i32>(word.substr(0, slash));
+    const std::optional<i32> tid = slash == nowhere ? tgid : parse_number<i32>(word.substr(slash + 1));
+    if (!tgid || !tid || *tgid < -1 || *tid < -1)
+        return false;
+    found.tgid = *tgid;
+    found.tid = *tid;
+    return true;
+}
+
+// "[001]"; -1 stands for any.
+bool read_cpu(std::string_view word, sample_line& found) {
+    if (word.size() < 5 || !skip(word, "[") || !skip_last(word, "]"))
+        return false;
+    const std::optional<i32> cpu = parse_number<i32>(word);
+    found.cpu = cpu && *cpu >= 0 ? *cpu : all;
+    return cpu.has_value();
+}
+
+bool is_misc(std::string_view word, std::string_view before, size_t columns) {
+    if (word.empty() || word.size() > 3 || word.find_first_not_of("KUHGgMESp") != nowhere)
+        return false;
+    sample_line ignored;
+    const std::string_view previous = last_word(before);
+    return read_cpu(previous, ignored) || read_ids(previous, ignored) ||
+           (columns >= misc_columns && (word == "K" || word == "U"));
+}
+
+// Reads leftwards from the time, the period or the event.
+void read_thread(std::string_view text, sample_line& found) {
+    std::string_view before = text;
+    std::string_view word = take_last_word(before);
+    const auto step = [&] {
+        text = before;
+        word = take_last_word(before);
+    };
+    if (is_misc(word, before, text.size() - before.size()))
+        step();
+    if (read_cpu(word, found))
+        step();
+    // A number that ends where a right-aligned comm does is part of it: "     Web Tally 2".
+    const bool ends_comm = before.size() + word.size() == comm_columns && text.starts_with(' ') &&
+                           word.size() < 5 && !trim_front(before).empty() && !before.ends_with("  ");
+    if (!ends_comm && read_ids(word, found))
+        text = before;
+    found.comm = trim_front(trim_back(text));
+}
+
+// Without a time, only its padding or its neighbour tells a period from an id.
+void read_thread_and_period(std::string_view text, sample_line& found) {
+    std::string_view before = text;
+    const std::string_view word = take_last_word(before);
+    const std::string_view earlier = trim_back(before);
+    const size_t columns = before.size() - earlier.size() + word.size() + (earlier.empty() ? 1 : 0);
+    sample_line ignored;
+    const std::string_view previous = last_word(earlier);
+    const bool follows_ids =
+        read_cpu(previous, ignored) || (previous.find('/') != nowhere && read_ids(previous, ignored));
+    if (columns >= period_columns || follows_ids)
+        found.period = parse_number(word);
+    read_thread(found.period ? before : text, found);
+}
+
+// A payload is free text, so what follows it has to look like a location in every way.
+std::string_view location_after_payload(std::string_view text) {
+    const size_t start = find_padded_address(text);
+    if (start == nowhere)
+        return {};
+    const std::string_view last = last_location(text.substr(start));
+    std::string_view symbol = last;
+    take_word(symbol);
+    symbol = trim_front(symbol);
+    const bool is_one_name = !symbol.empty() && symbol.find_first_of(" =,") == nowhere;
+    return ends_in_image(last) || is_one_name ? last : std::string_view();
+}
+
+// What follows the event. False if it is a location that is damaged.
+bool read_tail(std::string_view text, sample_line& found) {
+    if (text.empty())
+        return true;
+    std::string_view rest = text;
+    const bool has_address = is_address(take_word(rest));
+    if (has_address &&
+        (text.size() - rest.size() >= address_columns || !is_tracepoint(found.event) || ends_in_image(text)))
+        found.location = last_location(text);
+    else
+        found.location = location_after_payload(text);
+    return !found.location.empty() || is_tracepoint(found.event) ||
+           (found.has_numbers() && !ends_in_image(text));
+}
+
+bool read_after_time(std::string_view text, sample_line& found) {
+    if (trim_front(text).starts_with(record_mark)) {
+        found.record = trim_front(text);
+        return true;
+    }
+    std::string_view rest = text;
+    std::string_view word = take_word(rest);
+    if (is_decimal(word)) {
+        const std::string_view next = first_word(rest);
+        const bool is_padded_address = text.size() - rest.size() >= address_columns;
+        if ((next.ends_with(':') && is_event_name(next) && !(is_padded_address && word.size() < 16)) ||
+            (!is_padded_address &&
+             (next.empty() || is_address(next) || text.size() - rest.size() == period_columns))) {
+            found.period = parse_number(word);
+            if (!found.period)
+                return false;
+            text = rest;
+            word = take_word(rest);
+        }
+    }
+    if (word.size() > 1 && skip_last(word, ":")) {
+        found.event = word;
+        text = rest;
+    }
+    return read_tail(text, found);
+}
+
+// The next colon that ends a word.
+size_t find_anchor(std::string_view line, size_t from) {
+    size_t colon = line.find(':', from);
+    while (colon != nowhere && colon + 1 < line.size() && !is_blank(line[colon + 1]))
+        colon = line.find(':', colon + 1);
+    return colon;
+}
+
+std::optional<sample_line> parse_around(std::string_view line, size_t anchor) {
+    std::optional<sample_line> found(std::in_place);
+    std::string_view before = line.substr(0, anchor);
+    const std::string_view word = before.empty() || is_blank(before.back()) ? "" : take_last_word(before);
+    found->time = parse_time(word);
+    bool is_valid = false;
+    if (found->time) {
+        read_thread(before, *found);
+        is_valid = read_after_time(line.substr(anchor + 1), *found);
+    } else if (is_event_name(word)) {
+        found->event = word;
+        read_thread_and_period(before, *found);
+        is_valid = found->comm.size() <= longest_comm || found->has_numbers();
+        is_valid = is_valid && read_tail(line.substr(anchor + 1), *found);
+    }
+    if (!is_valid)
+        found.reset();
+    return found;
+}
+
+} // namespace
+
+bool is_tracepoint(std::string_view event) {
+    const size_t colon = event.rfind(':');
+    return colon != nowhere && event.find_first_not_of("ukhIGHpPSDWebR", colon + 1) != nowhere;
+}
+
+std::optional<sample_line> parse_sample_line(std::string_view line) {
+    size_t anchor = find_anchor(line, 0);
+    std::optional<sample_line> found = anchor == nowhere ? std::nullopt : parse_around(line, anchor);
+    if (found && found->time)
+        return found;
+
+    // The colon may be part of the comm, as in "tmux: server".
+    const size_t comm_end = line.size() - trim_front(line).size() + longest_comm;
+    const bool is_sure =
+        found && (is_tracepoint(found->event) || find_padded_address(line.substr(anchor + 1)) == 0);
+    while (!is_sure && anchor < comm_end && (anchor = find_anchor(line, anchor + 1)) != nowhere)
+        if (auto later = parse_around(line, anchor); later && later->comm.size() <= longest_comm) {
+            found = later;
+            break;
+        }
+
+    const size_t record = line.find(record_mark);
+    const bool is_record = record != nowhere && (record == 0 || is_blank(line[record - 1])) &&
+                           (!found || (!found->time && found->event.data() >= line.data() + record));
+    return is_record ? sample_line{.record = line.substr(record)} : found;
+}
+
+std::optional<sample_line> parse_bare_line(std::string_view line) {
+    const size_t start = find_padded_address(line);
+    if (start == nowhere)
+        return std::nullopt;
+    sample_line found{.location = last_location(line.substr(start))};
+    read_thread_and_period(line.substr(0, start), found);
+    return found.comm.size() <= longest_comm ? std::optional(found) : std::nullopt;
+}
+
+} // namespace opsift::script

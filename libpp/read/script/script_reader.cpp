@@ -1,0 +1,237 @@
+#include "libpp/read/script/script_reader.h"
+
+#include "libpp/read/script/address_resolver.h"
+#include "libpp/read/script/header_comments.h"
+#include "libpp/read/script/layout.h"
+#include "libpp/read/text/chunks.h"
+
+namespace opsift {
+namespace {
+
+using namespace script;
+using namespace text;
+
+// What the threads share. They use it only where they run one at a time.
+struct script_file {
+    script_file(const read_request& wanted, const std::string& input_name)
+        : request(wanted), name(input_name), resolver(wanted, input_name) {}
+
+    const read_request& request;
+    const std::string& name;
+    std::optional<layout> found_layout;
+    address_resolver resolver;
+    std::map<i32, std::string> thread_names;
+    u64 last_time = 0;
+};
+
+class script_parser : public chunk_parser {
+public:
+    explicit script_parser(script_file& file)
+        : built(file.request, file.name), file_(file), request_(file.request), table_(built, file.request) {}
+
+    size_t cut(std::string_view lines) override {
+        if (!file_.found_layout)
+            file_.found_layout = find_layout(lines);
+        layout_ = file_.found_layout.value_or(layout{});
+        const size_t whole = whole_samples(lines, layout_.kind);
+        return file_.found_layout || whole != 0 ? whole : lines.size();
+    }
+
+    void parse(line_cursor& lines) override {
+        state_ = state::between_samples;
+        for (std::string_view line; lines.next(line);) {
+            if (state_ == state::in_sample && is_plain_frame(line))
+                frames_.push_back(line);
+            else
+                read_line(line);
+        }
+        end_sample();
+    }
+
+    void commit() override {
+        for (const auto& entry : in_order_)
+            if (const auto* unnamed = std::get_if<unnamed_sample>(&entry))
+                file_.resolver.add(unnamed->fields, unnamed->found);
+            else
+                file_.resolver.add(std::get<printed_record>(entry));
+        in_order_.clear();
+        for (const auto& [tid, comm] : thread_names_)
+            file_.thread_names[tid] = comm;
+        thread_names_.clear();
+        file_.last_time = std::max(file_.last_time, last_time_);
+    }
+
+    named_builder built;
+
+private:
+    enum class state { between_samples, in_sample, past_chain, in_record };
+
+    struct unnamed_sample {
+        sample_line fields;
+        location found;
+    };
+
+    void read_line(std::string_view line) {
+        sample_line fields;
+        switch (classify(line, layout_.kind, fields)) {
+        case line_kind::comment:
+            return;
+        case line_kind::blank:
+            if (state_ == state::in_sample)
+                state_ = state::past_chain;
+            return;
+        case line_kind::sample:
+            start_sample(fields);
+            return;
+        case line_kind::record:
+            end_sample();
+            in_order_.emplace_back(parse_record(fields.record, fields.time));
+            state_ = state::in_record;
+            return;
+        case line_kind::frame:
+            read_frame(line);
+            return;
+        case line_kind::source:
+            if (read_source(line))
+                return;
+            break;
+        case line_kind::indented:
+            if (state_ == state::in_record)
+                return;
+            break;
+        case line_kind::unknown:
+            break;
+        }
+        throw bad_line(fmt::format("{} is neither a sample nor a frame", quoted(line)));
+    }
+
+    void start_sample(const sample_line& fields) {
+        end_sample();
+        if (request_.time && !fields.time)
+            throw bad_line("--time needs the time of each sample: add the field with perf script -F +time");
+        sample_ = fields;
+        state_ = state::in_sample;
+    }
+
+    void read_frame(std::string_view line) {
+        if (state_ != state::in_sample && layout_.kind == layout_kind::bare_chains)
+            start_sample({});
+        if (state_ != state::in_sample)
+            throw bad_line(fmt::format("the frame {} belongs to no sample", quoted(line)));
+        // With -F +addr, a call chain follows a location.
+        if (!sample_.location.empty() && !line.starts_with('\t') && !ends_in_image(line))
+            throw bad_line(fmt::format("{} is neither a sample nor a frame", quoted(line)));
+        frames_.push_back(line);
+    }
+
+    // The line becomes part of the location before it.
+    bool read_source(std::string_view line) {
+        std::string_view& owner = frames_.empty() ? sample_.location : frames_.back();
+        if (owner.empty() || owner.find('\n') != nowhere || (state_ != state::in_sample && !frames_.empty()))
+            return false;
+        owner = {owner.data(), line.data() + line.size()};
+        return true;
+    }
+
+    void end_sample() {
+        if (state_ == state::in_sample || state_ == state::past_chain)
+            count_sample();
+        state_ = state::between_samples;
+        sample_.location = {};
+        frames_.clear();
+    }
+
+    bool is_in_window() const {
+        const u64 since = *sample_.time - std::min(*sample_.time, layout_.first_time);
+        return since >= request_.time->from && since < request_.time->to;
+    }
+
+    void count_sample() {
+        const cost value{1, sample_.period.value_or(1)};
+        last_time_ = std::max(last_time_, sample_.time.value_or(0));
+        if (sample_.tid != all && !sample_.comm.empty())
+            thread_names_[sample_.tid] = sample_.comm;
+        if (request_.time && !is_in_window()) {
+            built.tally(built.event_named(sample_.event), value);
+            return;
+        }
+        frame_table::chain stack;
+        if (!frames_.empty()) {
+            stack = table_.chain_of(frames_);
+        } else if (sample_.location.empty()) {
+            stack.leaf = table_.place_of({});
+        } else if (const location found = parse_location(sample_.location); found.has_symbol) {
+            stack.leaf = table_.place_of(found);
+        } else {
+            in_order_.emplace_back(unnamed_sample{sample_, found});
+            return;
+        }
+        built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value);
+    }
+
+    script_file& file_;
+    const read_request& request_;
+    frame_table table_;
+    layout layout_;
+
+    state state_ = state::between_samples;
+    sample_line sample_;
+    std::vector<std::string_view> frames_;
+
+    // For commit().
+    std::vector<std::variant<printed_record, unnamed_sample>> in_order_;
+    hash_map<i32, std::string_view> thread_names_;
+    u64 last_time_ = 0;
+};
+
+// A folded stack may have colons and hexadecimal words as well, but it ends in a count.
+bool could_be_folded(std::string_view line, const sample_line& fields) {
+    if (last_word(line).find_first_not_of("0123456789.") != nowhere)
+        return false;
+    const bool is_padded = find_padded_address(fields.location) == 0 &&
+                           (fields.comm.empty() || !fields.event.empty() || fields.has_numbers());
+    const bool has_payload = is_tracepoint(fields.event) && fields.event.find("::") == nowhere;
+    return fields.comm.find(';') != nowhere || !(is_padded || has_payload);
+}
+
+} // namespace
+
+bool is_script(std::string_view head) {
+    const std::vector<std::string_view> lines = opening_lines(head);
+    if (lines.empty())
+        return head.find("\n# cmdline : ") != nowhere; // a long --header
+    const bool is_certain = std::ranges::any_of(lines, [](std::string_view line) {
+        const std::optional<sample_line> fields = parse_sample_line(line);
+        return fields && (!fields->record.empty() || (fields->time && fields->comm.find(';') == nowhere &&
+                                                      fields->location.find(';') == nowhere &&
+                                                      (!fields->event.empty() || line.find(';') == nowhere)));
+    });
+    if (is_certain || is_plain_frame(lines.front()))
+        return true;
+    const layout_kind kind = find_layout(lines.front()).value_or(layout{}).kind;
+    sample_line fields;
+    const line_kind first = classify(lines.front(), kind, fields);
+    return (first == line_kind::sample || first == line_kind::frame) &&
+           !could_be_folded(lines.front(), fields);
+}
+
+profile read_script(input_stream& source, const read_request& request) {
+    if (request.data_addresses)
+        fail("{}: --data-addresses needs the perf.data of perf record -d, or its raw dump (perf script -D)",
+             source.name());
+    script_file file(request, source.name());
+    const auto parsers = parse_in_parallel<script_parser>(source, request, file);
+    named_builder& built = parsers.front()->built;
+    for (const auto& other : std::span(parsers).subspan(1))
+        built.absorb(std::move(other->built));
+
+    input facts = read_header_comments(source.head());
+    facts.format = "perf script";
+    facts.thread_names = std::move(file.thread_names);
+    if (file.found_layout && file.found_layout->kind == layout_kind::timed)
+        facts.duration_ns = file.last_time - file.found_layout->first_time;
+    std::move(file.resolver).finish(built, facts);
+    return std::move(built).finish(std::move(facts));
+}
+
+} // namespace opsift
