@@ -37,7 +37,7 @@ using elf_handle = std::unique_ptr<Elf, int (*)(Elf*)>;
 // The constructors throw if the bytes are not ELF.
 class elf_file {
 public:
-    // A file whose name ends in .gz, .xz or .zst, as modules' do, is decompressed.
+    // A module whose name ends in .ko.gz, .ko.xz or .ko.zst is decompressed.
     explicit elf_file(const regular_file& file);
     // `path` is for messages.
     elf_file(std::string bytes, std::string path);
@@ -65,6 +65,12 @@ public:
     // What the file has of that range or section, as it is stored.
     std::string_view bytes(u64 offset, u64 size) const;
     std::string_view bytes(const elf_section& section) const;
+    std::string_view bytes_of(std::string_view section_name) const;
+    // Up to `size` bytes at a link-time address, within one section.
+    std::string_view bytes_at(u64 address, u64 size) const;
+
+    // Whether addresses can lie in the section. All of a module's are at 0, where only .text counts.
+    static bool is_placed(const elf_section& section);
 
     // Says that a part of bytes() is not needed soon, so that it stops counting as our memory.
     void release(std::string_view part) const;

@@ -26,6 +26,7 @@ public:
 
     // The file to copy or to disassemble, with links resolved: one that has the recorded build id, from
     // perf's cache if need be. It need not be ELF. Warns as symbols_of does if there is none.
+    // For an image that kallsyms names, a module too, it is that kallsyms. Our own vdso has only elf_of.
     std::optional<std::string> file_of(const image& wanted);
 
     // That file, opened. Null, with the same warnings, if there is none or it is not ELF.

@@ -1,0 +1,12 @@
+// The bounds of functions as the unwind tables give them, which stripping leaves in place.
+#pragma once
+
+#include "libpp/image/dwarf/address_range.h"
+#include "libpp/image/elf_file.h"
+
+namespace opsift {
+
+// In the order of .eh_frame, up to the first damaged entry.
+std::vector<address_range> find_function_bounds(const elf_file& file);
+
+} // namespace opsift

@@ -1,0 +1,135 @@
+#include "libpp/image/dwarf/inlined_calls.h"
+
+#include "libutil++/error.h"
+
+#include <dwarf.h>
+
+namespace opsift {
+namespace {
+
+constexpr unsigned deepest_nesting = 1000;
+
+std::string_view function_name(Dwarf_Die& call) {
+    for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
+        Dwarf_Attribute attribute;
+        if (const char* text = dwarf_formstring(dwarf_attr_integrate(&call, name, &attribute)))
+            return text;
+    }
+    return {};
+}
+
+// Types are most of a unit. Their methods are defined outside them in C and C++, unless the type is local.
+bool defines_methods_outside(Dwarf_Die& root) {
+    constexpr int languages[] = {DW_LANG_C89,           DW_LANG_C,           DW_LANG_C99,
+                                 DW_LANG_C11,           DW_LANG_C_plus_plus, DW_LANG_C_plus_plus_11,
+                                 DW_LANG_C_plus_plus_14};
+    return std::ranges::find(languages, dwarf_srclang(&root)) != std::end(languages);
+}
+
+class inline_walk {
+public:
+    // Where in the tree the walk is.
+    struct scope {
+        unsigned nesting = 0;
+        bool enters_types = false;
+        const void* function = nullptr; // null unless it holds a target
+        size_t calls = 0;               // the inlined ones around this place
+    };
+
+    explicit inline_walk(inline_query query) : query_(std::move(query)) {
+        std::ranges::sort(query_.targets, {}, &inline_query::target::address);
+    }
+
+    void visit_children(Dwarf_Die& parent, scope inside) {
+        if (++inside.nesting > deepest_nesting)
+            fail("debugging entries are nested more than {} deep", deepest_nesting);
+        Dwarf_Die entry;
+        int status = dwarf_child(&parent, &entry);
+        for (; status == 0; status = dwarf_siblingof(&entry, &entry))
+            visit(entry, inside);
+        if (status < 0)
+            fail("{}", dwarf_errmsg(-1));
+    }
+
+private:
+    void visit(Dwarf_Die& entry, const scope& around) {
+        switch (dwarf_tag(&entry)) {
+        case DW_TAG_subprogram:
+            if (!dwarf_hasattr(&entry, DW_AT_declaration))
+                visit_children(entry, {around.nesting, true, claim(entry) ? entry.addr : nullptr, 0});
+            break;
+        case DW_TAG_inlined_subroutine:
+            if (around.function)
+                visit_call(entry, around);
+            break;
+        case DW_TAG_structure_type:
+        case DW_TAG_class_type:
+        case DW_TAG_union_type:
+        case DW_TAG_enumeration_type:
+            if (around.enters_types)
+                visit_children(entry, around);
+            break;
+        case DW_TAG_namespace:
+        case DW_TAG_module:
+        case DW_TAG_lexical_block:
+        case DW_TAG_try_block:
+        case DW_TAG_catch_block:
+            visit_children(entry, around);
+            break;
+        default:
+            break;
+        }
+    }
+
+    std::span<inline_query::target> targets_in(const address_range& range) {
+        const auto address = &inline_query::target::address;
+        const auto first = std::ranges::lower_bound(query_.targets, range.begin, {}, address);
+        return {first, std::ranges::lower_bound(first, query_.targets.end(), range.end, {}, address)};
+    }
+
+    // Of functions that the linker folded into one, the first gets the addresses.
+    bool claim(Dwarf_Die& function) {
+        bool holds_any = false;
+        query_.read_ranges(function, ranges_);
+        for (const address_range& range : ranges_)
+            if (range_at(*query_.code, range.begin))
+                for (inline_query::target& target : targets_in(range))
+                    if (!target.function) {
+                        target.function = function.addr;
+                        holds_any = true;
+                    }
+        return holds_any;
+    }
+
+    void visit_call(Dwarf_Die& entry, scope around) {
+        std::optional<inlined_call> call;
+        query_.read_ranges(entry, ranges_);
+        for (const address_range& range : ranges_)
+            for (const inline_query::target& target : targets_in(range)) {
+                if (target.function != around.function || target.calls->size() != around.calls)
+                    continue;
+                if (!call)
+                    call = query_.describe(function_name(entry),
+                                           number_of(entry, DW_AT_call_file).value_or(~u64{0}),
+                                           static_cast<u32>(number_of(entry, DW_AT_call_line).value_or(0)));
+                // Its name is in a file that is missing, so its code stays with the caller.
+                if (call->name.empty())
+                    return;
+                target.calls->push_back(*call);
+            }
+        ++around.calls;
+        if (call)
+            visit_children(entry, around);
+    }
+
+    inline_query query_;
+    std::vector<address_range> ranges_;
+};
+
+} // namespace
+
+void find_inlined_calls(Dwarf_Die root, inline_query query) {
+    inline_walk(std::move(query)).visit_children(root, {.enters_types = !defines_methods_outside(root)});
+}
+
+} // namespace opsift

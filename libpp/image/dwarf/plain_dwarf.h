@@ -1,0 +1,41 @@
+// Debug sections as libdw and our own decoders need them: decompressed, and in a module relocated.
+//
+// libdw would decompress every debug section, once for each thread's handle, and older versions know no
+// zstd. So the sections that are needed are unpacked once, into an ELF file in memory that all share.
+#pragma once
+
+#include "libpp/image/elf_file.h"
+#include "libutil++/parallel.h"
+
+struct Dwarf;
+
+namespace opsift {
+
+// Whether the file has units of debug information, as opposed to only a link to them.
+bool has_dwarf(const elf_file& file);
+
+// A libdw handle, for one thread at a time. It must not outlive its plain_dwarf.
+struct dwarf_handle {
+    elf_handle elf;
+    std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf;
+};
+
+// Any thread may call it.
+class plain_dwarf {
+public:
+    // Borrows the file. Throws if a section is damaged.
+    plain_dwarf(const elf_file& file, workers pool);
+    // Holds nothing.
+    plain_dwarf();
+
+    // A file with the sections for units, ranges and lines, under their plain names.
+    const elf_file& file() const { return *file_; }
+
+    dwarf_handle open() const;
+
+private:
+    std::unique_ptr<elf_file> unpacked_;
+    const elf_file* file_;
+};
+
+} // namespace opsift

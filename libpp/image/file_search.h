@@ -1,0 +1,53 @@
+// From a recorded path to a file here: in the archive, under the root, or below the image paths.
+#pragma once
+
+#include "libpp/image/image_search.h"
+#include "libpp/image/once.h"
+
+#include <string_view>
+
+namespace opsift {
+
+// Any thread may call it. The paths that it finds are of readable regular files, with links resolved.
+class file_search {
+public:
+    explicit file_search(image_search settings) : settings_(std::move(settings)) {}
+
+    const image_search& settings() const { return settings_; }
+
+    // What recorded paths are put after: the archive and then the root, or only "" with neither.
+    std::vector<std::string> prefixes(const std::string& archive) const;
+
+    // At the recorded path itself.
+    std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;
+
+    // That, or else every file of its base name, or of its name as a module, below the image paths.
+    std::vector<std::string> find(const std::string& path, const std::string& archive) const;
+
+    // The file `name` of a build in perf's cache, or the whole entry in the cache's older layout.
+    std::optional<std::string> find_cached(std::string_view build_id, std::string_view name,
+                                           const std::string& archive) const;
+
+    std::string without_prefix(const std::string& found, const std::string& archive) const;
+    void check_image_paths(const std::string& archive) const;
+
+private:
+    using name_index = std::multimap<std::string, std::string>;
+    struct indexed_files {
+        name_index by_name;
+        name_index by_module;
+    };
+
+    const indexed_files& files_below_image_paths(const std::string& prefix) const;
+
+    image_search settings_;
+    once_map<std::string, indexed_files> indexes_;
+};
+
+// The path with its links resolved, if it is that of a readable regular file.
+std::optional<std::string> readable_file(const std::string& path);
+
+// What stands before the last slash; "." if there is none.
+std::string folder_of(std::string_view path);
+
+} // namespace opsift

@@ -1,0 +1,127 @@
+#include "libpp/image/image_library.h"
+
+#include "libpp/image/demangle.h"
+#include "libpp/image/elf_source.h"
+#include "libpp/image/kernel_sources.h"
+#include "libpp/image/table_source.h"
+#include "libutil++/error.h"
+
+namespace opsift {
+namespace {
+
+// The address of offset 0; nothing if offsets are those of the file.
+std::optional<u64> origin_of(addressing offsets, const elf_file& file) {
+    if (offsets == addressing::file_offset)
+        return std::nullopt;
+    const elf_section* text = offsets == addressing::text_offset ? file.find_section(".text") : nullptr;
+    return text ? text->address : 0;
+}
+
+bool has_no_binary(const image& wanted) {
+    return wanted.offsets == addressing::no_symbol_table || is_in_kallsyms(wanted);
+}
+
+} // namespace
+
+struct image_library::state {
+    state(image_search settings, diagnostics& sink)
+        : messages(sink), search(std::move(settings)), files(search, sink), kernels(search, files, sink) {}
+
+    const binary& checked_binary(const image& wanted) const {
+        const binary& found = files.of(wanted);
+        if (!found.elf || !wanted.mtime || wanted.is_jit || wanted.mtime == found.mtime)
+            return found;
+        if (wanted.mtime == 0U)
+            messages.warn(fmt::format("warning: could not check that the binary file {} is the one that was "
+                                      "profiled: no time was recorded for it.",
+                                      found.elf->path()));
+        else
+            messages.warn(fmt::format("warning: the last modified time of the binary file does not match the "
+                                      "one recorded for {}. If it has been rebuilt, its names are wrong.",
+                                      found.elf->path()));
+        return found;
+    }
+
+    std::unique_ptr<symbol_source> make_source(const image& wanted) const {
+        if (is_in_kallsyms(wanted))
+            return kernels.make(wanted);
+        const binary& found = files.of(wanted);
+        if (!found.elf)
+            return std::make_unique<table_source>();
+        symbol_kind kind =
+            search.settings().find_functions ? symbol_kind::code_and_unwind_entries : symbol_kind::code;
+        if (wanted.offsets == addressing::data_address)
+            kind = symbol_kind::data;
+        return make_elf_source(files, found, kind, origin_of(wanted.offsets, *found.elf), messages);
+    }
+
+    diagnostics& messages;
+    file_search search;
+    binaries files;
+    kernel_sources kernels;
+    table_source nothing;
+    once_map<image, std::string> found_paths;
+    once_map<image, std::unique_ptr<symbol_source>> sources;
+};
+
+image_library::image_library(image_search search, diagnostics& messages)
+    : state_(std::make_unique<state>(std::move(search), messages)) {}
+
+image_library::~image_library() = default;
+
+std::string image_library::found_path(const image& wanted) {
+    if (wanted.offsets == addressing::no_symbol_table || wanted.offsets == addressing::module_offset)
+        return wanted.name;
+    return state_->found_paths.get(wanted,
+                                   [&] { return state_->files.found_path(wanted).value_or(wanted.name); });
+}
+
+const symbol_source& image_library::symbols_of(const image& wanted, workers /*pool*/) {
+    if (wanted.offsets == addressing::no_symbol_table)
+        return state_->nothing;
+    if (!is_in_kallsyms(wanted))
+        state_->checked_binary(wanted);
+    image key = wanted;
+    key.mtime.reset();
+    return *state_->sources.get(key, [&] { return state_->make_source(wanted); });
+}
+
+void image_library::demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
+                             std::string& printed) const {
+    opsift::demangle(name, mode, is_given, is_jit, printed);
+}
+
+std::optional<std::string> image_library::file_of(const image& wanted) {
+    if (!has_no_binary(wanted))
+        return state_->checked_binary(wanted).path;
+    if (!is_in_kallsyms(wanted))
+        return std::nullopt;
+    std::optional<std::string> path = state_->kernels.kallsyms_path(wanted);
+    if (!path)
+        symbols_of(wanted, {}); // for its warning
+    return path;
+}
+
+const elf_file* image_library::elf_of(const image& wanted) {
+    return has_no_binary(wanted) ? nullptr : state_->checked_binary(wanted).elf;
+}
+
+const elf_file* image_library::debug_file_of(const image& wanted) {
+    return has_no_binary(wanted) ? nullptr
+                                 : state_->files.debug_file(state_->files.of(wanted), downloads::yes);
+}
+
+std::optional<std::string> image_library::find_recorded(const std::string& path,
+                                                        const std::string& archive) const {
+    return state_->search.find_recorded(path, archive);
+}
+
+std::string image_library::without_root(const std::string& found, const std::string& archive) const {
+    return state_->search.without_prefix(found, archive);
+}
+
+void image_library::check_image_paths(const std::string& archive) const {
+    state_->search.check_image_paths(archive);
+}
+
+} // namespace opsift
