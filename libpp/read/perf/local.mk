@@ -1,3 +1,25 @@
 libpp_a_SOURCES += \
-  libpp/read/perf/recording.h \
-  libpp/read/perf/records.h
+  libpp/read/perf/address_map.cpp libpp/read/perf/address_map.h \
+  libpp/read/perf/changes.cpp libpp/read/perf/changes.h \
+  libpp/read/perf/deferred_chains.cpp libpp/read/perf/deferred_chains.h \
+  libpp/read/perf/dwarf_expression.cpp libpp/read/perf/dwarf_expression.h \
+  libpp/read/perf/event_table.cpp libpp/read/perf/event_table.h \
+  libpp/read/perf/file_header.cpp libpp/read/perf/file_header.h \
+  libpp/read/perf/jit_code.cpp libpp/read/perf/jit_code.h \
+  libpp/read/perf/locator.cpp libpp/read/perf/locator.h \
+  libpp/read/perf/metadata.cpp libpp/read/perf/metadata.h \
+  libpp/read/perf/perf_reader.cpp libpp/read/perf/perf_reader.h \
+  libpp/read/perf/pipeline.cpp libpp/read/perf/pipeline.h \
+  libpp/read/perf/processes.cpp libpp/read/perf/processes.h \
+  libpp/read/perf/record_stream.cpp libpp/read/perf/record_stream.h \
+  libpp/read/perf/recording.cpp libpp/read/perf/recording.h \
+  libpp/read/perf/records.h \
+  libpp/read/perf/sample_counter.cpp libpp/read/perf/sample_counter.h \
+  libpp/read/perf/sample_decoder.cpp libpp/read/perf/sample_decoder.h \
+  libpp/read/perf/scanner.cpp libpp/read/perf/scanner.h \
+  libpp/read/perf/site_images.cpp libpp/read/perf/site_images.h \
+  libpp/read/perf/sites.cpp libpp/read/perf/sites.h \
+  libpp/read/perf/sums.cpp libpp/read/perf/sums.h \
+  libpp/read/perf/timeline.h \
+  libpp/read/perf/unwinder.cpp libpp/read/perf/unwinder.h \
+  libpp/read/perf/wire.h

@@ -22,6 +22,8 @@ struct event_description {
     std::optional<u64> count;
     std::string rate; // for event_facts
     u64 lost = 0;
+    std::string unit; // of the period
+    bool has_times = true;
 };
 
 // What may be learnt last of all, and so is not needed until the samples have been added.
@@ -47,11 +49,11 @@ public:
     void add(const fork_record& record);
     void add(const kernel_symbol_record& record);
 
-    // The request's time window counts from the first sample that is added here. The caller refuses a window
-    // if its samples have no times.
+    // The request's time window counts from the first sample that is added here.
     void add(const sample& taken);
 
-    // Throws, naming the input, if it had no samples, or none with a data address where those were asked for.
+    // Throws, naming the input, if it had no samples, or they lack the times or data addresses that were asked
+    // for.
     profile finish(description described) &&;
 
     // For a reader that counts on several threads, while it adds no changes. `worker` is below the request's

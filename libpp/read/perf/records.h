@@ -2,17 +2,25 @@
 // All views are borrowed for the length of a call.
 //
 // `clock` orders changes to processes against samples: a sample sees the changes whose clock is not above its
-// own. A reader whose records are in order already leaves every clock at 0.
+// own. A reader whose records are in order already leaves every clock alone.
 #pragma once
 
-#include "libpp/model/programs.h"
+#include "libpp/model/profile.h"
 #include "libutil++/ids.h"
 
 #include <bit>
+#include <compare>
 #include <span>
 #include <string_view>
 
 namespace opsift::perf {
+
+struct moment {
+    u64 time = 0;
+    u64 position = 0; // in the input, for records of one time
+
+    auto operator<=>(const moment&) const = default;
+};
 
 // The address space that an address lies in. `other` is a hypervisor or a guest.
 enum class cpu_mode : u8 { other, kernel, user };
@@ -38,7 +46,7 @@ struct mapping_record {
     u64 file_offset = 0;
     std::string_view path;     // as recorded: "//anon", "[kernel.kallsyms]_text"
     std::string_view build_id; // in hex, if the record has one
-    u64 clock = 0;
+    moment clock;
 };
 
 struct comm_record {
@@ -47,7 +55,7 @@ struct comm_record {
     std::string_view name;
     bool is_exec = false;
     bool may_be_exec = false; // the kernel is too old to say
-    u64 clock = 0;
+    moment clock;
 };
 
 struct fork_record {
@@ -56,7 +64,7 @@ struct fork_record {
     i32 parent_pid = 0;
     i32 parent_tid = 0;
     bool is_synthesized = false; // for a process that was running already: it inherits no mappings
-    u64 clock = 0;
+    moment clock;
 };
 
 // KSYMBOL: a BPF program or a trampoline.
@@ -65,12 +73,11 @@ struct kernel_symbol_record {
     u64 length = 0;
     std::string_view name;
     bool is_removed = false;
-    u64 clock = 0;
+    moment clock;
 };
 
 // The user registers and the top of the user stack, as --call-graph dwarf copies them.
 struct user_state {
-    processor machine = processor::other;
     bool is_64_bit = true;
     u64 register_mask = 0;      // by perf's numbers
     std::string_view registers; // a u64 for each bit of the mask
@@ -81,14 +88,14 @@ struct user_state {
 struct sample {
     u32 event = 0; // an index into description::events
     cpu_mode mode = cpu_mode::user;
-    i32 pid = 0x7fffffff; // `all` where not recorded
-    i32 tid = 0x7fffffff;
-    i32 cpu = 0x7fffffff;
+    i32 pid = all;
+    i32 tid = all;
+    i32 cpu = all;
     u64 ip = 0;
     u64 period = 1;
     u64 data_address = 0;
     u64 time = 0; // nanoseconds
-    u64 clock = 0;
+    moment clock;
     std::span<const u64> chain; // as recorded: innermost first, markers and the sample's own address included
     const user_state* user = nullptr;
 };

@@ -1,0 +1,94 @@
+#include "libpp/image/call_frames.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <array>
+#include <cstdlib>
+
+namespace opsift {
+namespace {
+
+std::vector<dwarf_operation> copy_of(std::span<const Dwarf_Op> expression) {
+    std::vector<dwarf_operation> copy;
+    copy.reserve(expression.size());
+    for (const Dwarf_Op& operation : expression)
+        copy.push_back({operation.atom, operation.number, operation.number2, operation.offset});
+    return copy;
+}
+
+// libdw gives every rule as a location description.
+void add_register(Dwarf_Frame* frame, u32 number, unwind_rule& rule) {
+    std::array<Dwarf_Op, 3> room{};
+    Dwarf_Op* operations = nullptr;
+    size_t count = 0;
+    if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &operations, &count) != 0)
+        return;
+    if (count == 0) {
+        // Undefined, or with null the same value. For other registers than this, libdw's defaults are not
+        // to be trusted: on x86-64 it has rbx undefined.
+        rule.is_outermost |= number == rule.return_register && operations;
+        return;
+    }
+
+    std::span<const Dwarf_Op> location(operations, count);
+    const bool is_value = location.back().atom == DW_OP_stack_value;
+    location = location.first(count - (is_value ? 1 : 0));
+    const bool is_from_cfa = !location.empty() && location[0].atom == DW_OP_call_frame_cfa;
+    if (is_from_cfa && location.size() == 1 && is_value)
+        return; // The stack pointer, as always.
+    if (is_from_cfa && location.size() == 1)
+        rule.saved.push_back({number, 0});
+    else if (is_from_cfa && location.size() == 2 && location[1].atom == DW_OP_plus_uconst && !is_value)
+        rule.saved.push_back({number, static_cast<i64>(location[1].number)});
+    else
+        rule.computed.push_back(
+            {number, is_value || (count == 1 && location[0].atom == DW_OP_regx), copy_of(location)});
+}
+
+} // namespace
+
+bool has_debug_frame(const elf_file& file) {
+    return file.find_section(".debug_frame") || file.find_section(".zdebug_frame");
+}
+
+call_frames::call_frames(const elf_file& file, frame_section section)
+    : register_count_(file.machine() == EM_X86_64 ? 17 : 33), elf_(file.open_handle()) {
+    if (section == frame_section::eh_frame) {
+        table_ = dwarf_getcfi_elf(elf_.get());
+        owner_.reset(table_, dwarf_cfi_end);
+    } else if (has_debug_frame(file)) {
+        // libdw writes to the headers of sections that it decompresses.
+        copy_ = file.bytes();
+        elf_.reset(elf_memory(copy_.data(), copy_.size()));
+        Dwarf* debug = dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr);
+        owner_.reset(debug, dwarf_end);
+        table_ = dwarf_getcfi(debug);
+    }
+}
+
+std::optional<unwind_rule> call_frames::rule_at(u64 address) {
+    Dwarf_Frame* frame = nullptr;
+    if (!table_ || dwarf_cfi_addrframe(table_, address, &frame) != 0)
+        return std::nullopt;
+    const std::unique_ptr<void, void (*)(void*)> owner(frame, std::free);
+
+    unwind_rule rule;
+    const int return_register = dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal_frame);
+    Dwarf_Op* cfa = nullptr;
+    size_t count = 0;
+    if (return_register < 0 || dwarf_frame_cfa(frame, &cfa, &count) != 0 || count == 0)
+        return std::nullopt;
+    rule.return_register = static_cast<u32>(return_register);
+    if (count == 1 && cfa->atom == DW_OP_bregx) {
+        rule.cfa_register = static_cast<u32>(cfa->number);
+        rule.cfa_offset = static_cast<i64>(cfa->number2);
+    } else {
+        rule.cfa_expression = copy_of({cfa, count});
+    }
+    for (u32 number = 0; number < register_count_; ++number)
+        add_register(frame, number, rule);
+    return rule;
+}
+
+} // namespace opsift

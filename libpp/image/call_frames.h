@@ -1,0 +1,33 @@
+// The call frame information in one section of an ELF file, as rules that an unwinder can keep.
+#pragma once
+
+#include "libpp/image/elf_file.h"
+#include "libpp/model/programs.h"
+
+#include <memory>
+#include <optional>
+
+struct Dwarf_CFI_s;
+
+namespace opsift {
+
+enum class frame_section : u8 { eh_frame, debug_frame };
+
+bool has_debug_frame(const elf_file& file);
+
+// For one thread at a time. The file must outlive it. A section that is missing or damaged has no rules.
+class call_frames {
+public:
+    call_frames(const elf_file& file, frame_section section);
+
+    std::optional<unwind_rule> rule_at(u64 address);
+
+private:
+    u32 register_count_;
+    std::string copy_;
+    elf_handle elf_;
+    std::shared_ptr<void> owner_;
+    Dwarf_CFI_s* table_ = nullptr;
+};
+
+} // namespace opsift

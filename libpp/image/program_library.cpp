@@ -1,0 +1,73 @@
+#include "libpp/image/program_library.h"
+
+#include "libpp/image/call_frames.h"
+#include "libpp/image/elf_file.h"
+
+#include <elf.h>
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+class elf_program : public program {
+public:
+    elf_program(const elf_file& file, image entry, image_library& images)
+        : file_(file), image_(std::move(entry)), images_(images) {}
+
+    std::span<const program_segment> segments() const override { return file_.segments(); }
+
+    processor machine() const override {
+        if (file_.is_64_bit() && file_.machine() == EM_X86_64)
+            return processor::x86_64;
+        return file_.is_64_bit() && file_.machine() == EM_AARCH64 ? processor::arm64 : processor::other;
+    }
+
+    std::optional<unwind_rule> rule_at(u64 offset) const override {
+        const auto segment = std::ranges::find_if(file_.segments(), [&](const program_segment& each) {
+            return offset - each.offset < each.file_size;
+        });
+        if (segment == file_.segments().end())
+            return std::nullopt;
+        const u64 address = offset - segment->offset + segment->address;
+
+        const std::lock_guard lock(mutex_);
+        if (!eh_frame_)
+            eh_frame_.emplace(file_, frame_section::eh_frame);
+        if (std::optional<unwind_rule> rule = eh_frame_->rule_at(address))
+            return rule;
+        if (!debug_frame_) {
+            const elf_file* separate = has_debug_frame(file_) ? nullptr : images_.debug_file_of(image_);
+            debug_frame_.emplace(separate ? *separate : file_, frame_section::debug_frame);
+        }
+        return debug_frame_->rule_at(address);
+    }
+
+private:
+    const elf_file& file_;
+    image image_;
+    image_library& images_;
+    mutable std::mutex mutex_;
+    mutable std::optional<call_frames> eh_frame_;
+    mutable std::optional<call_frames> debug_frame_;
+};
+
+} // namespace
+
+const program* program_library::program_of(const image& wanted) {
+    const elf_file* file = images_.elf_of(wanted);
+    if (!file)
+        return nullptr;
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<program>& known = programs_[file];
+    if (!known)
+        known = std::make_unique<elf_program>(*file, wanted, images_);
+    return known.get();
+}
+
+std::optional<std::string> program_library::find_side_file(const std::string& recorded_path,
+                                                           const std::string& archive) {
+    return images_.find_recorded(recorded_path, archive);
+}
+
+} // namespace opsift

@@ -1,0 +1,78 @@
+// Finds the site and offset of the addresses in one sample after another. One thread a locator.
+#pragma once
+
+#include "libpp/read/perf/processes.h"
+
+#include <array>
+#include <vector>
+
+namespace opsift::perf {
+
+class locator {
+public:
+    // Borrows both.
+    locator(const processes& history, site_table& sites);
+
+    // Until the next call, addresses are those of this sample's process at its time.
+    const thread_view& enter(const sample& taken) {
+        known_thread& known = threads_[static_cast<u32>(taken.tid) % thread_slots];
+        if (known.tid != taken.tid || known.pid != taken.pid || known.generation != history_.generation() ||
+            !known.view.valid.holds(taken.clock)) [[unlikely]]
+            known = {taken.pid, taken.tid, history_.generation(),
+                     history_.view(taken.pid, taken.tid, taken.clock)};
+        thread_ = &known;
+        time_ = taken.time;
+        user_space_ = u64{index_of(known.view.process.mappings)} << 32 | static_cast<u32>(taken.pid);
+        return known.view;
+    }
+
+    place code_at(cpu_mode mode, u64 address) {
+        if (mode == cpu_mode::other)
+            return {address};
+        const u64 space = mode == cpu_mode::user ? user_space_ : kernel_space();
+        known_range& known = ranges_[((address >> 18) + space) * 0x9e3779b97f4a7c15 >> (64 - range_bits)];
+        if (known.space != space || address - known.start >= known.size) [[unlikely]]
+            known = look_up(mode, space, address);
+        if (known.jitdump != 0) [[unlikely]]
+            return {history_.jitdump(known.jitdump)->code.offset_of(address, time_), known.site};
+        return {address + known.shift, known.site};
+    }
+
+    place data_at(u64 address);
+
+private:
+    static constexpr u32 thread_slots = 512;
+    static constexpr unsigned range_bits = 12;
+
+    struct known_thread {
+        i32 pid = 0;
+        i32 tid = 0;
+        u64 generation = 0;
+        thread_view view;
+    };
+    struct known_range {
+        u64 space = 0; // a version of a map, and whose it is
+        u64 start = 0;
+        u64 size = 0;
+        u64 shift = 0;
+        site_id site{};
+        u32 jitdump = 0;
+    };
+
+    u64 kernel_space() const { return u64{index_of(thread_->view.kernel)} << 32 | 0x80000000; }
+    known_range look_up(cpu_mode mode, u64 space, u64 address);
+    place unmapped_data_at(u64 address, u64 gap_end);
+    // The site that is like a mapping's, but of another kind or, for memory, of the present process.
+    site_id variant(const map_content& mapped, site_kind kind);
+
+    const processes& history_;
+    site_table& sites_;
+    std::vector<known_thread> threads_;
+    std::vector<known_range> ranges_;
+    hash_map<std::array<u32, 4>, site_id, hash_bytes> variants_;
+    const known_thread* thread_ = nullptr;
+    u64 user_space_ = 0;
+    u64 time_ = 0;
+};
+
+} // namespace opsift::perf

@@ -1,0 +1,181 @@
+#include "libpp/read/perf/metadata.h"
+
+#include "libutil++/strings.h"
+
+#include <array>
+
+namespace opsift::perf {
+namespace {
+
+enum feature : u64 { build_ids = 2, machine = 6, cpu_name = 8, command_line = 11, event_names = 12 };
+enum event_kind : u32 { hardware, software };
+
+constexpr std::array<std::string_view, 10> hardware_names{
+    "cycles",        "instructions", "cache-references",        "cache-misses",           "branches",
+    "branch-misses", "bus-cycles",   "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"};
+constexpr std::array<std::string_view, 10> software_names{
+    "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
+    "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
+
+std::string read_string(byte_cursor& content) {
+    return std::string(content.take_string(content.read<u32>()));
+}
+
+bool is_module(std::string_view path) {
+    const std::string_view name = base_name(path);
+    return (path.starts_with('[') && !path.starts_with("[kernel.kallsyms]")) || name.ends_with(".ko") ||
+           name.find(".ko.") != std::string_view::npos || name.starts_with("bpf_");
+}
+
+} // namespace
+
+metadata::metadata(std::string input_name, std::endian order) : events_(order) {
+    described_.facts.name = std::move(input_name);
+    described_.facts.format = "perf.data";
+}
+
+bool metadata::is_wanted_feature(u64 bit) {
+    return bit == build_ids || bit == machine || bit == cpu_name || bit == command_line || bit == event_names;
+}
+
+void metadata::add_feature(u64 bit, std::string_view bytes) {
+    byte_cursor content = cursor_on(bytes);
+    if (bytes.empty())
+        return;
+    if (bit == machine) {
+        described_.facts.machine = read_string(content);
+    } else if (bit == cpu_name) {
+        described_.facts.cpu = read_string(content);
+    } else if (bit == event_names) {
+        add_event_names(content);
+    } else if (bit == command_line) {
+        std::vector<std::string> words;
+        for (u32 count = content.read<u32>(); count > 0; --count)
+            words.push_back(read_string(content));
+        described_.facts.command = join(words, " ");
+    } else if (bit == build_ids) {
+        while (content.left() > 0) {
+            content.skip(sizeof(u32));
+            const u16 misc = content.read<u16>();
+            add_build_id(misc, cursor_on(content.take(u64{content.read<u16>()} - record_header_size)));
+        }
+    }
+}
+
+void metadata::add_event_names(byte_cursor content) {
+    const u32 count = content.read<u32>();
+    const u32 attribute_size = content.read<u32>();
+    for (u32 event = 0; event < count; ++event) {
+        content.skip(attribute_size);
+        const u32 ids = content.read<u32>();
+        names_[event] = read_string(content);
+        content.take(ids, sizeof(u64));
+    }
+}
+
+void metadata::add_build_id(u16 misc, byte_cursor body) {
+    constexpr size_t longest = 20;
+    body.skip(sizeof(i32));
+    const std::string_view field = body.take(longest + 4);
+    const std::string_view path = body.take_string(body.left());
+
+    std::string_view id = field.substr(0, longest);
+    if ((misc & build_id_size_flag) != 0)
+        id = id.substr(0, static_cast<u8>(field[longest]));
+    else // A shorter id is padded, and its length is a multiple of four.
+        while (id.ends_with(std::string_view("\0\0\0\0", 4)))
+            id.remove_suffix(4);
+
+    constexpr u16 mode_mask = 7;
+    constexpr u16 first_guest_mode = 4;
+    if ((misc & mode_mask) >= first_guest_mode)
+        return;
+    const bool is_kernel = mode_of(misc) == cpu_mode::kernel && !is_module(path);
+    described_.build_ids[std::string(is_kernel ? kallsyms_image : path)] = to_hex(id);
+}
+
+void metadata::add_event(std::string_view attribute_bytes, std::string_view ids) {
+    events_.add(parse_attribute(attribute_bytes, events_.order()), ids);
+}
+
+void metadata::add(const record& entry) {
+    byte_cursor body = cursor_on(entry.body);
+    if (entry.type == record_type::attribute) {
+        constexpr u32 first_attribute_size = 64; // which said 0
+        body.skip(sizeof(u32));
+        const u32 size = std::max(body.read<u32>(), first_attribute_size);
+        body.seek(size);
+        add_event(entry.body.substr(0, size), body.rest());
+    } else if (entry.type == record_type::event_type) {
+        const u64 config = body.read<u64>();
+        names_by_config_[config] = body.take_string(body.left());
+    } else if (entry.type == record_type::event_update) {
+        constexpr u64 name_kind = 2;
+        if (body.read<u64>() == name_kind) {
+            const u32 event = events_.event_of_id(body.read<u64>());
+            names_[event] = body.take_string(body.left());
+        }
+    } else if (entry.type == record_type::feature) {
+        const u64 bit = body.read<u64>();
+        add_feature(bit, body.rest());
+    } else if (entry.type == record_type::build_id) {
+        add_build_id(entry.misc, body);
+    } else if (entry.type == record_type::lost || entry.type == record_type::lost_samples) {
+        add_losses(entry);
+    }
+}
+
+void metadata::add_losses(const record& entry) {
+    byte_cursor body = cursor_on(entry.body);
+    if (entry.type == record_type::lost) {
+        const u32 event = events_.event_of_id(body.read<u64>());
+        losses_[event].by_buffers += body.read<u64>();
+    } else if ((entry.misc & filtered_by_bpf_flag) == 0) {
+        losses_[events_.trailer_of(entry.body).event].by_counters += body.read<u64>();
+    }
+}
+
+u64 metadata::lost() const {
+    losses sum;
+    for (const auto& [event, own] : losses_) {
+        sum.by_buffers += own.by_buffers;
+        sum.by_counters += own.by_counters;
+    }
+    return std::max(sum.by_buffers, sum.by_counters);
+}
+
+std::string metadata::name_of(u32 event) const {
+    if (const auto recorded = names_.find(event); recorded != names_.end() && !recorded->second.empty())
+        return recorded->second;
+    const attribute& counted = events_[event];
+    const auto code = static_cast<u32>(counted.config); // The top half names a hybrid CPU's PMU.
+    if (counted.type == hardware && code < hardware_names.size())
+        return std::string(hardware_names[code]);
+    if (counted.type == software && counted.config < software_names.size())
+        return std::string(software_names[code]);
+    if (const auto old = names_by_config_.find(counted.config); old != names_by_config_.end())
+        return old->second;
+    return fmt::format("type{}:0x{:x}", counted.type, counted.config);
+}
+
+description metadata::describe() const {
+    description result = described_;
+    for (u32 event = 0; event < events_.size(); ++event) {
+        const attribute& counted = events_[event];
+        event_description& entry = result.events.emplace_back(event_description{name_of(event)});
+        if (counted.is_frequency) {
+            entry.rate = fmt::format("{} Hz", counted.rate);
+        } else if (counted.rate != 0) {
+            entry.rate = fmt::format("period {}", counted.rate);
+            entry.count = counted.rate;
+        }
+        if (const auto own = losses_.find(event); own != losses_.end())
+            entry.lost = std::max(own->second.by_buffers, own->second.by_counters);
+        const bool is_clock = counted.type == software && counted.config <= 1;
+        entry.unit = is_clock ? "nanoseconds" : "";
+        entry.has_times = counted.has(field::time);
+    }
+    return result;
+}
+
+} // namespace opsift::perf

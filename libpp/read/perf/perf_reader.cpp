@@ -1,0 +1,191 @@
+#include "libpp/read/perf/perf_reader.h"
+
+#include "libpp/read/perf/file_header.h"
+#include "libpp/read/perf/pipeline.h"
+#include "libutil++/strings.h"
+
+#include <dirent.h>
+
+#include <algorithm>
+#include <map>
+
+namespace opsift {
+namespace {
+
+using namespace perf;
+
+// Of the sections before the records, and of those after, in an input that cannot be rewound.
+constexpr size_t most_section_bytes = size_t{256} << 20;
+
+byte_source source_at(std::shared_ptr<const regular_file> file, u64 offset) {
+    return [file = std::move(file), offset](std::span<char> buffer) mutable {
+        const size_t got = offset < file->size() ? file->read_at(offset, buffer) : 0;
+        offset += got;
+        return got;
+    };
+}
+
+section_reader sections_of(const regular_file& file) {
+    return [&file](section part) -> std::optional<std::string> {
+        if (part.offset > file.size() || part.size > std::min<u64>(file.size() - part.offset, most_section_bytes))
+            return std::nullopt;
+        std::string bytes(static_cast<size_t>(part.size), '\0');
+        return file.read_at(part.offset, bytes) == bytes.size() ? std::optional(bytes) : std::nullopt;
+    };
+}
+
+// `bytes` lie at `start` in the input.
+section_reader sections_of(const std::string& bytes, u64 start) {
+    return [&bytes, start](section part) -> std::optional<std::string> {
+        const u64 at = part.offset - start;
+        if (at > bytes.size() || part.size > bytes.size() - at)
+            return std::nullopt;
+        return bytes.substr(static_cast<size_t>(at), static_cast<size_t>(part.size));
+    };
+}
+
+// One input, from its header to its profile.
+class reading {
+public:
+    reading(std::string_view head, const std::string& name, const read_request& request)
+        : request_(request), header_(parse_file_header(head, name)), facts_(name, header_.order),
+          target_(request) {}
+
+    const file_header& header() const { return header_; }
+
+    // `others` are the further files of a directory.
+    void read_file(const regular_file& file, record_inputs others = {}) {
+        if (!header_.is_pipe)
+            read_attributes(header_, sections_of(file), facts_);
+        read_features_from(sections_of(file));
+
+        const std::shared_ptr<const regular_file> borrowed(std::shared_ptr<void>(), &file);
+        others.parts.insert(others.parts.begin(),
+                            {run_named(file.path()), [&] { return source_at(borrowed, header_.data.offset); }});
+        others.can_reopen = true;
+        others.total_size += file.size();
+        read_records(others, request_, facts_, target_);
+    }
+
+    void read_stream(input_stream& source) {
+        if (header_.data.offset > most_section_bytes)
+            fail("{}: offset 40: the records cannot start at {}", source.name(), header_.data.offset);
+        std::string before(static_cast<size_t>(header_.data.offset), '\0');
+        before.resize(source.read(before));
+        if (!header_.is_pipe && header_.attributes.offset > header_.data.offset)
+            fail("{}: its events come after its samples; save it as a plain file first", source.name());
+        if (!header_.is_pipe)
+            read_attributes(header_, sections_of(before, 0), facts_);
+
+        u64 position = before.size();
+        const byte_source next = [&](std::span<char> buffer) {
+            const size_t got = source.read(buffer);
+            position += got;
+            return got;
+        };
+        read_records({{{run_named(source.name()), [&] { return byte_source(next); }}}}, request_, facts_, target_);
+        // Damage may have stopped the reading short of the features.
+        const u64 data_end = header_.data.offset + header_.data.size;
+        std::string after(record_block::capacity, '\0');
+        while (position < data_end &&
+               next(std::span(after).first(std::min<u64>(after.size(), data_end - position))) > 0) {}
+        after = header_.data.size == 0 ? "" : source.read_rest(most_section_bytes);
+        read_features_from(sections_of(after, data_end));
+    }
+
+    profile finish(std::string kallsyms_file = {}) && {
+        const std::string& name = facts_.input_name();
+        if (facts_.events().size() == 0)
+            fail("{}: it describes no events, and holds no samples", name);
+        if (const u64 lost = facts_.lost(); lost > 0)
+            request_.messages->warn(
+                fmt::format("warning: {}: {} samples or other records were lost while recording. A larger "
+                            "buffer (perf record -m) or a lower rate would help.",
+                            name, lost));
+
+        description described = facts_.describe();
+        described.kallsyms_file = std::move(kallsyms_file);
+        return std::move(target_).finish(std::move(described));
+    }
+
+private:
+    record_run run_named(const std::string& name) const {
+        return {name, header_.data.offset, header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt};
+    }
+
+    void read_features_from(const section_reader& read) {
+        if (header_.is_pipe)
+            return;
+        if (header_.data.size == 0)
+            request_.messages->warn(fmt::format("warning: {} is incomplete: perf record did not finish it. Its "
+                                                "samples count, but build ids cannot be checked.",
+                                                facts_.input_name()));
+        else if (!read_features(header_, read, facts_))
+            request_.messages->warn(fmt::format("warning: {} is truncated or damaged after its records, where "
+                                                "event names and build ids are kept.",
+                                                facts_.input_name()));
+    }
+
+    const read_request& request_;
+    file_header header_;
+    metadata facts_;
+    recording target_;
+};
+
+std::string head_of(const regular_file& file) {
+    std::string head(256, '\0');
+    head.resize(file.read_at(0, head));
+    return head;
+}
+
+// data.0, data.1 and so on. They are opened one at a time, since there is one for each CPU.
+record_inputs thread_files(const std::string& directory) {
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
+    if (!listing)
+        fail_errno(directory);
+    std::map<u64, std::string> paths;
+    while (const dirent* entry = readdir(listing.get())) {
+        std::string_view number = entry->d_name;
+        if (take_until(number, '.') == "data" && parse_number(number))
+            paths[*parse_number(number)] = directory + "/" + entry->d_name;
+    }
+
+    record_inputs inputs;
+    for (const auto& entry : paths) {
+        const std::string& path = entry.second;
+        inputs.parts.push_back({{path}, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
+        inputs.total_size += regular_file(path).size();
+    }
+    return inputs;
+}
+
+} // namespace
+
+bool is_perf_data(std::string_view head) {
+    return has_perf_magic(head);
+}
+
+bool is_perf_directory(const std::string& path) {
+    return is_regular_file(path + "/data") && has_perf_magic(head_of(regular_file(path + "/data")));
+}
+
+profile read_perf_data(input_stream& source, const read_request& request) {
+    reading input(source.head(), source.name(), request);
+    if (input.header().is_of_directory() && exists(source.name() + ".0"))
+        fail("{}: this is part of a recording; name the directory that holds it", source.name());
+    if (source.file())
+        input.read_file(*source.file());
+    else
+        input.read_stream(source);
+    return std::move(input).finish();
+}
+
+profile read_perf_directory(const std::string& path, const read_request& request) {
+    const regular_file file(path + "/data");
+    reading input(head_of(file), path, request);
+    input.read_file(file, thread_files(path));
+    const std::string kallsyms = path + "/kcore_dir/kallsyms";
+    return std::move(input).finish(is_regular_file(kallsyms) ? kallsyms : "");
+}
+
+} // namespace opsift

@@ -1,0 +1,111 @@
+// The history of every process and thread, and of the kernel: what each had mapped, and was called, when.
+#pragma once
+
+#include "libpp/read/perf/address_map.h"
+#include "libpp/read/perf/jit_code.h"
+#include "libpp/read/perf/sites.h"
+#include "libpp/read/perf/timeline.h"
+#include "libpp/read/request.h"
+#include "libutil++/hash.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opsift::perf {
+
+// One execution of a program. Its samples can come before the mapping that says which program it is.
+enum class run_id : u32 { none };
+enum class comm_id : u32 { unknown };
+
+struct process_state {
+    map_version mappings{}; // to a site and its kind
+    map_version loaded{};   // for data addresses: from all of each ELF file to its site and link-time address
+    run_id run{};
+    u32 jitdump = 0;
+
+    bool operator==(const process_state&) const = default;
+};
+
+// What a sample sees.
+struct thread_view {
+    process_state process;
+    map_version kernel{};
+    comm_id comm{};
+    interval valid;
+};
+
+// The symbol that perf recorded the address of, to undo KASLR by.
+struct kernel_anchor {
+    std::string symbol;
+    u64 address = 0;
+};
+
+struct jitdump_file {
+    std::string recorded_path;
+    std::string found_path;
+    u64 size = 0; // when it was read
+    jit_code code;
+};
+
+// Any thread may call the const members, while nothing is added.
+class processes {
+public:
+    // Borrows both.
+    processes(const read_request& request, site_table& sites);
+
+    void add(const mapping_record& record);
+    void add(const comm_record& record);
+    void add(const fork_record& record);
+    void add(const kernel_symbol_record& record);
+    void use_monotonic_clock() { has_monotonic_clock_ = true; }
+
+    // Rises with each change.
+    u64 generation() const { return generation_; }
+    thread_view view(i32 pid, i32 tid, moment when) const;
+    map_range find(map_version version, u64 address) const { return maps_.find(version, address); }
+
+    // A run with no program of its own, as far as is known, is the kernel's.
+    site_id app_of(run_id run) const { return runs_[run].app; }
+    bool is_settled(run_id run) const { return runs_[run].is_settled; }
+
+    const std::string& name_of(comm_id comm) const { return comms_[comm]; }
+    std::map<i32, std::string> last_thread_names() const;
+    // Nothing if the kernel's addresses were hidden or not recorded.
+    const std::optional<kernel_anchor>& anchor() const { return anchor_; }
+    // Null for 0.
+    const jitdump_file* jitdump(u32 number) const { return number == 0 ? nullptr : &jitdumps_[number - 1]; }
+
+private:
+    struct program_run {
+        site_id app = site_id::kernel;
+        i32 pid = all; // that started it
+        bool is_settled = false;
+        comm_id awaited{}; // after what may or may not have been an exec: the new name
+    };
+
+    void add_to_kernel(const mapping_record& record);
+    void assign_in_kernel(moment when, u64 start, u64 length, const map_content& content);
+    map_version assigned(map_version old, u64 start, u64 length, const map_content& content);
+    void add_program(process_state& state, const mapping_record& record, site_id file);
+    void add_segments(process_state& state, const mapping_record& record, site_id file);
+    u32 read_jitdump(const std::string& path);
+
+    const read_request& request_;
+    site_table& sites_;
+    address_map maps_;
+    hash_map<i32, timeline<process_state>> processes_;
+    hash_map<i32, timeline<comm_id>> threads_;
+    timeline<map_version> kernel_;
+    std::optional<kernel_anchor> anchor_;
+    id_vector<run_id, program_run> runs_{1};
+    id_vector<comm_id, std::string> comms_{1};
+    text_map<std::string, comm_id> comm_ids_;
+    std::vector<jitdump_file> jitdumps_;
+    text_map<std::string, u32> jitdump_numbers_;
+    bool has_monotonic_clock_ = false;
+    u64 generation_ = 1;
+};
+
+} // namespace opsift::perf

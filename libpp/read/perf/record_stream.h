@@ -1,0 +1,96 @@
+// Cuts a run of bytes into blocks of whole records. It decompresses, and drops the payloads that lie between
+// records. At damage it warns and ends, since nothing marks where the next record starts.
+#pragma once
+
+#include "libpp/read/perf/wire.h"
+#include "libutil++/diagnostics.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+struct ZSTD_DCtx_s;
+
+namespace opsift::perf {
+
+// Fills the buffer with the next bytes, and returns how many: fewer only at the end.
+using byte_source = std::function<size_t(std::span<char>)>;
+
+struct record_block {
+    // Small enough to stay in a core's cache; several times the largest record.
+    static constexpr size_t capacity = size_t{256} << 10;
+
+    std::unique_ptr<char[]> bytes = std::make_unique_for_overwrite<char[]>(capacity);
+    size_t size = 0;
+
+    // The scanner's.
+    u64 number = 0;
+    u64 settled_before = 0; // the time up to which all records had been seen before it
+    u64 latest = 0;         // the greatest time in it or before it
+
+    u64 position_of(const record& entry) const { return number * capacity + (entry.body.data() - bytes.get()); }
+
+    template <class Visit>
+    void for_each(std::endian order, Visit visit) const {
+        const char* const end = bytes.get() + size;
+        for (const char* at = bytes.get(); at < end;) {
+            const record entry = record_at(at, order);
+            at += entry.size();
+            visit(entry);
+        }
+    }
+};
+
+struct record_run {
+    std::string name;
+    u64 offset = 0;          // of its first byte, for messages
+    std::optional<u64> size; // without one, it reaches to the end of the source
+};
+
+class record_stream {
+public:
+    record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages);
+
+    // False at the end.
+    bool next(record_block& block);
+
+    u64 bytes_read() const { return read_; }
+
+private:
+    // Bytes that wait to become records.
+    struct backlog {
+        std::string bytes;
+        size_t at = 0;
+
+        std::string_view rest() const { return std::string_view(bytes).substr(at); }
+        // Appends up to `most` bytes, and says whether there were any.
+        bool refill(size_t most, const byte_source& source);
+    };
+
+    size_t read(std::span<char> buffer);
+    void read_in_place(record_block& block);
+    std::string_view next_plain_record();
+    std::string_view take_record(backlog& from);
+    size_t decompress(std::span<char> buffer);
+    void open_wrapper(const record& wrapper);
+    void skip(u64 count);
+    void finish();
+    void stop(std::string_view reason);
+
+    byte_source source_;
+    record_run run_;
+    std::endian order_;
+    diagnostics& messages_;
+    u64 read_ = 0;
+    bool is_over_ = false;
+    bool is_plain_ = true; // so far, no record has needed unwrapping
+    backlog outer_;
+    backlog inner_;
+    std::string_view payload_; // compressed, in outer_
+    bool is_draining_ = false;
+    std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> zstd_;
+};
+
+} // namespace opsift::perf

@@ -1,0 +1,145 @@
+#include "libpp/read/perf/recording.h"
+
+#include "libpp/read/perf/site_images.h"
+#include "libutil++/error.h"
+
+namespace opsift::perf {
+namespace {
+
+// Adds the events that have samples, to the profile and to `facts`.
+std::vector<event_id> add_events(const std::vector<event_description>& described, const sample_totals& totals,
+                                 input& facts, profile_builder& builder) {
+    std::vector<event_id> ids(totals.events.size(), no<event_id>);
+    id_vector<event_id, extent> periods;
+    for (size_t number = 0; number < ids.size(); ++number) {
+        const auto& [samples, own_periods] = totals.events[number];
+        if (samples == 0)
+            continue;
+        const event_description& source = described.at(number);
+        const event_id id =
+            builder.add_event({.name = source.name, .count = source.count, .unit = source.unit});
+        if (index_of(id) == periods.size()) {
+            periods.add({});
+            facts.events.push_back({source.name, source.rate});
+        }
+        facts.events[index_of(id)].samples += samples;
+        facts.events[index_of(id)].lost += source.lost;
+        periods[id].add(own_periods);
+        builder.current().events[id].period_varies = periods[id].least != periods[id].most;
+        ids[number] = id;
+    }
+    return ids;
+}
+
+void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
+                profile_builder& builder) {
+    const auto& keys = read.counted.buckets.keys();
+    auto cells = read.counted.cells.take_cells(keys.size(), read.request.pool);
+    for (const bucket_id bucket : keys.ids()) {
+        const bucket_key& key = keys[bucket];
+        images.translate(key.site, cells[bucket]);
+        const slice_key made{
+            .event = events[key.event],
+            .tgid = key.tgid,
+            .tid = key.tid,
+            .cpu = key.cpu,
+            .comm = key.comm == comm_id::unknown ? no<string_id>
+                                                 : builder.add_string(read.history.name_of(key.comm)),
+            .app = images.image_of(key.run == run_id::none ? key.app : read.history.app_of(key.run)),
+            .image = images.image_of(key.site)};
+        builder.current().slices.push_back({.key = made, .cells = std::move(cells[bucket])});
+    }
+}
+
+} // namespace
+
+struct recording::state {
+    explicit state(const read_request& request)
+        : shared(request), counters(std::max(1U, request.pool.count)) {}
+
+    counting_context shared;
+    std::vector<std::unique_ptr<sample_counter>> counters;
+};
+
+recording::recording(const read_request& request) : state_(std::make_unique<state>(request)) {}
+
+recording::~recording() = default;
+
+void recording::add(const mapping_record& record) {
+    state_->shared.history.add(record);
+}
+
+void recording::add(const comm_record& record) {
+    state_->shared.history.add(record);
+}
+
+void recording::add(const fork_record& record) {
+    state_->shared.history.add(record);
+}
+
+void recording::add(const kernel_symbol_record& record) {
+    state_->shared.history.add(record);
+}
+
+void recording::add(const sample& taken) {
+    start_at(taken.time);
+    counter(0).add(taken);
+}
+
+sample_counter& recording::counter(unsigned worker) {
+    std::unique_ptr<sample_counter>& own = state_->counters[worker];
+    if (!own)
+        own = std::make_unique<sample_counter>(state_->shared);
+    return *own;
+}
+
+void recording::start_at(u64 time) {
+    if (!state_->shared.start_time)
+        state_->shared.start_time = time;
+}
+
+void recording::use_monotonic_clock() {
+    state_->shared.history.use_monotonic_clock();
+}
+
+void recording::expect_build_id(const std::string& path, const std::string& build_id) {
+    state_->shared.sites.set_build_id(path, build_id);
+}
+
+profile recording::finish(description described) && {
+    counting_context& read = state_->shared;
+    input& facts = described.facts;
+    sample_totals totals;
+    for (std::unique_ptr<sample_counter>& own : state_->counters) {
+        if (own) {
+            own->flush();
+            totals.add(own->totals());
+            own.reset();
+        }
+    }
+    if (totals.events.empty())
+        fail("{}: it holds no samples", facts.name);
+    if (read.request.data_addresses && !totals.has_data_addresses)
+        fail("{}: no sample has a data address. Record with perf record -d.", facts.name);
+    for (size_t event = 0; event < totals.events.size(); ++event)
+        if (read.request.time && totals.events[event].samples > 0 && !described.events.at(event).has_times)
+            fail("{}: --time needs samples with times. Record with perf record -T.", facts.name);
+    for (const auto& [path, build_id] : described.build_ids)
+        expect_build_id(path, build_id);
+
+    profile_builder builder;
+    site_images images(read, described.kallsyms_file, builder);
+    builder.current().stacks = read.counted.stacks.take_frames();
+    for (frame& entry : builder.current().stacks)
+        images.translate(entry);
+    add_slices(read, add_events(described.events, totals, facts, builder), images, builder);
+
+    facts.archive = read.request.archive;
+    facts.duration_ns = totals.times.most - totals.times.least;
+    facts.thread_names = read.history.last_thread_names();
+    facts.side_files.insert(facts.side_files.end(), images.side_files().begin(), images.side_files().end());
+    builder.current().inputs.add(std::move(facts));
+    return std::move(builder).finish();
+}
+
+} // namespace opsift::perf

@@ -1,0 +1,124 @@
+#include "libpp/read/perf/sample_decoder.h"
+
+#include <bit>
+
+namespace opsift::perf {
+namespace {
+
+constexpr u64 fields_of_varying_size =
+    field::read | field::chain | field::raw | field::branches | field::user_registers | field::user_stack;
+
+void skip_branches(byte_cursor& tail, u64 branch_type) {
+    constexpr u64 has_index = 1 << 17;
+    constexpr u64 has_counters = 1 << 19;
+    const u64 count = tail.read<u64>();
+    tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
+    tail.take(count, ((branch_type & has_counters) != 0 ? 4 : 3) * sizeof(u64));
+}
+
+} // namespace
+
+void sample_decoder::count(const record_block& block, sample_counter& counter) {
+    block.for_each(events_.order(), [&](const record& entry) {
+        if (entry.type == record_type::sample) [[likely]]
+            count_sample(entry, block, counter);
+    });
+}
+
+inline void sample_decoder::count_sample(const record& entry, const record_block& block,
+                                         sample_counter& counter) {
+    const u32 number = events_.event_of_sample(entry.body);
+    if (number == no_event || entry.body.size() < events_[number].fixed_size) [[unlikely]] {
+        ++(number == no_event ? unknown_ids_ : short_records_);
+        return;
+    }
+    const attribute& event = events_[number];
+    const char* const body = entry.body.data();
+    const std::endian order = events_.order();
+    const auto word = [&](u64 bit, size_t at) { return event.has(bit) ? load<u64>(body + at, order) : 0; };
+    const auto id = [&](u64 bit, size_t at) { return event.has(bit) ? load<i32>(body + at, order) : all; };
+
+    const u64 time = word(field::time, event.time_at);
+    sample taken{.event = number,
+                 .mode = mode_of(entry.misc),
+                 .pid = id(field::tid, event.tid_at),
+                 .tid = id(field::tid, event.tid_at + sizeof(i32)),
+                 .cpu = id(field::cpu, event.cpu_at),
+                 .ip = word(field::ip, event.ip_at),
+                 .period = event.has(field::period) ? word(field::period, event.period_at) : event.rate,
+                 .data_address = word(field::address, event.address_at),
+                 .time = time,
+                 .clock = {events_.is_timed() && time != 0 ? time : block.settled_before, block.position_of(entry)}};
+    if (event.has(fields_of_varying_size))
+        count_with_tail(entry.body, taken, counter);
+    else
+        counter.add(taken);
+}
+
+void sample_decoder::count_with_tail(std::string_view body, sample& taken, sample_counter& counter) {
+    const u32 leader = taken.event;
+    const attribute& event = events_[leader];
+    counter_values values{.end = event.fixed_size};
+    if (event.has(field::read))
+        values = counter_values_in(body, event, events_.order());
+    try {
+        byte_cursor tail(body, events_.order(), {});
+        tail.skip(values.end);
+        read_stack(tail, event, taken);
+    } catch (const too_short&) {
+        ++short_records_;
+        return;
+    }
+    if (!event.has(field::read))
+        return add(taken, counter);
+
+    for (size_t member = 0; member < values.count; ++member) {
+        const char* const value = body.data() + values.first_at + member * values.stride;
+        taken.period = load<u64>(value, std::endian::native); // as the scanner left it
+        taken.event = values.id_after != 0
+                          ? events_.event_of_id(load<u64>(value + values.id_after, events_.order()))
+                          : leader + static_cast<u32>(member);
+        if (taken.period != 0 && taken.event < events_.size())
+            add(taken, counter);
+        else if (taken.period != 0)
+            ++unknown_ids_;
+    }
+}
+
+// It checks the lengths even for a flat profile, so that every report has the same samples.
+void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sample& taken) {
+    if (event.has(field::chain)) {
+        const std::string_view chain = tail.take(tail.read<u64>(), sizeof(u64));
+        const size_t count = wants_stacks_ ? chain.size() / sizeof(u64) : 0;
+        if (chain_.size() < count)
+            chain_.resize(count);
+        for (size_t index = 0; index < count; ++index)
+            chain_[index] = load<u64>(chain.data() + index * sizeof(u64), tail.order());
+        taken.chain = {chain_.data(), count};
+    }
+    if (event.has(field::raw))
+        tail.skip(tail.read<u32>());
+    if (event.has(field::branches))
+        skip_branches(tail, event.branch_type);
+
+    const u64 abi = event.has(field::user_registers) ? tail.read<u64>() : 0;
+    constexpr u64 abi_of_64_bits = 2;
+    user_ = {.is_64_bit = abi == abi_of_64_bits, .register_mask = event.register_mask, .order = tail.order()};
+    if (abi != 0)
+        user_.registers = tail.take(std::popcount(event.register_mask), sizeof(u64));
+    if (const u64 size = event.has(field::user_stack) ? tail.read<u64>() : 0; size != 0) {
+        const std::string_view copy = tail.take(size);
+        user_.stack = copy.substr(0, static_cast<size_t>(std::min(size, tail.read<u64>())));
+    }
+    if (abi != 0 && event.has(field::user_stack))
+        taken.user = &user_;
+}
+
+void sample_decoder::add(const sample& taken, sample_counter& counter) {
+    if (is_deferred(taken.chain)) [[unlikely]]
+        deferred_.count(taken, counter);
+    else
+        counter.add(taken);
+}
+
+} // namespace opsift::perf

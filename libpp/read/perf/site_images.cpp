@@ -1,0 +1,107 @@
+#include "libpp/read/perf/site_images.h"
+
+#include "libutil++/file.h"
+
+namespace opsift::perf {
+
+site_images::site_images(const counting_context& read, std::string kallsyms_file, profile_builder& builder)
+    : read_(read), kallsyms_file_(std::move(kallsyms_file)), builder_(builder),
+      translations_(read.sites.size()) {}
+
+const site_images::translation& site_images::translation_of(site_id id) {
+    translation& result = translations_[id];
+    if (result.image != no<image_id>)
+        return result;
+
+    const site& entry = read_.sites[id];
+    image made = read_.sites.image_of(id);
+    if (entry.kind == site_kind::kernel || entry.kind == site_kind::kernel_data) {
+        anchor_kernel(made, result);
+    } else if (entry.kind == site_kind::module) {
+        made.file = kallsyms_file_;
+    } else if (entry.kind == site_kind::memory) {
+        find_jit_files(entry, result);
+        made.is_jit = result.dump || result.map;
+        made.offsets = made.is_jit ? addressing::named : made.offsets;
+    } else if (made.offsets == addressing::named) {
+        result.name = builder_.add_string(entry.name);
+    }
+    result.is_named = made.offsets == addressing::named;
+    result.image = builder_.add_image(made);
+    return result;
+}
+
+void site_images::anchor_kernel(image& kernel, translation& result) const {
+    const std::optional<kernel_anchor>& anchor = read_.history.anchor();
+    if (!anchor) {
+        // With KASLR, any name would be a guess.
+        kernel.offsets = addressing::no_symbol_table;
+        return;
+    }
+    result.shift = -anchor->address;
+    kernel.anchor = anchor->symbol == "_text" ? "" : anchor->symbol;
+    kernel.file = kallsyms_file_;
+}
+
+void site_images::find_jit_files(const site& memory, translation& result) {
+    // A child that writes no map runs what its parent compiled.
+    result.map = perf_map_of(memory.pid);
+    if (!result.map)
+        result.map = perf_map_of(memory.mapped_by);
+
+    const jitdump_file* dump = read_.history.jitdump(memory.jitdump);
+    if (!dump)
+        return;
+    side_files_.insert(dump->recorded_path);
+    result.dump = &dump->code;
+    // When perf pipes to us, the file had hardly been started when its mapping came.
+    const auto [grown, is_new] = grown_dumps_.try_emplace(memory.jitdump);
+    if (is_new && is_regular_file(dump->found_path) && regular_file(dump->found_path).size() > dump->size)
+        grown->second = jit_code::read_dump(dump->found_path, false, *read_.request.messages);
+    result.grown_dump = grown->second ? &*grown->second : nullptr;
+}
+
+const jit_code* site_images::perf_map_of(i32 pid) {
+    const read_request& request = read_.request;
+    const auto [known, is_new] = maps_.try_emplace(pid);
+    if (is_new && request.programs) {
+        const std::string path = "/tmp/perf-" + std::to_string(pid) + ".map";
+        if (const auto found = request.programs->find_side_file(path, request.archive)) {
+            known->second = jit_code::read_map(*found, *request.messages);
+            side_files_.insert(path);
+        }
+    }
+    return known->second ? &*known->second : nullptr;
+}
+
+u64 site_images::name_of(const translation& how, u64 offset) {
+    if (how.name != string_id::empty)
+        return builder_.add_name({.address = offset, .name = how.name});
+    jit_place found = how.dump ? how.dump->describe(offset) : jit_place{offset};
+    if (how.grown_dump)
+        found = how.grown_dump->describe(found.address);
+    if (how.map && found.name.empty())
+        found = how.map->describe(found.address);
+    return builder_.add_name({.address = found.address,
+                              .name = builder_.add_string(found.name),
+                              .file = builder_.add_string(found.file),
+                              .line = found.line});
+}
+
+void site_images::translate(site_id site, std::span<cell> cells) {
+    const translation& how = translation_of(site);
+    if (how.is_named || how.shift != 0)
+        for (cell& entry : cells)
+            entry.offset = how.is_named ? name_of(how, entry.offset) : entry.offset + how.shift;
+}
+
+void site_images::translate(frame& entry) {
+    const translation& how = translation_of(static_cast<site_id>(entry.image));
+    entry.image = how.image;
+    if (how.is_named)
+        entry.offset = name_of(how, entry.offset - (std::exchange(entry.is_return_address, false) ? 1 : 0));
+    else
+        entry.offset += how.shift;
+}
+
+} // namespace opsift::perf

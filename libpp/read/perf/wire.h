@@ -1,0 +1,90 @@
+// The numbers of perf.data, as in <linux/perf_event.h> and perf's own headers. They are spelt out because
+// the system that reads a file can be older than the one that wrote it.
+#pragma once
+
+#include "libutil++/byte_cursor.h"
+
+#include <string_view>
+
+namespace opsift::perf {
+
+enum class record_type : u32 {
+    mmap = 1,
+    lost = 2,
+    comm = 3,
+    fork = 7,
+    sample = 9,
+    mmap2 = 10,
+    lost_samples = 13,
+    kernel_symbol = 17,
+    deferred_chain = 22,
+    attribute = 64,
+    event_type = 65,
+    tracing_data = 66,
+    build_id = 67,
+    finished_round = 68,
+    hardware_trace = 71,
+    event_update = 78,
+    feature = 80,
+    compressed = 81,
+    compressed2 = 83,
+};
+
+// Bits of an attribute's sample_type.
+namespace field {
+inline constexpr u64 ip = 1 << 0;
+inline constexpr u64 tid = 1 << 1;
+inline constexpr u64 time = 1 << 2;
+inline constexpr u64 address = 1 << 3;
+inline constexpr u64 read = 1 << 4;
+inline constexpr u64 chain = 1 << 5;
+inline constexpr u64 id = 1 << 6;
+inline constexpr u64 cpu = 1 << 7;
+inline constexpr u64 period = 1 << 8;
+inline constexpr u64 stream_id = 1 << 9;
+inline constexpr u64 raw = 1 << 10;
+inline constexpr u64 branches = 1 << 11;
+inline constexpr u64 user_registers = 1 << 12;
+inline constexpr u64 user_stack = 1 << 13;
+inline constexpr u64 identifier = 1 << 16;
+} // namespace field
+
+// Bits of an attribute's read_format.
+namespace reads {
+inline constexpr u64 time_enabled = 1 << 0;
+inline constexpr u64 time_running = 1 << 1;
+inline constexpr u64 id = 1 << 2;
+inline constexpr u64 group = 1 << 3;
+inline constexpr u64 lost = 1 << 4;
+} // namespace reads
+
+// Bits of a record's misc. The first three are one.
+inline constexpr u16 data_mapping_flag = 1 << 13;
+inline constexpr u16 exec_flag = 1 << 13;
+inline constexpr u16 synthesized_fork_flag = 1 << 13;
+inline constexpr u16 mapping_build_id_flag = 1 << 14;
+inline constexpr u16 build_id_size_flag = 1 << 15;
+inline constexpr u16 filtered_by_bpf_flag = 1 << 15;
+
+inline constexpr size_t record_header_size = 8;
+
+struct record {
+    record_type type{};
+    u16 misc = 0;
+    std::string_view body;
+
+    size_t size() const { return record_header_size + body.size(); }
+};
+
+inline size_t record_size_at(const char* header, std::endian order) {
+    return load<u16>(header + 6, order);
+}
+
+// The record must be whole.
+inline record record_at(const char* header, std::endian order) {
+    return {static_cast<record_type>(load<u32>(header, order)),
+            load<u16>(header + 4, order),
+            {header + record_header_size, record_size_at(header, order) - record_header_size}};
+}
+
+} // namespace opsift::perf
