@@ -26,9 +26,6 @@ libpp_a_SOURCES += \
   libpp/image/plt.cpp libpp/image/plt.h \
   libpp/image/symbol_table.cpp libpp/image/symbol_table.h \
   libpp/image/table_source.h
-  libpp/image/elf_file.h \
-  libpp/image/image_library.h \
-  libpp/image/image_search.h
 
 libpp_a_SOURCES += \
   libpp/image/call_frames.cpp libpp/image/call_frames.h \
