@@ -6,6 +6,7 @@ libutil___a_SOURCES += \
   libutil++/hash.h \
   libutil++/ids.h \
   libutil++/input_stream.cpp libutil++/input_stream.h \
+  libutil++/key_sort.cpp libutil++/key_sort.h \
   libutil++/output.cpp libutil++/output.h \
   libutil++/parallel.cpp libutil++/parallel.h \
   libutil++/string_pool.cpp libutil++/string_pool.h \

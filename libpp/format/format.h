@@ -12,6 +12,8 @@
 
 namespace opsift {
 
+struct difference;
+
 using named_values = std::vector<std::pair<std::string, std::string>>;
 
 struct format_options {
@@ -21,6 +23,7 @@ struct format_options {
     bool accumulated = false;
     bool global_percent = false;
     bool long_filenames = false;
+    bool separates_comms = false; // --separate=comm, even if no input records them
     double threshold = 0;  // in percent, for formats that prune stacks
     named_values labels;   // --label
     named_values settings; // the options that XML echoes
@@ -34,6 +37,8 @@ struct output_format {
     report_needs needs;        // beyond what the options ask for
     bool has_one_axis = false; // classes may differ along one axis only
     void (*write)(const report&, const format_options&, output&) = nullptr;
+    void (*write_difference)(const difference&, const format_options&, output&) = nullptr; // if it can
+    bool needs_whole_stacks = false; // so it refuses inputs that have only arcs
 };
 
 std::span<const output_format> output_formats();

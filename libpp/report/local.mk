@@ -1,4 +1,24 @@
-libpp_a_SOURCES += libpp/report/report.h
+libpp_a_SOURCES += \
+  libpp/report/build_report.cpp libpp/report/build_report.h \
+  libpp/report/call_graph.cpp \
+  libpp/report/costs.h \
+  libpp/report/details.cpp \
+  libpp/report/difference.cpp libpp/report/difference.h \
+  libpp/report/frame_name.h \
+  libpp/report/inclusive.cpp \
+  libpp/report/inlined_calls.cpp \
+  libpp/report/lines.cpp \
+  libpp/report/naming.cpp libpp/report/naming.h \
+  libpp/report/order.cpp libpp/report/order.h \
+  libpp/report/passes.h \
+  libpp/report/report.h \
+  libpp/report/report_options.h \
+  libpp/report/rewrite.h \
+  libpp/report/row_finder.h \
+  libpp/report/rows.cpp \
+  libpp/report/stack_filters.cpp \
+  libpp/report/stacks.cpp \
+  libpp/report/summary.cpp
 
 libpp_a_SOURCES += libpp/report/code_kind.cpp libpp/report/code_kind.h
 opsift_tests_SOURCES += libpp/report/code_kind_test.cpp

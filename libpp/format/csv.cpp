@@ -1,0 +1,118 @@
+#include "libpp/format/csv.h"
+
+#include "libpp/format/csv_cell.h"
+#include "libpp/format/records.h"
+#include "libpp/report/difference.h"
+
+namespace opsift {
+namespace {
+
+constexpr size_t rows_a_chunk = 512;
+
+std::string id_text(i32 id) {
+    return id == all ? "all" : std::to_string(id);
+}
+
+class csv_table {
+public:
+    csv_table(const report& built, const format_options& options)
+        : built_(built), options_(options),
+          has_comms_(options.separates_comms) {
+        for (const class_id of : built.classes.ids()) {
+            const profile_class& column = built.classes[of];
+            const event& counted = built.event_of(of);
+            text_buffer text;
+            write_csv_text(text, counted.name);
+            text << ',' << (counted.count ? std::to_string(*counted.count) : "") << ',';
+            text << (column.unit_mask ? std::to_string(*column.unit_mask) : counted.unit_mask ? "all" : "") << ',';
+            text << id_text(column.tgid) << ',' << id_text(column.tid) << ',' << id_text(column.cpu) << ',';
+            write_csv_text(text, column.input == no<input_id> ? "all" : built.source->inputs[column.input].name);
+            class_cells_.add(std::string(text.view()));
+        }
+    }
+
+    void write_header(output& out, std::string_view extra_columns) const {
+        text_buffer text;
+        text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_id";
+        text << (built_.has.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
+        for (const auto& label : options_.labels)
+            write_csv_text(text << ',', label.first);
+        text << (has_comms_ ? ",comm\n" : "\n");
+        out.write(text.view());
+    }
+
+    // `baseline` fills the two columns that a diff adds.
+    void write(text_buffer& text, const record& entry, const cost* baseline = nullptr) const {
+        const image& sampled = built_.image_of(entry.owner->image);
+        text << class_cells_[entry.of];
+        write_csv_text(text << ',', built_.image_of(entry.owner->app).name);
+        write_csv_text(text << ',', sampled.name);
+        write_csv_text(text << ',', entry.named ? entry.named->name : "");
+        text << ',';
+        if (entry.address)
+            text.hex(*entry.address);
+        write_csv_text(text << ',', entry.line.file_name());
+        text << ',';
+        if (entry.line.file)
+            text.decimal(entry.line.line);
+        write_cost(text, entry.value);
+        write_csv_text(text << ',', sampled.build_id);
+        if (built_.has.inclusive)
+            write_cost(text, entry.inclusive);
+        if (baseline)
+            write_cost(text, *baseline);
+        for (const auto& label : options_.labels)
+            write_csv_text(text << ',', label.second);
+        if (const string_id comm = built_.classes[entry.of].comm; has_comms_)
+            write_csv_text(text << ',', comm == no<string_id> ? "all" : built_.source->strings[comm]);
+        text << '\n';
+    }
+
+private:
+    static void write_cost(text_buffer& text, const cost& value) {
+        (text << ',').decimal(value.samples);
+        (text << ',').decimal(value.period);
+    }
+
+    const report& built_;
+    const format_options& options_;
+    bool has_comms_;
+    id_vector<class_id, std::string> class_cells_;
+};
+
+} // namespace
+
+void write_csv(const report& built, const format_options& options, output& out) {
+    const csv_table table(built, options);
+    table.write_header(out, "");
+    out.write_chunks(options.pool, chunk_count(built.shown.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
+        const std::function write_record = [&](const record& entry) { table.write(text, entry); };
+        for (size_t at = chunk * rows_a_chunk; at < std::min(built.shown.size(), (chunk + 1) * rows_a_chunk); ++at)
+            for_each_record(built, built.rows[built.shown[at]], write_record);
+    });
+}
+
+void write_csv_difference(const difference& changes, const format_options& options, output& out) {
+    const csv_table before(*changes.before, options);
+    const csv_table after(*changes.after, options);
+    after.write_header(out, ",baseline_samples,baseline_period");
+    text_buffer text;
+    for (const row_pair& pair : changes.rows) {
+        const auto [owner, entry] = changes.shown_side(pair);
+        const symbol& named = owner->symbols[entry->symbol];
+        for (const class_id of : owner->classes.ids()) {
+            record next{entry, of, &named, known_address(named), named.start};
+            if (pair.after) {
+                next.value = owner->cost_in(entry->costs, of);
+                next.inclusive = owner->cost_in(entry->inclusive, of);
+            }
+            const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
+            if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
+                (pair.after ? after : before).write(text, next, &baseline);
+        }
+        out.write(text.view());
+        text.clear();
+    }
+}
+
+} // namespace opsift

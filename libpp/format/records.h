@@ -1,0 +1,27 @@
+// A report as one flat table, for CSV and JSON: a record for each class of each row, or of each address.
+#pragma once
+
+#include "libpp/report/report.h"
+
+#include <functional>
+
+namespace opsift {
+
+struct record {
+    const row* owner = nullptr;
+    class_id of{};
+    const symbol* named = nullptr; // null in a summary
+    std::optional<u64> address;
+    source_line line;
+    cost value;
+    cost inclusive;
+};
+
+// The records of one row, in order. With details, a symbol's calls are a record without an address, so that
+// each column of costs adds up to the symbol's.
+void for_each_record(const report& built, const row& owner, const std::function<void(const record&)>& visit);
+
+// A symbol's address, unless it has none of its own.
+std::optional<u64> known_address(const symbol& named);
+
+} // namespace opsift

@@ -1,0 +1,27 @@
+// The name of a symbol in stacks.
+#pragma once
+
+#include "libpp/report/report.h"
+#include "libutil++/strings.h"
+
+namespace opsift {
+
+// What follows the last slash or backslash: programs may have run on Windows.
+inline std::string_view program_name(std::string_view path) {
+    return path.substr(path.find_last_of("/\\") + 1);
+}
+
+// Code without a name is called after its image, "[libc.so.6]", so that libraries stay apart.
+inline std::string frame_name(const profile& samples, const symbol& entry) {
+    const std::string& path = samples.images[entry.image].name;
+    if (entry.kind == symbol_kind::named || path == unknown_image)
+        return std::string(entry.name);
+    const std::string name(base_name(path));
+    return name.starts_with('[') && name.ends_with(']') ? name : '[' + name + ']';
+}
+
+inline std::string frame_name(const report& built, symbol_id id) {
+    return frame_name(*built.source, built.symbols[id]);
+}
+
+} // namespace opsift

@@ -1,0 +1,149 @@
+#include "libpp/report/order.h"
+
+#include "libpp/report/costs.h"
+#include "libutil++/key_sort.h"
+#include "libutil++/strings.h"
+
+#include <map>
+#include <tuple>
+
+namespace opsift {
+namespace {
+
+// What the usual keys need of a row, close together.
+struct sorted_row {
+    u64 weight;
+    std::string_view name;
+    u32 image, app; // in `paths`
+};
+
+// The names of all images of the reports, with the rank of each whole and as its base name.
+class path_ranks {
+public:
+    u32 first_of(const report& owner) {
+        for (const auto& [known, first] : firsts_)
+            if (known == &owner)
+                return first;
+        firsts_.emplace_back(&owner, paths_.size());
+        for (const image& entry : owner.source->images)
+            paths_.emplace_back(entry.name);
+        return firsts_.back().second;
+    }
+
+    std::vector<u32> ranks(bool are_whole) const {
+        const auto key = [&](std::string_view path) { return are_whole ? path : base_name(path); };
+        std::map<std::string_view, u32> distinct;
+        for (const std::string_view path : paths_)
+            distinct[key(path)];
+        u32 next = 0;
+        for (auto& entry : distinct)
+            entry.second = next++;
+        std::vector<u32> result;
+        result.reserve(paths_.size());
+        for (const std::string_view path : paths_)
+            result.push_back(distinct[key(path)]);
+        return result;
+    }
+
+private:
+    std::vector<std::pair<const report*, u32>> firsts_;
+    std::vector<std::string_view> paths_;
+};
+
+class row_keys {
+public:
+    row_keys(std::span<const row_ref> rows, const order_options& options) : rows_(rows), options_(options) {
+        path_ranks paths;
+        compact_.reserve(rows.size());
+        for (const auto& [owner, entry] : rows) {
+            const u32 first = paths.first_of(*owner);
+            compact_.push_back({first_class_weight(*owner, owner->has.inclusive ? entry->inclusive : entry->costs),
+                                listed_name(*owner, owner->symbols[entry->symbol]), first + index_of(entry->image),
+                                first + index_of(entry->app)});
+        }
+        whole_ = paths.ranks(true);
+        shown_ = paths.ranks(options.long_filenames);
+    }
+
+    std::vector<sort_key> keys() const {
+        using enum order_key;
+        const bool is_nested = rows_.front().owner->has.nested;
+        std::vector<order_key> order = is_nested ? std::vector{app, image} : options_.keys;
+        for (const order_key key : {sample, image, app, symbol, debug, vma})
+            if (std::ranges::find(order, key) == order.end())
+                order.push_back(key);
+
+        std::vector<sort_key> result;
+        for (const order_key key : order) {
+            add(key, shown_, result);
+            // Namesakes must not interleave in a tree.
+            if (is_nested && (key == app || key == image))
+                add(key, whole_, result);
+        }
+        for (sort_key& key : result)
+            key.is_falling = key.is_falling != options_.is_reversed;
+        add(image, whole_, result);
+        add(app, whole_, result);
+        return result;
+    }
+
+private:
+    const symbol& symbol_of(u32 at) const { return rows_[at].owner->symbols[rows_[at].entry->symbol]; }
+
+    void add(order_key key, const std::vector<u32>& ranks, std::vector<sort_key>& keys) const {
+        switch (key) {
+        case order_key::sample:
+            keys.push_back({.number = [this](u32 at) { return compact_[at].weight; }, .is_falling = true});
+            break;
+        case order_key::image:
+            keys.push_back({.number = [this, &ranks](u32 at) { return ranks[compact_[at].image]; }});
+            break;
+        case order_key::app:
+            keys.push_back({.number = [this, &ranks](u32 at) { return ranks[compact_[at].app]; }});
+            break;
+        case order_key::symbol:
+            keys.push_back({.text = [this](u32 at) { return compact_[at].name; }});
+            break;
+        case order_key::debug:
+            keys.push_back({.text = [this](u32 at) {
+                const std::string_view file = symbol_of(at).start.file_name();
+                return options_.long_filenames ? file : base_name(file);
+            }});
+            keys.push_back({.number = [this](u32 at) { return symbol_of(at).start.line; }});
+            break;
+        case order_key::vma:
+            keys.push_back({.number = [this](u32 at) { return symbol_of(at).address; }});
+            break;
+        }
+    }
+
+    std::span<const row_ref> rows_;
+    const order_options& options_;
+    std::vector<sorted_row> compact_;
+    std::vector<u32> whole_;
+    std::vector<u32> shown_;
+};
+
+} // namespace
+
+std::vector<u32> order_rows(std::span<const row_ref> rows, const order_options& options, workers pool) {
+    if (rows.empty())
+        return {};
+    const row_keys keys(rows, options);
+    return sort_by_keys(pool, rows.size(), keys.keys());
+}
+
+bool wins_tie(const report& owner, u32 left, u32 right) {
+    const row& first = owner.rows[left];
+    const row& second = owner.rows[right];
+    if (first.image != second.image && owner.image_of(first.image).name != owner.image_of(second.image).name)
+        return owner.image_of(first.image).name < owner.image_of(second.image).name;
+    if (first.app != second.app)
+        return owner.image_of(first.app).name < owner.image_of(second.app).name;
+    const auto key = [&](symbol_id id) {
+        return std::tuple(listed_name(owner, owner.symbols[id]), owner.symbols[id].address, id);
+    };
+    return key(first.symbol) < key(second.symbol);
+}
+
+} // namespace opsift

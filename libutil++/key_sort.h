@@ -1,0 +1,23 @@
+// Sorting by a list of keys, one key at a time. Each key is fetched only for items that tie on those before
+// it, and text is taken a few bytes at a time, so the comparisons are of integers that lie side by side.
+// Symbol names have long common prefixes and are scattered in memory: comparing them whole is far slower.
+#pragma once
+
+#include "libutil++/parallel.h"
+
+#include <span>
+#include <string_view>
+
+namespace opsift {
+
+// Either a number or a text, which compares as bytes. Any thread may call them.
+struct sort_key {
+    std::function<u64(u32 item)> number;
+    std::function<std::string_view(u32 item)> text;
+    bool is_falling = false;
+};
+
+// The numbers below `count`, in order. Those that tie on every key are left rising.
+std::vector<u32> sort_by_keys(workers pool, size_t count, std::span<const sort_key> keys);
+
+} // namespace opsift
