@@ -1,0 +1,14 @@
+libpp_a_SOURCES += \
+  libpp/format/csv.cpp libpp/format/csv.h \
+  libpp/format/csv_cell.h \
+  libpp/format/folded.cpp libpp/format/folded.h \
+  libpp/format/format.h \
+  libpp/format/formats.cpp \
+  libpp/format/percent.cpp libpp/format/percent.h \
+  libpp/format/records.cpp libpp/format/records.h \
+  libpp/format/text_table.cpp libpp/format/text_table.h \
+  libpp/format/text.cpp libpp/format/text.h \
+  libpp/format/xml.cpp libpp/format/xml.h \
+  libpp/format/xml_setup.cpp libpp/format/xml_setup.h \
+  libpp/format/xml_tree.cpp libpp/format/xml_tree.h \
+  libpp/format/xml_writer.cpp libpp/format/xml_writer.h

@@ -2,7 +2,7 @@
 
 #include "libpp/arrange/class_axis.h"
 #include "libpp/format/percent.h"
-#include "libpp/format/symbol_table.h"
+#include "libpp/format/text_table.h"
 #include "libpp/report/costs.h"
 #include "libutil++/strings.h"
 
@@ -178,7 +178,7 @@ private:
     std::vector<row_ref> rows_;
     const format_options& options_;
     const difference* changes_;
-    symbol_table table_;
+    text_table table_;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/read/readers.cpp libpp/read/readers.h \
   libpp/read/request.h
 
 include libpp/read/session/local.mk

@@ -125,7 +125,7 @@ bool selector::accepts_images(const image& app, const image& sampled) const {
     return spec_.images.empty() || image_names.match(spec_.images);
 }
 
-void selector::apply(profile& samples) const {
+bool selector::apply(profile& samples) const {
     std::map<std::pair<image_id, image_id>, bool> verdicts;
     const auto has_wanted_images = [&](const slice_key& key) {
         const auto [verdict, is_new] = verdicts.try_emplace({key.app, key.image});
@@ -133,11 +133,15 @@ void selector::apply(profile& samples) const {
             verdict->second = accepts_images(samples.images[key.app], samples.images[key.image]);
         return verdict->second;
     };
-    std::erase_if(samples.slices, [&](const slice& part) {
+    const auto is_unwanted = [&](const slice& part) {
         const slice_key& key = part.key;
         return !(accepts_event(samples.events[key.event]) && accepts_ids(key.tgid, key.tid, key.cpu) &&
                  accepts_comm(samples, key.comm) && (part.is_arcs || has_wanted_images(key)));
-    });
+    };
+    if (std::ranges::all_of(samples.slices, is_unwanted))
+        return false;
+    std::erase_if(samples.slices, is_unwanted);
+    return true;
 }
 
 std::string selector::describe_choices(const profile& samples) const {

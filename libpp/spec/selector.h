@@ -15,6 +15,7 @@ public:
     selector(const profile_spec& spec, symbol_finder& files);
 
     const profile_spec& spec() const { return spec_; }
+    symbol_finder& files() const { return files_; }
 
     // The axes that a reader must keep apart for the filters to see.
     axes filtered_axes() const;
@@ -24,7 +25,8 @@ public:
     bool accepts_images(const image& app, const image& sampled) const;
 
     // Removes the slices that are not wanted. Arcs stay: their reader has chosen them by the caller's image.
-    void apply(profile& samples) const;
+    // If none is wanted, returns false and leaves them all.
+    bool apply(profile& samples) const;
 
     // Lines that say which events a profile holds, and which values on each filtered axis.
     std::string describe_choices(const profile& samples) const;

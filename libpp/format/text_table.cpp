@@ -1,4 +1,4 @@
-#include "libpp/format/symbol_table.h"
+#include "libpp/format/text_table.h"
 
 #include "libpp/format/percent.h"
 #include "libpp/report/costs.h"
@@ -31,7 +31,7 @@ private:
 } // namespace
 
 // A cell is padded only when the next one starts, so no line ends in spaces.
-class symbol_table::cells {
+class text_table::cells {
 public:
     explicit cells(text_buffer& text) : text_(text) {}
 
@@ -51,7 +51,7 @@ private:
     size_t width_ = 0;
 };
 
-symbol_table::symbol_table(const report& first, std::span<const row_ref> rows, const format_options& options,
+text_table::text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
                            const difference* changes)
     : options_(options), changes_(changes), classes_(first.classes.size()),
       has_addresses_(options.show_addresses || first.has.details), has_lines_(first.has.lines),
@@ -65,7 +65,7 @@ symbol_table::symbol_table(const report& first, std::span<const row_ref> rows, c
     }
 }
 
-void symbol_table::write_headings(text_buffer& text) const {
+void text_table::write_headings(text_buffer& text) const {
     cells line(text);
     const auto heading = [&](bool is_shown, size_t width, std::string_view title) {
         if (is_shown)
@@ -87,7 +87,7 @@ void symbol_table::write_headings(text_buffer& text) const {
     line.next(name_width) << "symbol name\n";
 }
 
-void symbol_table::write_classes(cells& line, const report& owner, const line_costs& shown, running_sums& sums,
+void text_table::write_classes(cells& line, const report& owner, const line_costs& shown, running_sums& sums,
                                  const row_pair* pair) const {
     dense_costs costs(owner[shown.costs]);
     dense_costs inclusive(owner[shown.inclusive]);
@@ -129,11 +129,11 @@ void symbol_table::write_classes(cells& line, const report& owner, const line_co
     }
 }
 
-std::string_view symbol_table::shorten(std::string_view path) const {
+std::string_view text_table::shorten(std::string_view path) const {
     return options_.long_filenames ? path : base_name(path);
 }
 
-void symbol_table::write_location(cells& line, const source_line& location) const {
+void text_table::write_location(cells& line, const source_line& location) const {
     text_buffer& text = line.next(location_width);
     if (location.file)
         (text << shorten(*location.file) << ':').decimal(location.line);
@@ -141,7 +141,7 @@ void symbol_table::write_location(cells& line, const source_line& location) cons
         text << "(no location information)";
 }
 
-void symbol_table::write_symbol(text_buffer& text, row_ref where, const line_costs& shown, running_sums& sums,
+void text_table::write_symbol(text_buffer& text, row_ref where, const line_costs& shown, running_sums& sums,
                                 const row_pair* pair) const {
     const auto [owner, entry] = where;
     const symbol& named = owner->symbols[entry->symbol];
@@ -160,7 +160,7 @@ void symbol_table::write_symbol(text_buffer& text, row_ref where, const line_cos
     line.next(name_width) << listed_name(*owner, named);
 }
 
-void symbol_table::write_detail(text_buffer& text, const report& owner, const detail& entry, const line_costs& shown,
+void text_table::write_detail(text_buffer& text, const report& owner, const detail& entry, const line_costs& shown,
                                 running_sums& sums) const {
     cells line(text);
     line.next(address_width).hex(entry.address, address_digits_);

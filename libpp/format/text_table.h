@@ -17,10 +17,10 @@ struct line_costs {
 };
 
 // Borrows its options. Any thread may call it.
-class symbol_table {
+class text_table {
 public:
     // `rows` decide which columns there are; `first` gives the classes.
-    symbol_table(const report& first, std::span<const row_ref> rows, const format_options& options,
+    text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
                  const difference* changes = nullptr);
 
     void write_headings(text_buffer& text) const;

@@ -1,0 +1,189 @@
+#include "libpp/read/readers.h"
+
+#include "libpp/model/profile_builder.h"
+#include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/pprof/pprof_reader.h"
+#include "libpp/read/session/session_reader.h"
+#include "libutil++/error.h"
+#include "libutil++/input_stream.h"
+#include "libutil++/strings.h"
+
+#include <boost/filesystem/directory.hpp>
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+struct input_format {
+    std::string_view name;
+    bool (*matches)(std::string_view head);
+    profile (*read)(input_stream&, const read_request&);
+    bool has_times = false;
+    bool has_data_addresses = false;
+};
+
+// In the order in which they are tried: the loosest comes last.
+constexpr input_format input_formats[] = {
+    {"pprof", is_pprof, read_pprof},
+    {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
+    {"folded stacks", is_folded, read_folded},
+};
+
+const input_format* format_of(std::string_view head) {
+    const auto* found = std::ranges::find_if(input_formats, [&](const input_format& next) { return next.matches(head); });
+    return found == std::end(input_formats) ? nullptr : found;
+}
+
+bool is_session_dir(const std::string& path) {
+    return is_directory(path + "/samples");
+}
+
+bool is_one_session(const std::string& path) {
+    return is_directory(path + "/{root}") || is_directory(path + "/{kern}");
+}
+
+bool is_archive(const std::string& path) {
+    return is_session_dir(path + std::string(archived_session)) || is_directory(path + std::string(archived_profiles));
+}
+
+bool is_threaded_recording(const std::string& path) {
+    return is_regular_file(path + "/data");
+}
+
+void check_request(const input_format& format, const std::string& name, const read_request& request) {
+    if (request.time && !format.has_times)
+        fail("{}: --time needs the time of each sample, which {} do not have", name, format.name);
+    if (request.data_addresses && !format.has_data_addresses)
+        fail("{}: --data-addresses needs a recording made with perf record -d; {} have none", name, format.name);
+}
+
+profile read_file_of_any_format(const std::string& path, const read_request& request) {
+    input_stream source(path);
+    if (trim(without_bom(source.head())).empty() && source.head().size() < input_stream::head_size)
+        fail("{}: the file is empty, so it has no samples", source.name());
+    const input_format* format = format_of(source.head());
+    if (format == nullptr) {
+        std::string known = "OProfile sessions and archives";
+        for (const input_format& next : input_formats)
+            known += ", " + std::string(next.name);
+        fail("{}: not a profile of a known format\nThese are read: {}.", source.name(), known);
+    }
+    check_request(*format, source.name(), request);
+    return format->read(source, request);
+}
+
+profile read_session_at(const input_place& place, const selector& wanted, const read_request& request) {
+    check_request({.name = "OProfile sessions"}, place.name, request);
+    if (place.session.empty())
+        return read_session(place.path, wanted, request);
+    profile_spec spec = wanted.spec();
+    spec.sessions = {place.session};
+    return read_session(place.path, selector(spec, wanted.files()), request);
+}
+
+struct selection {
+    profile samples;
+    std::string choices; // if nothing was selected, what could have been
+};
+
+selection read_and_select(const input_place& place, const selector& wanted, read_request request) {
+    const axes separated = request.kept;
+    const axes filtered = wanted.filtered_axes();
+    request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid, separated.cpu || filtered.cpu,
+                    separated.comm || filtered.comm};
+    request.archive = place.archive;
+    selection result{place.is_session ? read_session_at(place, wanted, request)
+                                      : read_file_of_any_format(place.path, request)};
+    profile& samples = result.samples;
+    samples.inputs.begin()->name = place.name;
+    if (!place.is_session && std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); }))
+        fail("{}: there are no samples in {}", place.path == "-" ? "standard input" : place.path,
+             request.time ? "that time window" : "it");
+
+    if (!wanted.apply(samples))
+        result.choices = wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs}));
+    if (!place.is_session)
+        for (slice& part : samples.slices)
+            part.key = keep_only(part.key, separated);
+    return result;
+}
+
+[[noreturn]] void refuse_empty_selection(const input_place& place, const std::string& choices) {
+    fail("no sample files found: profile specification too strict ?\n{} holds:{}", place.name, choices);
+}
+
+} // namespace
+
+std::vector<input_place> locate_inputs(const std::string& path) {
+    if (path == "-" || !is_directory(path) || is_threaded_recording(path))
+        return {{path, path}};
+    if (is_session_dir(path))
+        return {{.name = path, .path = path, .is_session = true}};
+    if (is_one_session(path))
+        return {{.name = path, .path = path + "/../..", .is_session = true, .session = real_path(path).value_or(path)}};
+    if (!is_archive(path))
+        fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record --threads", path);
+
+    const std::string archive = real_path(path).value_or(path);
+    std::vector<input_place> places;
+    if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
+        for (const auto& entry : boost::filesystem::directory_iterator(folder))
+            places.push_back({path, entry.path().string(), archive});
+    std::ranges::sort(places, {}, &input_place::path);
+    if (const std::string folder = archive + std::string(archived_session); is_session_dir(folder) || places.empty())
+        places.push_back({path, folder, archive, true});
+    return places;
+}
+
+bool names_a_profile(const std::string& word, bool is_lenient) {
+    if (is_directory(word))
+        return is_session_dir(word) || is_one_session(word) || is_archive(word) || is_threaded_recording(word);
+    // A pipe cannot be looked at without being used up.
+    if (word == "-" || !is_regular_file(word))
+        return word == "-" || exists(word);
+    if (word == kallsyms_image)
+        return false;
+    try {
+        const input_stream source(word);
+        return !source.head().starts_with("\177ELF") && (is_lenient || format_of(source.head()) != nullptr);
+    } catch (const error&) {
+        return is_lenient;
+    }
+}
+
+profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request) {
+    if (places.size() == 1) {
+        selection only = read_and_select(places.front(), wanted, request);
+        if (only.samples.slices.empty())
+            refuse_empty_selection(places.front(), only.choices);
+        return std::move(only.samples);
+    }
+
+    // A few inputs at a time, each on a thread, so that memory follows their sum and not their number.
+    const size_t batch_size = places.size() < size_t{2} * request.pool.count ? 1 : size_t{4} * request.pool.count;
+    read_request each = request;
+    each.pool = batch_size == 1 ? request.pool : workers{1};
+    profile_builder sum;
+    std::string choices;
+    for (size_t first = 0; first < places.size(); first += batch_size) {
+        std::vector<selection> batch(std::min(batch_size, places.size() - first));
+        parallel_for(request.pool, batch.size(),
+                     [&](size_t at) { batch[at] = read_and_select(places[first + at], wanted, each); });
+        for (selection& next : batch) {
+            const input_id id = sum.current().inputs.add(std::move(*next.samples.inputs.begin()));
+            for (slice& part : next.samples.slices)
+                part.key.input = request.kept.input ? id : input_id{};
+            sum.absorb(next.samples);
+            choices = std::move(next.choices);
+        }
+        if (batch_size > 1)
+            request.messages->progress("Reading the inputs", first + batch.size(), places.size());
+    }
+    if (sum.current().slices.empty())
+        refuse_empty_selection(places.back(), choices);
+    return std::move(sum).finish();
+}
+
+} // namespace opsift

@@ -1,0 +1,36 @@
+// The way into every reader. The content of an input tells its format, never its name.
+#pragma once
+
+#include "libpp/read/request.h"
+#include "libpp/spec/selector.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace opsift {
+
+// In an archive, the session directory, and the folder in which every entry is a profile of another format.
+inline constexpr std::string_view archived_session = "/var/lib/oprofile";
+inline constexpr std::string_view archived_profiles = "/var/lib/opsift";
+
+struct input_place {
+    std::string name; // as the user gave it
+    std::string path; // of a file, of a directory of perf's, or of a session directory; "-" is standard input
+    std::string archive;
+    bool is_session = false;
+    std::string session; // the one session to read, if the user named its own folder
+};
+
+// What a path holds: one input, or all those of an archive. Throws if it is a directory of no known kind.
+std::vector<input_place> locate_inputs(const std::string& path);
+
+// Whether a word of the command line names a profile and not an image. `is_lenient` takes any file but a
+// binary for one, so that a damaged profile is reported as such.
+bool names_a_profile(const std::string& word, bool is_lenient);
+
+// Reads the inputs, keeps what `wanted` selects, and adds it up. Inputs of single samples keep only the axes
+// of `request.kept`. Throws if an input has no samples, or if nothing is selected.
+profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request);
+
+} // namespace opsift

@@ -1,0 +1,161 @@
+#include "pp/header.h"
+
+#include "libpp/arrange/class_axis.h"
+#include "libpp/read/session/event_tables.h"
+#include "libutil++/file.h"
+#include "libutil++/strings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+namespace opsift {
+namespace {
+
+using line_list = std::vector<std::string>;
+
+std::string event_tables() {
+    const char* chosen = std::getenv("OPROFILE_EVENTS_DIR");
+    if (chosen != nullptr)
+        return chosen;
+    // OProfile usually comes from the distribution, wherever we are installed.
+    return is_directory(OPSIFT_DATADIR "/oprofile") ? OPSIFT_DATADIR "/oprofile" : "/usr/share/oprofile";
+}
+
+void describe_recording(const report& built, line_list& lines) {
+    if (const std::optional<counter>& counted = built.classes.begin()->counted) {
+        lines.push_back(counted->mhz > 0 ? fmt::format("CPU: {}, speed {:g} MHz (estimated)", counted->cpu_name, counted->mhz)
+                                         : "CPU: " + counted->cpu_name);
+        return;
+    }
+    const auto& inputs = built.source->inputs;
+    const input& first = *inputs.begin();
+    const auto is_common = [&](auto field) {
+        return !(first.*field).empty() && std::ranges::all_of(inputs, [&](const input& next) { return next.*field == first.*field; });
+    };
+    u64 duration = 0;
+    for (const input& next : inputs)
+        duration += next.duration_ns;
+    // Converters of this text take a first line that starts so for granted.
+    lines.push_back("CPU: " + (is_common(&input::cpu) ? first.cpu : "unknown"));
+    std::string recording = inputs.size() > 1 ? fmt::format("Inputs: {}", inputs.size())
+                                              : fmt::format("Input: {} ({})", first.name, first.format);
+    if (duration != 0)
+        recording += fmt::format(", duration {:.3f} s", static_cast<double>(duration) / 1e9);
+    lines.push_back(recording);
+    if (is_common(&input::command))
+        lines.push_back("Command: " + first.command);
+}
+
+std::string describe_event(const report& built, class_id of) {
+    const profile_class& column = built.classes[of];
+    const event& counted = built.event_of(of);
+    const std::string weighing = column.by_period ? "; shares go by period" : "";
+    if (column.counted)
+        return describe_counter(*column.counted, counted.name, event_tables());
+
+    event_facts sum;
+    for (const input& source : built.source->inputs)
+        for (const event_facts& facts : source.events)
+            if (facts.name == counted.name) {
+                sum.rate = sum.samples == 0 || sum.rate == facts.rate ? facts.rate : "several rates";
+                sum.samples += facts.samples;
+                sum.lost += facts.lost;
+            }
+    line_list facts;
+    if (!sum.rate.empty())
+        facts.push_back(sum.rate);
+    if (sum.samples != 0)
+        facts.push_back(fmt::format("{} samples", sum.samples));
+    if (sum.lost != 0)
+        facts.push_back(fmt::format("{} lost", sum.lost));
+    return fmt::format("Counted {} events{}{}", counted.name, facts.empty() ? "" : " (" + join(facts, ", ") + ")", weighing);
+}
+
+std::string describe_task(const profile& samples, i32 id) {
+    if (id == all)
+        return "all";
+    for (const input& source : samples.inputs)
+        if (const auto known = source.thread_names.find(id); known != source.thread_names.end())
+            return fmt::format("{} ({})", id, known->second);
+    return std::to_string(id);
+}
+
+std::string describe_class(const profile& samples, const profile_class& column, class_axis axis) {
+    switch (axis) {
+    case class_axis::tgid:
+        return "Processes with a thread group ID of " + describe_task(samples, column.tgid);
+    case class_axis::tid:
+        return "Processes with a thread ID of " + describe_task(samples, column.tid);
+    case class_axis::cpu:
+        return "Samples on CPU " + (column.cpu == all ? "all" : std::to_string(column.cpu));
+    case class_axis::comm:
+        return "Threads named " + short_name(samples, column, axis);
+    default:
+        return "Samples from " + samples.inputs[column.input].name;
+    }
+}
+
+std::string_view remedy_for(const image& entry) {
+    if (entry.is_kernel)
+        return "give a copy of /proc/kallsyms, read as root, under --root";
+    if (entry.name == unknown_image)
+        return "the input does not say what was mapped there";
+    if (entry.offsets == addressing::no_symbol_table || entry.name.starts_with("[anon"))
+        return "for JIT code, have the runtime write a perf map (node --perf-basic-prof, python -X perf)";
+    if (entry.offsets == addressing::named)
+        return "the input has no names for it; report on the recording that it was made from";
+    return "install its -dbgsym or -debuginfo package, set DEBUGINFOD_URLS, or try --find-functions";
+}
+
+} // namespace
+
+line_list header_lines(const report& built, bool has_one_axis) {
+    line_list lines;
+    describe_recording(built, lines);
+    const class_axis axis = has_one_axis ? find_axis(*built.source, built.classes) : class_axis::event;
+    std::set<event_id> described;
+    for (const class_id of : built.classes.ids())
+        if (described.insert(built.classes[of].event).second && (axis == class_axis::event || of == class_id{}))
+            lines.push_back(describe_event(built, of));
+    if (axis != class_axis::event)
+        for (const profile_class& column : built.classes)
+            lines.push_back(describe_class(*built.source, column, axis));
+    // Names come from the profile, and must not start a line of their own.
+    for (std::string& line : lines)
+        std::ranges::replace(line, '\n', ' ');
+    return lines;
+}
+
+void note_unnamed_samples(const report& built, diagnostics& messages) {
+    constexpr size_t most_images = 5;
+    std::map<image_id, u64> by_image;
+    u64 total = 0;
+    u64 unnamed = 0;
+    for (const row& entry : built.rows)
+        for (const class_cost& part : built[entry.costs]) {
+            total += part.value.samples;
+            if (entry.symbol != no<symbol_id> && built.symbols[entry.symbol].kind != symbol_kind::named) {
+                by_image[entry.image] += part.value.samples;
+                unnamed += part.value.samples;
+            }
+        }
+    if (unnamed <= total / 20)
+        return;
+
+    std::vector<std::pair<image_id, u64>> images(by_image.begin(), by_image.end());
+    std::ranges::stable_sort(images, std::greater(), [](const auto& entry) { return entry.second; });
+    images.resize(std::min(images.size(), most_images));
+    const auto percent = [&](u64 samples) { return 100 * static_cast<double>(samples) / static_cast<double>(total); };
+    std::string text = fmt::format("note: {:.0f}% of the samples have no name:", percent(unnamed));
+    for (const auto& [id, samples] : images) {
+        const image& entry = built.image_of(id);
+        text += fmt::format("\n  {:4.1f}% in {}{}: {}", percent(samples), entry.name,
+                            entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")", remedy_for(entry));
+    }
+    messages.note(text);
+}
+
+} // namespace opsift

@@ -1,0 +1,66 @@
+#include "libpp/arrange/class_axis.h"
+#include "libpp/report/difference.h"
+#include "pp/destination.h"
+#include "pp/header.h"
+#include "pp/opreport_options.h"
+#include "pp/pipeline.h"
+#include "pp/program.h"
+
+namespace opsift {
+namespace {
+
+void check_stacks(const arguments& given, const output_format& format, const profile& samples) {
+    if (given.has("inclusive"))
+        require_stacks(samples, "--inclusive");
+    if (format.needs_whole_stacks)
+        require_stacks(samples, "--format=" + std::string(format.name));
+}
+
+void describe(const report& built, const output_format& format, diagnostics& messages, format_options& layout) {
+    layout.header = header_lines(built, format.has_one_axis);
+    for (const message& next : messages.messages())
+        if (next.level == severity::warning && !next.text.starts_with("Using "))
+            layout.warnings.push_back(next.text);
+}
+
+int run(arguments& given, diagnostics& messages) {
+    const std::vector<word_list> sides = split_sides(given.words);
+    const output_format& format = format_of(given);
+    const report_options options = report_options_of(given, needs_of(given, format, sides.size() > 1));
+    format_options layout = format_options_of(given, sides.front());
+    if (options.needs.nested && given.has("sort"))
+        messages.warn("warning: sort options ignored because they are incompatible with --xml");
+    pipeline steps(given, messages, "samples directory.");
+
+    // In a diff the threshold is for the changes.
+    report_options each = options;
+    each.threshold = sides.size() > 1 ? 0 : options.threshold;
+    std::vector<analysis> results;
+    for (const word_list& words : sides) {
+        results.push_back(steps.analyse(words, each));
+        check_stacks(given, format, *results.back().samples);
+    }
+    const report& first = results.front().built;
+    const report& last = results.back().built;
+    describe(first, format, messages, layout);
+
+    const std::unique_ptr<output> out = open_destination(given);
+    if (sides.size() > 1) {
+        check_comparable(*first.source, first.classes, *last.source, last.classes);
+        format.write_difference(compare_shares(first, last, options), layout, *out);
+    } else {
+        format.write(first, layout, *out);
+    }
+    out->commit();
+    steps.log("wrote the report");
+    if (shows_notes())
+        note_unnamed_samples(last, messages);
+    return 0;
+}
+
+} // namespace
+} // namespace opsift
+
+int main(int argc, char** argv) {
+    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)}, opsift::run);
+}

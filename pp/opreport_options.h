@@ -1,0 +1,20 @@
+// opreport's own options, and which of them go together.
+#pragma once
+
+#include "libpp/format/format.h"
+#include "libpp/spec/profile_spec.h"
+#include "pp/options.h"
+
+namespace opsift {
+
+std::vector<option_group> opreport_options();
+
+const output_format& format_of(const arguments& given);
+
+// What the options and the format ask for. Throws for a combination that makes no sense.
+report_needs needs_of(const arguments& given, const output_format& format, bool is_difference);
+
+// All but the header and the warnings.
+format_options format_options_of(const arguments& given, const word_list& specification);
+
+} // namespace opsift

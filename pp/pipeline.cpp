@@ -1,0 +1,154 @@
+#include "pp/pipeline.h"
+
+#include "libpp/read/session/session_reader.h"
+#include "libpp/report/build_report.h"
+#include "libutil++/error.h"
+#include "libutil++/file.h"
+
+#include <chrono>
+#include <cstdio>
+
+namespace opsift {
+namespace {
+
+double seconds_now() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// Absolute, so that the paths of JIT objects are.
+input_place session_at(const std::string& folder) {
+    return {.name = folder, .path = real_path(folder).value_or(folder), .is_session = true};
+}
+
+void append_inputs(const std::string& path, std::vector<input_place>& places) {
+    std::ranges::move(locate_inputs(path), std::back_inserter(places));
+}
+
+} // namespace
+
+pipeline::pipeline(const arguments& given, diagnostics& messages, std::string default_notice)
+    : given_(given), messages_(messages), default_notice_(std::move(default_notice)), pool_(workers_of(given)),
+      images_(image_search_of(given), messages), start_(seconds_now()) {
+    for (const std::string& word : given.list("verbose"))
+        if (std::string_view(",all,debug,bfd,level1,sfile,stats,xml,").find(',' + word + ',') == std::string_view::npos)
+            fail("unknown --verbose= option: {}", word);
+}
+
+pipeline::~pipeline() = default;
+
+word_list pipeline::only_side() const {
+    std::vector<word_list> sides = split_sides(given_.words);
+    if (sides.size() > 1)
+        fail("differential profiles not allowed");
+    return std::move(sides.front());
+}
+
+input_place pipeline::default_input() const {
+    const bool is_local = is_directory("oprofile_data");
+    if (!is_local && exists("perf.data"))
+        return locate_inputs("perf.data").front();
+    const std::string folder = is_local ? real_path(".").value_or(".") + "/oprofile_data" : std::string(standard_session_dir);
+    if (!default_notice_.empty())
+        messages_.warn(fmt::format("Using {}/samples/ for {}", folder, default_notice_));
+    return {.name = folder, .path = folder, .is_session = true};
+}
+
+chosen_inputs pipeline::choose_inputs(const word_list& words) {
+    const bool is_chosen = given_.has("input") || given_.has("session-dir") ||
+                           std::ranges::any_of(words, [](const std::string& word) {
+                               return word.starts_with("archive:") || word.starts_with("input:");
+                           });
+    word_list tagged = words;
+    for (std::string& word : tagged)
+        if (names_a_profile(word, !is_chosen))
+            word.insert(0, "input:");
+    chosen_inputs chosen{parse_profile_spec(tagged)};
+    profile_spec& spec = chosen.spec;
+    spec.excludes_dependent = given_.has("exclude-dependent");
+
+    for (const std::string& path : given_.values("input"))
+        append_inputs(path, chosen.places);
+    for (const std::string& path : spec.inputs)
+        append_inputs(path, chosen.places);
+    if (!spec.archive.empty()) {
+        const std::string archive = real_path(spec.archive).value_or(spec.archive);
+        if (chosen.places.empty() && is_directory(archive + std::string(archived_profiles)))
+            append_inputs(spec.archive, chosen.places);
+        else if (chosen.places.empty())
+            chosen.places.push_back({spec.archive, archive + std::string(archived_session), archive, true});
+        for (input_place& place : chosen.places)
+            place.archive = archive;
+    } else if (given_.has("session-dir")) {
+        chosen.places.insert(chosen.places.begin(), session_at(given_.value("session-dir")));
+    } else if (chosen.places.empty()) {
+        chosen.places.push_back(default_input());
+    }
+
+    if (std::ranges::count(chosen.places, "-", &input_place::path) > 1)
+        fail("standard input can be read only once");
+    if (spec.sessions != profile_spec().sessions && std::ranges::none_of(chosen.places, &input_place::is_session))
+        fail("session: chooses among OProfile sessions, and {} is none", chosen.places.front().name);
+    images_.check_image_paths(chosen.places.front().archive);
+    return chosen;
+}
+
+read_request pipeline::request(bool wants_stacks) {
+    return {.kept = separated_axes(given_),
+            .wants_stacks = wants_stacks,
+            .data_addresses = given_.has("data-addresses"),
+            .time = time_window_of(given_),
+            .pool = pool_,
+            .messages = &messages_};
+}
+
+profile pipeline::read(const chosen_inputs& inputs, const read_request& how) {
+    const stack_filters filters = stack_filters_of(given_);
+    read_request widened = how;
+    widened.wants_stacks |= filters.any();
+    profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), widened);
+    messages_.progress("", 1, 1);
+    log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(), samples.images.size(),
+                    samples.stacks.size()));
+
+    if (given_.has("inline"))
+        samples = expand_inlined_calls(samples, widened.wants_stacks, images_, pool_);
+    if (filters.any()) {
+        require_stacks(samples, !filters.focus.empty() ? "--focus" : !filters.ignore.empty() ? "--ignore" : "--hide");
+        samples = filter_stacks(samples, filters, report_options_of(given_, {}).demangle, images_, pool_);
+    }
+    return samples;
+}
+
+analysis pipeline::analyse(profile samples, const report_options& options, const arrange_options& arranging) {
+    analysis result{std::make_unique<profile>(std::move(samples))};
+    const arrangement arranged = arrange_profiles(*result.samples, arranging);
+    log(fmt::format("arranged {} classes", arranged.classes.size()));
+    result.built = build_report(*result.samples, arranged, options, images_);
+    log(fmt::format("built {} rows", result.built.rows.size()));
+    return result;
+}
+
+analysis pipeline::analyse(const word_list& words, const report_options& options) {
+    const report_needs needs = complete(options.needs);
+    arrange_options arranging = arrange_options_of(given_);
+    arranging.orders_by_thread = needs.nested;
+    read_request how = request(needs.stacks || needs.graph || needs.inclusive);
+    // In a tree, a thread lies inside its process.
+    how.kept.tgid |= needs.nested && how.kept.tid && arranging.kept.tid;
+    return analyse(read(choose_inputs(words), how), options, arranging);
+}
+
+void pipeline::log(std::string_view done) const {
+    if (given_.has("verbose"))
+        fmt::print(stderr, "{:8.3f} s  {}\n", seconds_now() - start_, done);
+}
+
+void require_stacks(const profile& samples, std::string_view what) {
+    for (const input& source : samples.inputs)
+        if (!source.has_stacks)
+            fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, which -c "
+                 "shows.\nRecord with perf record -g to get stacks.",
+                 what, source.name);
+}
+
+} // namespace opsift

@@ -1,0 +1,69 @@
+// The way from a command line to a report, which all the programs share: choose the inputs, read and select,
+// rewrite, arrange, build. A program that needs no report stops earlier.
+#pragma once
+
+#include "libpp/image/image_library.h"
+#include "libpp/read/readers.h"
+#include "pp/settings.h"
+
+#include <memory>
+
+namespace opsift {
+
+struct chosen_inputs {
+    profile_spec spec; // without the words that name profiles
+    std::vector<input_place> places;
+};
+
+// A report, and the profile that it borrows.
+struct analysis {
+    std::unique_ptr<profile> samples;
+    report built;
+};
+
+// Borrows both arguments, and owns the binaries that reports borrow.
+class pipeline {
+public:
+    // Without any input given, "Using DIR/samples/ for ..." ends in `default_notice`, unless that is empty.
+    pipeline(const arguments& given, diagnostics& messages, std::string default_notice = "");
+    ~pipeline();
+
+    // The profile specification of a program that compares nothing. Throws for `{ } { }`.
+    word_list only_side() const;
+
+    // Those of --input, --session-dir and the specification, or else the default.
+    chosen_inputs choose_inputs(const word_list& words);
+
+    // As the options say, for a reader or for read().
+    read_request request(bool wants_stacks);
+
+    // Reads and selects, and applies --inline and the stack filters.
+    profile read(const chosen_inputs& inputs, const read_request& how);
+
+    analysis analyse(profile samples, const report_options& options, const arrange_options& arranging);
+
+    // All of the above, with the options as given.
+    analysis analyse(const word_list& words, const report_options& options);
+
+    image_library& images() { return images_; }
+    diagnostics& messages() { return messages_; }
+    workers pool() const { return pool_; }
+
+    // With --verbose, says what has been done and when.
+    void log(std::string_view done) const;
+
+private:
+    input_place default_input() const;
+
+    const arguments& given_;
+    diagnostics& messages_;
+    std::string default_notice_;
+    workers pool_;
+    image_library images_;
+    double start_;
+};
+
+// Throws if an input has no stacks. `what` is the option that needs them.
+void require_stacks(const profile& samples, std::string_view what);
+
+} // namespace opsift

@@ -1,0 +1,97 @@
+#include "pp/program.h"
+
+#include "config.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+#ifdef HAVE_MALLOPT
+#include <malloc.h>
+#endif
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+namespace opsift {
+namespace {
+
+// Standard error. Notes and progress go to a terminal only: programs that run us take any text for a failure.
+class message_stream {
+public:
+    void show(std::string_view text) {
+        const std::lock_guard lock(mutex_);
+        write(fmt::format("{}{}\n", take_bar(), text));
+    }
+
+    void show_progress(std::string_view work, u64 done, u64 total) {
+        using namespace std::chrono_literals;
+        constexpr size_t width = 30;
+        const std::lock_guard lock(mutex_);
+        const auto now = std::chrono::steady_clock::now();
+        if (total != 0 && done >= total) {
+            write(take_bar());
+        } else if (now - start_ > 1s && now - last_drawn_ > 100ms) {
+            const auto filled = static_cast<size_t>(total == 0 ? ++turns_ % width : done * width / total);
+            write(fmt::format("\r\033[K{} [{}{}] {}", work, std::string(filled, '#'), std::string(width - filled, ' '),
+                              total == 0 ? "" : fmt::format("{}%", done * 100 / total)));
+            last_drawn_ = now;
+            has_bar_ = true;
+        }
+    }
+
+    void clear() { write(take_bar()); }
+
+private:
+    std::string_view take_bar() { return std::exchange(has_bar_, false) ? "\r\033[K" : ""; }
+
+    static void write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+    std::mutex mutex_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point last_drawn_;
+    u64 turns_ = 0;
+    bool has_bar_ = false;
+};
+
+// A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
+void keep_freed_memory() {
+#ifdef HAVE_MALLOPT
+    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    ::mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
+} // namespace
+
+bool shows_notes() {
+    return ::isatty(STDERR_FILENO) != 0;
+}
+
+int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv, const program_body& body) {
+    keep_freed_memory();
+    message_stream stream;
+    const bool is_terminal = shows_notes();
+    diagnostics messages(
+        [&](const message& next) {
+            if (next.level == severity::warning || is_terminal)
+                stream.show(next.text);
+        },
+        [&](std::string_view work, u64 done, u64 total) {
+            if (is_terminal)
+                stream.show_progress(work, done, total);
+        });
+    try {
+        arguments given;
+        const int status = parse_arguments(name, groups, argv, given) ? body(given, messages) : 0;
+        stream.clear();
+        return status;
+    } catch (const std::bad_alloc&) {
+        stream.show(fmt::format("{} error: out of memory", name));
+    } catch (const std::exception& problem) {
+        stream.show(fmt::format("{} error: {}", name, problem.what()));
+    }
+    return 1;
+}
+
+} // namespace opsift
