@@ -1,0 +1,10 @@
+libtools_a_SOURCES += \
+  pp/destination.cpp pp/destination.h \
+  pp/header.cpp pp/header.h \
+  pp/options.cpp pp/options.h \
+  pp/pipeline.cpp pp/pipeline.h \
+  pp/program.cpp pp/program.h \
+  pp/settings.cpp pp/settings.h
+
+bin_PROGRAMS += opreport
+opreport_SOURCES = pp/opreport.cpp pp/opreport_options.cpp pp/opreport_options.h

@@ -23,7 +23,7 @@ void describe(const report& built, const output_format& format, diagnostics& mes
             layout.warnings.push_back(next.text);
 }
 
-int run(arguments& given, diagnostics& messages) {
+int opreport(arguments& given, diagnostics& messages) {
     const std::vector<word_list> sides = split_sides(given.words);
     const output_format& format = format_of(given);
     const report_options options = report_options_of(given, needs_of(given, format, sides.size() > 1));
@@ -62,5 +62,5 @@ int run(arguments& given, diagnostics& messages) {
 } // namespace opsift
 
 int main(int argc, char** argv) {
-    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)}, opsift::run);
+    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)}, opsift::opreport);
 }
