@@ -1,6 +1,7 @@
 # Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
 
 opsift_tests_SOURCES += \
+  testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/support/run.cpp testsuite/support/run.h \
   testsuite/support/scratch.cpp testsuite/support/scratch.h
 

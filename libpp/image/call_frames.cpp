@@ -1,5 +1,7 @@
 #include "libpp/image/call_frames.h"
 
+#include "libutil++/error.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
@@ -53,17 +55,18 @@ bool has_debug_frame(const elf_file& file) {
 }
 
 call_frames::call_frames(const elf_file& file, frame_section section)
-    : register_count_(file.machine() == EM_X86_64 ? 17 : 33), elf_(file.open_handle()) {
+    : register_count_(file.machine() == EM_X86_64 ? 17 : 33) {
     if (section == frame_section::eh_frame) {
-        table_ = dwarf_getcfi_elf(elf_.get());
-        owner_.reset(table_, dwarf_cfi_end);
+        elf_ = file.open_handle();
+        owned_table_ = {dwarf_getcfi_elf(elf_->get()), dwarf_cfi_end};
+        table_ = owned_table_.get();
     } else if (has_debug_frame(file)) {
-        // libdw writes to the headers of sections that it decompresses.
-        copy_ = file.bytes();
-        elf_.reset(elf_memory(copy_.data(), copy_.size()));
-        Dwarf* debug = dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr);
-        owner_.reset(debug, dwarf_end);
-        table_ = dwarf_getcfi(debug);
+        try {
+            debug_ = sections_.emplace(file, workers{1}).open();
+            table_ = dwarf_getcfi(debug_->dwarf.get());
+        } catch (const error&) {
+            table_ = nullptr; // Stacks end here, as they do where there is no such section.
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 // The call frame information in one section of an ELF file, as rules that an unwinder can keep.
 #pragma once
 
-#include "libpp/image/elf_file.h"
+#include "libpp/image/dwarf/plain_dwarf.h"
 #include "libpp/model/programs.h"
 
 #include <memory>
@@ -24,9 +24,10 @@ public:
 
 private:
     u32 register_count_;
-    std::string copy_;
-    elf_handle elf_;
-    std::shared_ptr<void> owner_;
+    std::optional<elf_handle> elf_;
+    std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> owned_table_{nullptr, nullptr};
+    std::optional<plain_dwarf> sections_;
+    std::optional<dwarf_handle> debug_;
     Dwarf_CFI_s* table_ = nullptr;
 };
 

@@ -17,9 +17,9 @@ std::string plain_name(const elf_section& section) {
 }
 
 bool is_needed(const elf_section& section) {
-    constexpr std::string_view needed[] = {".debug_info",     ".debug_abbrev", ".debug_str",
-                                           ".debug_line_str", ".debug_line",   ".debug_str_offsets",
-                                           ".debug_addr",     ".debug_ranges", ".debug_rnglists"};
+    constexpr std::string_view needed[] = {
+        ".debug_info",        ".debug_abbrev", ".debug_str",    ".debug_line_str", ".debug_line",
+        ".debug_str_offsets", ".debug_addr",   ".debug_ranges", ".debug_rnglists", ".debug_frame"};
     std::string name = plain_name(section);
     if (name.ends_with(".dwo"))
         name.resize(name.size() - std::strlen(".dwo"));

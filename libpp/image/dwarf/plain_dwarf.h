@@ -28,7 +28,7 @@ public:
     // Holds nothing.
     plain_dwarf();
 
-    // A file with the sections for units, ranges and lines, under their plain names.
+    // A file with the sections for units, ranges, lines and call frames, under their plain names.
     const elf_file& file() const { return *file_; }
 
     dwarf_handle open() const;

@@ -5,17 +5,15 @@
 namespace opsift::perf {
 namespace {
 
-constexpr std::string_view deleted_mark = " (deleted)";
-
 addressing addressing_of(site_kind kind) {
     switch (kind) {
     case site_kind::kernel:
-    case site_kind::kernel_data:
         return addressing::text_offset;
     case site_kind::module:
         return addressing::module_offset;
     case site_kind::file:
         return addressing::file_offset;
+    case site_kind::kernel_data:
     case site_kind::file_data:
         return addressing::data_address;
     case site_kind::kernel_symbol:
@@ -69,22 +67,16 @@ std::string site_table::build_id_of(const site& entry) const {
     auto known = build_ids_.find(entry.name);
     if (entry.is_32_bit && build_ids_.contains("[vdso32]"))
         known = build_ids_.find("[vdso32]");
-    if (known == build_ids_.end() && entry.name.ends_with(deleted_mark))
-        known = build_ids_.find(entry.name.substr(0, entry.name.size() - deleted_mark.size()));
     return known == build_ids_.end() ? std::string() : known->second;
 }
 
 image site_table::image_of(site_id id) const {
     const site& entry = (*this)[id];
-    image result{.name = entry.name,
-                 .build_id = build_id_of(entry),
-                 .offsets = addressing_of(entry.kind),
-                 .is_kernel = is_kernel(entry.kind),
-                 .archive = archive_};
-    // What is at the path now may be a later build. Only a build id makes it safe to look there.
-    if (!result.build_id.empty() && result.name.ends_with(deleted_mark))
-        result.name.resize(result.name.size() - deleted_mark.size());
-    return result;
+    return {.name = entry.name,
+            .build_id = build_id_of(entry),
+            .offsets = addressing_of(entry.kind),
+            .is_kernel = is_kernel(entry.kind),
+            .archive = archive_};
 }
 
 std::string_view memory_name(std::string_view path) {
