@@ -1,5 +1,6 @@
 #include "pp/opreport_options.h"
 
+#include "libpp/format/analyses.h"
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
@@ -13,6 +14,8 @@ constexpr option report_kinds[] = {
     {"details", 'd', nullptr, "list each symbol's addresses too"},
     {"callgraph", 'c', nullptr, "list each symbol's callers and callees"},
     {"inclusive", 0, nullptr, "add the samples on whose stack a symbol is, and sort by them"},
+    {"cover-set", 0, "PCT", "list the fewest symbols that make up PCT of each event"},
+    {"breakdown", 0, nullptr, "divide each event among application, libraries, kernel and JIT code"},
     {"data-addresses", 0, nullptr, "report on the data that was touched, not the code"},
 };
 
@@ -44,12 +47,13 @@ void refuse_if(bool is_wrong, std::string_view reason) {
 }
 
 void check_difference(const arguments& given, const output_format& format) {
-    for (const char* name : {"callgraph", "details"})
+    for (const char* name : {"callgraph", "details", "cover-set", "breakdown"})
         if (given.has(name))
             fail("differential profiles are incompatible with --{}", name);
     refuse_if(format.name == "xml", "differential profiles are incompatible with --xml");
     if (format.write_difference == nullptr)
-        fail("differential profiles are incompatible with --format={}: use text or csv, or compare with --baseline",
+        fail("differential profiles are incompatible with --format={}: use text or csv, or compare with "
+             "--baseline",
              format.name);
 }
 
@@ -64,9 +68,21 @@ void check_without_symbols(const arguments& given, bool is_difference) {
     refuse_if(std::ranges::find(keys, "vma") != keys.end(), "--sort=vma is meaningless without --symbols");
 }
 
+const output_format& breakdown_format(const arguments& given, std::string_view format_name) {
+    static constexpr output_format breakdown{
+        .name = "text", .needs = {.symbols = true}, .write = write_breakdown};
+    if (format_name != breakdown.name)
+        fail("--breakdown is text only, and so incompatible with --format={}", format_name);
+    for (const char* name : {"callgraph", "details", "inclusive", "tree", "cover-set"})
+        if (given.has(name))
+            fail("--breakdown is incompatible with --{}", name);
+    return breakdown;
+}
+
 named_values labels_of(const arguments& given) {
-    constexpr std::string_view columns = ",event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,"
-                                         "samples,period,build_id,inclusive_samples,inclusive_period,comm,";
+    constexpr std::string_view columns =
+        ",event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,"
+        "samples,period,build_id,inclusive_samples,inclusive_period,comm,";
     named_values labels;
     for (const std::string& text : given.values("label")) {
         const size_t equals = text.find('=');
@@ -85,8 +101,8 @@ named_values echoed_settings(const arguments& given, const word_list& specificat
     named_values settings;
     if (!specification.empty())
         settings.emplace_back("session", join(specification, ","));
-    for (std::string name : {"debug-info", "details", "image-path", "merge", "exclude-dependent", "exclude-symbols",
-                             "include-symbols"}) {
+    for (std::string name : {"debug-info", "details", "image-path", "merge", "exclude-dependent",
+                             "exclude-symbols", "include-symbols"}) {
         if (!given.has(name))
             continue;
         const std::string value = given.value(name).empty() ? "true" : join(given.list(name), ",");
@@ -99,7 +115,8 @@ named_values echoed_settings(const arguments& given, const word_list& specificat
 } // namespace
 
 std::vector<option_group> opreport_options() {
-    return {{"Reports:", report_kinds}, input_options(), sample_options(), selection_options(),
+    return {{"Reports:", report_kinds}, input_options(),
+            sample_options(),           selection_options(),
             {"Stacks:", stack_options}, {"Output:", output_options}};
 }
 
@@ -107,6 +124,8 @@ const output_format& format_of(const arguments& given) {
     const std::string name = given.value("format", given.has("xml") ? "xml" : "text");
     if (given.has("xml") && name != "xml")
         fail("--format={} is incompatible with --xml", name);
+    if (given.has("breakdown"))
+        return breakdown_format(given, name);
     std::vector<std::string> names;
     for (const output_format& format : output_formats()) {
         if (format.name == name)
@@ -118,7 +137,7 @@ const output_format& format_of(const arguments& given) {
 
 report_needs needs_of(const arguments& given, const output_format& format, bool is_difference) {
     const bool is_xml = format.name == "xml";
-    const report_needs asked = complete({.symbols = given.has("symbols"),
+    const report_needs asked = complete({.symbols = given.has("symbols") || given.has("cover-set"),
                                          .details = given.has("details"),
                                          .code = is_xml && given.has("details"),
                                          .graph = given.has("callgraph"),
@@ -129,8 +148,11 @@ report_needs needs_of(const arguments& given, const output_format& format, bool 
     refuse_if(is_xml && given.has("accumulated"), "--accumulated is incompatible with --xml");
     refuse_if(is_xml && given.has("global-percent"), "--global_percent is incompatible with --xml");
     refuse_if(is_xml && asked.inclusive, "--inclusive is incompatible with --xml, which has no place for it");
-    refuse_if(asked.graph && format.name == "csv",
-              "--callgraph is incompatible with --format=csv, which has no place for arcs: use json or callgrind");
+    refuse_if(
+        asked.graph && format.name == "csv",
+        "--callgraph is incompatible with --format=csv, which has no place for arcs: use json or callgrind");
+    refuse_if(given.has("cover-set") && complete(format.needs).stacks,
+              "--cover-set chooses rows, so it needs a table: use text, xml, csv or json");
     // XML always has symbols, but wants them asked for all the same, only to match OProfile.
     if (!asked.symbols && (is_xml || !complete(format.needs).symbols))
         check_without_symbols(given, is_difference);

@@ -27,10 +27,11 @@ void append_inputs(const std::string& path, std::vector<input_place>& places) {
 } // namespace
 
 pipeline::pipeline(const arguments& given, diagnostics& messages, std::string default_notice)
-    : given_(given), messages_(messages), default_notice_(std::move(default_notice)), pool_(workers_of(given)),
-      images_(image_search_of(given), messages), start_(seconds_now()) {
+    : given_(given), messages_(messages), default_notice_(std::move(default_notice)),
+      pool_(workers_of(given)), images_(image_search_of(given), messages), start_(seconds_now()) {
     for (const std::string& word : given.list("verbose"))
-        if (std::string_view(",all,debug,bfd,level1,sfile,stats,xml,").find(',' + word + ',') == std::string_view::npos)
+        if (std::string_view(",all,debug,bfd,level1,sfile,stats,xml,").find(',' + word + ',') ==
+            std::string_view::npos)
             fail("unknown --verbose= option: {}", word);
 }
 
@@ -47,7 +48,8 @@ input_place pipeline::default_input() const {
     const bool is_local = is_directory("oprofile_data");
     if (!is_local && exists("perf.data"))
         return locate_inputs("perf.data").front();
-    const std::string folder = is_local ? real_path(".").value_or(".") + "/oprofile_data" : std::string(standard_session_dir);
+    const std::string folder =
+        is_local ? real_path(".").value_or(".") + "/oprofile_data" : std::string(standard_session_dir);
     if (!default_notice_.empty())
         messages_.warn(fmt::format("Using {}/samples/ for {}", folder, default_notice_));
     return {.name = folder, .path = folder, .is_session = true};
@@ -65,6 +67,11 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
     chosen_inputs chosen{parse_profile_spec(tagged)};
     profile_spec& spec = chosen.spec;
     spec.excludes_dependent = given_.has("exclude-dependent");
+    if (given_.has("events-from")) {
+        if (!counters_)
+            counters_ = read_counter_list(given_.value("events-from"));
+        select_events(*counters_, spec);
+    }
 
     for (const std::string& path : given_.values("input"))
         append_inputs(path, chosen.places);
@@ -84,9 +91,11 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
         chosen.places.push_back(default_input());
     }
 
+    drop_companion_files(chosen.places);
     if (std::ranges::count(chosen.places, "-", &input_place::path) > 1)
         fail("standard input can be read only once");
-    if (spec.sessions != profile_spec().sessions && std::ranges::none_of(chosen.places, &input_place::is_session))
+    if (spec.sessions != profile_spec().sessions &&
+        std::ranges::none_of(chosen.places, &input_place::is_session))
         fail("session: chooses among OProfile sessions, and {} is none", chosen.places.front().name);
     images_.check_image_paths(chosen.places.front().archive);
     return chosen;
@@ -95,25 +104,43 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
 read_request pipeline::request(bool wants_stacks) {
     return {.kept = separated_axes(given_),
             .wants_stacks = wants_stacks,
+            .wants_inlined = given_.has("inline"),
             .data_addresses = given_.has("data-addresses"),
             .time = time_window_of(given_),
             .pool = pool_,
             .messages = &messages_};
 }
 
+profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how) {
+    const auto check_counters = [&](const profile& selected) {
+        if (counters_)
+            warn_of_missing_events(*counters_, inputs.spec, selected, messages_);
+    };
+    try {
+        profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), how);
+        check_counters(samples);
+        return samples;
+    } catch (const nothing_selected&) {
+        check_counters({});
+        throw;
+    }
+}
+
 profile pipeline::read(const chosen_inputs& inputs, const read_request& how) {
     const stack_filters filters = stack_filters_of(given_);
     read_request widened = how;
     widened.wants_stacks |= filters.any();
-    profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), widened);
+    profile samples = read_selected(inputs, widened);
     messages_.progress("", 1, 1);
-    log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(), samples.images.size(),
-                    samples.stacks.size()));
+    log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
+                    samples.images.size(), samples.stacks.size()));
 
     if (given_.has("inline"))
         samples = expand_inlined_calls(samples, widened.wants_stacks, images_, pool_);
     if (filters.any()) {
-        require_stacks(samples, !filters.focus.empty() ? "--focus" : !filters.ignore.empty() ? "--ignore" : "--hide");
+        require_stacks(samples, !filters.focus.empty()    ? "--focus"
+                                : !filters.ignore.empty() ? "--ignore"
+                                                          : "--hide");
         samples = filter_stacks(samples, filters, report_options_of(given_, {}).demangle, images_, pool_);
     }
     return samples;
@@ -146,7 +173,8 @@ void pipeline::log(std::string_view done) const {
 void require_stacks(const profile& samples, std::string_view what) {
     for (const input& source : samples.inputs)
         if (!source.has_stacks)
-            fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, which -c "
+            fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, "
+                 "which -c "
                  "shows.\nRecord with perf record -g to get stacks.",
                  what, source.name);
 }

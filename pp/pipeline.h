@@ -4,6 +4,7 @@
 
 #include "libpp/image/image_library.h"
 #include "libpp/read/readers.h"
+#include "libpp/spec/counter_list.h"
 #include "pp/settings.h"
 
 #include <memory>
@@ -54,6 +55,7 @@ public:
 
 private:
     input_place default_input() const;
+    profile read_selected(const chosen_inputs& inputs, const read_request& how);
 
     const arguments& given_;
     diagnostics& messages_;
@@ -61,6 +63,7 @@ private:
     workers pool_;
     image_library images_;
     double start_;
+    std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };
 
 // Throws if an input has no stacks. `what` is the option that needs them.

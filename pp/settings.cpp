@@ -43,7 +43,8 @@ std::optional<u64> nanoseconds_of(std::string_view seconds) {
     constexpr double most_seconds = 1e10;
     double value = 0;
     const auto [end, problem] = std::from_chars(seconds.data(), seconds.data() + seconds.size(), value);
-    if (problem != std::errc() || end != seconds.data() + seconds.size() || value < 0 || !(value < most_seconds))
+    if (problem != std::errc() || end != seconds.data() + seconds.size() || value < 0 ||
+        !(value < most_seconds))
         return std::nullopt;
     return static_cast<u64>(std::round(value * 1e9));
 }
@@ -66,6 +67,7 @@ option_group sample_options() {
     static constexpr option options[] = {
         {"separate", 0, "LIST", "keep apart the samples of each cpu, tid, tgid, comm or input", true},
         {"time", 0, "FROM-TO", "only this window, in seconds from the first sample"},
+        {"events-from", 0, "FILE", "only the events on the pmc: lines of a counter list"},
         {"weight", 0, "samples|period", "what shares go by (default: period if it varies)"},
         {"find-functions", 0, nullptr, "split code without symbols into functions, by its unwind tables"},
     };
@@ -105,8 +107,12 @@ axes separated_axes(const arguments& given) {
     axes kept;
     for (const std::string& word : given.list("separate"))
         kept.*choose<bool axes::*>(word,
-                     {{"cpu", &axes::cpu}, {"tid", &axes::tid}, {"tgid", &axes::tgid}, {"comm", &axes::comm}, {"input", &axes::input}},
-                     "unknown separate option: ") = true;
+                                   {{"cpu", &axes::cpu},
+                                    {"tid", &axes::tid},
+                                    {"tgid", &axes::tgid},
+                                    {"comm", &axes::comm},
+                                    {"input", &axes::input}},
+                                   "unknown separate option: ") = true;
     return kept;
 }
 
@@ -116,10 +122,15 @@ std::optional<time_window> time_window_of(const arguments& given) {
     const std::string text = given.value("time");
     const std::vector<std::string_view> ends = split(text, '-');
     const time_window whole;
-    const std::optional<u64> from = ends.size() != 2 ? std::nullopt : ends[0].empty() ? whole.from : nanoseconds_of(ends[0]);
-    const std::optional<u64> to = ends.size() != 2 ? std::nullopt : ends[1].empty() ? whole.to : nanoseconds_of(ends[1]);
+    const std::optional<u64> from = ends.size() != 2  ? std::nullopt
+                                    : ends[0].empty() ? whole.from
+                                                      : nanoseconds_of(ends[0]);
+    const std::optional<u64> to = ends.size() != 2  ? std::nullopt
+                                  : ends[1].empty() ? whole.to
+                                                    : nanoseconds_of(ends[1]);
     if (!from || !to || *from >= *to)
-        fail("--time={}: give FROM-TO in seconds, such as 0.5-2, with FROM below TO; either may be left out", text);
+        fail("--time={}: give FROM-TO in seconds, such as 0.5-2, with FROM below TO; either may be left out",
+             text);
     return time_window{*from, *to};
 }
 
@@ -128,38 +139,65 @@ arrange_options arrange_options_of(const arguments& given) {
     unsigned merged = 0;
     for (const std::string& word : given.list("merge")) {
         const auto chosen = choose<unsigned>(word,
-            {{"cpu", cpu}, {"tid", tid}, {"tgid", tgid | tid}, {"unitmask", unit_mask}, {"lib", lib}, {"library", lib}, {"all", everything}},
-            "unknown merge option: ");
+                                             {{"cpu", cpu},
+                                              {"tid", tid},
+                                              {"tgid", tgid | tid},
+                                              {"unitmask", unit_mask},
+                                              {"lib", lib},
+                                              {"library", lib},
+                                              {"all", everything}},
+                                             "unknown merge option: ");
         if (chosen == lib && given.has("exclude-dependent"))
             fail("--merge=lib is meaningless with --exclude-dependent");
         merged |= chosen;
     }
     const axes separated = separated_axes(given);
-    return {.kept = {.tgid = (merged & tgid) == 0, .tid = (merged & tid) == 0, .cpu = (merged & cpu) == 0,
-                     .comm = separated.comm, .input = separated.input},
+    return {.kept = {.tgid = (merged & tgid) == 0,
+                     .tid = (merged & tid) == 0,
+                     .cpu = (merged & cpu) == 0,
+                     .comm = separated.comm,
+                     .input = separated.input},
             .merges_unit_masks = (merged & unit_mask) != 0,
             .merges_libraries = (merged & lib) != 0};
 }
 
 report_options report_options_of(const arguments& given, const report_needs& needs) {
-    report_options options{.needs = needs,
-                           .threshold = threshold_of(given),
-                           .included_symbols = given.list("include-symbols"),
-                           .excluded_symbols = given.list("exclude-symbols"),
-                           .excludes_dependent = given.has("exclude-dependent"),
-                           .order = {.is_reversed = given.has("reverse-sort"), .long_filenames = given.has("long-filenames")},
-                           .pool = workers_of(given)};
+    report_options options{
+        .needs = needs,
+        .threshold = threshold_of(given),
+        .included_symbols = given.list("include-symbols"),
+        .excluded_symbols = given.list("exclude-symbols"),
+        .excludes_dependent = given.has("exclude-dependent"),
+        .order = {.is_reversed = given.has("reverse-sort"), .long_filenames = given.has("long-filenames")},
+        .pool = workers_of(given)};
     options.demangle = choose<demangling>(given.value("demangle", "normal"),
-        {{"none", demangling::none}, {"normal", demangling::normal}, {"smart", demangling::smart}, {"short", demangling::short_names}},
-        "invalid option --demangle=");
+                                          {{"none", demangling::none},
+                                           {"normal", demangling::normal},
+                                           {"smart", demangling::smart},
+                                           {"short", demangling::short_names}},
+                                          "invalid option --demangle=");
     if (given.has("weight"))
-        options.weight = choose<weighting>(given.value("weight"), {{"samples", weighting::samples}, {"period", weighting::period}},
+        options.weight = choose<weighting>(given.value("weight"),
+                                           {{"samples", weighting::samples}, {"period", weighting::period}},
                                            "invalid option --weight=");
+    if (given.has("cover-set")) {
+        options.cover = exact_share::parse(given.value("cover-set"));
+        if (!options.cover)
+            fail("--cover-set={}: give a percentage above 0 and up to 100, such as 90 or 99.5",
+                 given.value("cover-set"));
+    }
+    if (given.has("breakdown"))
+        options.threshold = 0;
     using enum order_key;
     for (const std::string& word : given.list("sort"))
         options.order.keys.push_back(choose<order_key>(word,
-            {{"sample", sample}, {"image", image}, {"app-name", app}, {"symbol", symbol}, {"debug", debug}, {"vma", vma}},
-            "unknown sort option: "));
+                                                       {{"sample", sample},
+                                                        {"image", image},
+                                                        {"app-name", app},
+                                                        {"symbol", symbol},
+                                                        {"debug", debug},
+                                                        {"vma", vma}},
+                                                       "unknown sort option: "));
     return options;
 }
 

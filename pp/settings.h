@@ -13,7 +13,7 @@ namespace opsift {
 // --input, --session-dir, --root, --image-path, --jobs and --verbose.
 option_group input_options();
 
-// What to take from the inputs: --separate, --time, --weight and --find-functions.
+// What to take from the inputs: --separate, --time, --events-from, --weight and --find-functions.
 option_group sample_options();
 
 // -m, -x, -i, -e, -t and -D.

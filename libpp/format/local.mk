@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/format/analyses.cpp libpp/format/analyses.h \
   libpp/format/csv.cpp libpp/format/csv.h \
   libpp/format/csv_cell.h \
   libpp/format/folded.cpp libpp/format/folded.h \

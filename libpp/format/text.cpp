@@ -1,6 +1,7 @@
 #include "libpp/format/text.h"
 
 #include "libpp/arrange/class_axis.h"
+#include "libpp/format/analyses.h"
 #include "libpp/format/percent.h"
 #include "libpp/format/text_table.h"
 #include "libpp/report/costs.h"
@@ -25,11 +26,13 @@ std::string summary_headings(const report& built, std::string_view indent) {
     std::string titles(indent);
     for (const profile_class& column : built.classes) {
         const std::string name = short_name(*built.source, column, axis);
-        names += name.size() > width ? name.substr(0, width - 3) + "..." : std::string(width - name.size(), ' ') + name;
+        names += name.size() > width ? name.substr(0, width - 3) + "..."
+                                     : std::string(width - name.size(), ' ') + name;
         names += '|';
         titles += "  samples|      %|";
     }
-    return names + '\n' + titles + '\n' + std::string(indent) + std::string((width + 1) * built.classes.size(), '-') + '\n';
+    return names + '\n' + titles + '\n' + std::string(indent) +
+           std::string((width + 1) * built.classes.size(), '-') + '\n';
 }
 
 void write_summary(const report& built, const format_options& options, output& out) {
@@ -46,7 +49,9 @@ void write_summary(const report& built, const format_options& options, output& o
             const size_t start = text.size();
             text.decimal(values[index_of(of)].samples);
             text.align_right(start, 9);
-            write_percent(text << ' ', share(built.weight(of, values[index_of(of)]), built.weight(of, wholes[index_of(of)])) * 100);
+            write_percent(
+                text << ' ',
+                share(built.weight(of, values[index_of(of)]), built.weight(of, wholes[index_of(of)])) * 100);
             text << ' ';
         }
         const std::string_view path = built.image_of(named).name;
@@ -118,7 +123,8 @@ private:
                 filled = 0;
             }
             const auto [owner, entry] = rows_[at];
-            const size_t sublines = has_sublines ? entry->details.count + entry->callers.count + entry->callees.count : 0;
+            const size_t sublines =
+                has_sublines ? entry->details.count + entry->callers.count + entry->callees.count : 0;
             filled += (1 + sublines) * first_.classes.size();
             if (!sums.empty() && (!changes_ || changes_->rows[at].after))
                 for (const class_cost& part : (*owner)[entry->costs])
@@ -141,7 +147,8 @@ private:
         const row_ref near = rows_[at + 4];
         __builtin_prefetch(near.owner->symbols[near.entry->symbol].name.data());
         if (near.entry->details.count != 0)
-            __builtin_prefetch(near.owner->costs.data() + (*near.owner)[near.entry->details].front().costs.first);
+            __builtin_prefetch(near.owner->costs.data() +
+                               (*near.owner)[near.entry->details].front().costs.first);
     }
 
     static void write_rule(text_buffer& text) {
@@ -161,7 +168,8 @@ private:
 
         running_sums detail_sums = table_.start_sums();
         for (const detail& place : (*owner)[entry->details]) {
-            table_.write_detail(text << "  ", *owner, place, {place.costs, entry->costs, place.costs}, detail_sums);
+            table_.write_detail(text << "  ", *owner, place, {place.costs, entry->costs, place.costs},
+                                detail_sums);
             text << '\n';
         }
     }
@@ -169,7 +177,8 @@ private:
     void write_arcs(text_buffer& text, run<arc> list, run<class_cost> total) const {
         running_sums sums = table_.start_sums();
         for (const arc& link : first_[list]) {
-            table_.write_symbol(text << "  ", {&first_, &first_.rows[link.row]}, {link.costs, total, link.costs}, sums);
+            table_.write_symbol(text << "  ", {&first_, &first_.rows[link.row]},
+                                {link.costs, total, link.costs}, sums);
             text << (link.is_self ? " [self]\n" : "\n");
         }
     }
@@ -193,6 +202,7 @@ void write_text(const report& built, const format_options& options, output& out)
     for (const u32 index : built.shown)
         rows.push_back({&built, &built.rows[index]});
     symbol_listing(built, std::move(rows), options).write(out);
+    write_cover_sets(built, out);
 }
 
 void write_text_difference(const difference& changes, const format_options& options, output& out) {

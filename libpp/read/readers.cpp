@@ -2,8 +2,10 @@
 
 #include "libpp/model/profile_builder.h"
 #include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
+#include "libpp/read/script/script_reader.h"
 #include "libpp/read/session/session_reader.h"
 #include "libutil++/error.h"
 #include "libutil++/input_stream.h"
@@ -12,6 +14,7 @@
 #include <boost/filesystem/directory.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace opsift {
 namespace {
@@ -28,11 +31,14 @@ struct input_format {
 constexpr input_format input_formats[] = {
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
+    {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true},
+    {"perf script text", is_script, read_script, true, true},
     {"folded stacks", is_folded, read_folded},
 };
 
 const input_format* format_of(std::string_view head) {
-    const auto* found = std::ranges::find_if(input_formats, [&](const input_format& next) { return next.matches(head); });
+    const auto* found =
+        std::ranges::find_if(input_formats, [&](const input_format& next) { return next.matches(head); });
     return found == std::end(input_formats) ? nullptr : found;
 }
 
@@ -45,7 +51,8 @@ bool is_one_session(const std::string& path) {
 }
 
 bool is_archive(const std::string& path) {
-    return is_session_dir(path + std::string(archived_session)) || is_directory(path + std::string(archived_profiles));
+    return is_session_dir(path + std::string(archived_session)) ||
+           is_directory(path + std::string(archived_profiles));
 }
 
 bool is_threaded_recording(const std::string& path) {
@@ -56,7 +63,8 @@ void check_request(const input_format& format, const std::string& name, const re
     if (request.time && !format.has_times)
         fail("{}: --time needs the time of each sample, which {} do not have", name, format.name);
     if (request.data_addresses && !format.has_data_addresses)
-        fail("{}: --data-addresses needs a recording made with perf record -d; {} have none", name, format.name);
+        fail("{}: --data-addresses needs a recording made with perf record -d; {} have none", name,
+             format.name);
 }
 
 profile read_file_of_any_format(const std::string& path, const read_request& request) {
@@ -64,6 +72,8 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     if (trim(without_bom(source.head())).empty() && source.head().size() < input_stream::head_size)
         fail("{}: the file is empty, so it has no samples", source.name());
     const input_format* format = format_of(source.head());
+    if (format == nullptr && (source.head().starts_with("\xff\xfe") || source.head().starts_with("\xfe\xff")))
+        fail("{}: the text is in UTF-16; save it as UTF-8", source.name());
     if (format == nullptr) {
         std::string known = "OProfile sessions and archives";
         for (const input_format& next : input_formats)
@@ -91,14 +101,15 @@ struct selection {
 selection read_and_select(const input_place& place, const selector& wanted, read_request request) {
     const axes separated = request.kept;
     const axes filtered = wanted.filtered_axes();
-    request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid, separated.cpu || filtered.cpu,
-                    separated.comm || filtered.comm};
+    request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid,
+                    separated.cpu || filtered.cpu, separated.comm || filtered.comm};
     request.archive = place.archive;
     selection result{place.is_session ? read_session_at(place, wanted, request)
                                       : read_file_of_any_format(place.path, request)};
     profile& samples = result.samples;
     samples.inputs.begin()->name = place.name;
-    if (!place.is_session && std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); }))
+    if (!place.is_session &&
+        std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); }))
         fail("{}: there are no samples in {}", place.path == "-" ? "standard input" : place.path,
              request.time ? "that time window" : "it");
 
@@ -111,7 +122,8 @@ selection read_and_select(const input_place& place, const selector& wanted, read
 }
 
 [[noreturn]] void refuse_empty_selection(const input_place& place, const std::string& choices) {
-    fail("no sample files found: profile specification too strict ?\n{} holds:{}", place.name, choices);
+    throw nothing_selected(fmt::format(
+        "no sample files found: profile specification too strict ?\n{} holds:{}", place.name, choices));
 }
 
 } // namespace
@@ -122,9 +134,14 @@ std::vector<input_place> locate_inputs(const std::string& path) {
     if (is_session_dir(path))
         return {{.name = path, .path = path, .is_session = true}};
     if (is_one_session(path))
-        return {{.name = path, .path = path + "/../..", .is_session = true, .session = real_path(path).value_or(path)}};
+        return {{.name = path,
+                 .path = path + "/../..",
+                 .is_session = true,
+                 .session = real_path(path).value_or(path)}};
     if (!is_archive(path))
-        fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record --threads", path);
+        fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record "
+             "--threads",
+             path);
 
     const std::string archive = real_path(path).value_or(path);
     std::vector<input_place> places;
@@ -132,14 +149,27 @@ std::vector<input_place> locate_inputs(const std::string& path) {
         for (const auto& entry : boost::filesystem::directory_iterator(folder))
             places.push_back({path, entry.path().string(), archive});
     std::ranges::sort(places, {}, &input_place::path);
-    if (const std::string folder = archive + std::string(archived_session); is_session_dir(folder) || places.empty())
+    if (const std::string folder = archive + std::string(archived_session);
+        is_session_dir(folder) || places.empty())
         places.push_back({path, folder, archive, true});
     return places;
 }
 
+void drop_companion_files(std::vector<input_place>& places) {
+    std::set<std::string> companions;
+    for (const input_place& place : places)
+        if (const std::optional<std::string> path = find_stack_file(place.path))
+            companions.insert(real_path(*path).value_or(*path));
+    if (!companions.empty())
+        std::erase_if(places, [&](const input_place& place) {
+            return companions.contains(real_path(place.path).value_or(""));
+        });
+}
+
 bool names_a_profile(const std::string& word, bool is_lenient) {
     if (is_directory(word))
-        return is_session_dir(word) || is_one_session(word) || is_archive(word) || is_threaded_recording(word);
+        return is_session_dir(word) || is_one_session(word) || is_archive(word) ||
+               is_threaded_recording(word);
     // A pipe cannot be looked at without being used up.
     if (word == "-" || !is_regular_file(word))
         return word == "-" || exists(word);
@@ -153,7 +183,8 @@ bool names_a_profile(const std::string& word, bool is_lenient) {
     }
 }
 
-profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request) {
+profile read_inputs(std::span<const input_place> places, const selector& wanted,
+                    const read_request& request) {
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);
         if (only.samples.slices.empty())
@@ -162,7 +193,8 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
     }
 
     // A few inputs at a time, each on a thread, so that memory follows their sum and not their number.
-    const size_t batch_size = places.size() < size_t{2} * request.pool.count ? 1 : size_t{4} * request.pool.count;
+    const size_t batch_size =
+        places.size() < size_t{2} * request.pool.count ? 1 : size_t{4} * request.pool.count;
     read_request each = request;
     each.pool = batch_size == 1 ? request.pool : workers{1};
     profile_builder sum;

@@ -3,6 +3,7 @@
 
 #include "libpp/read/request.h"
 #include "libpp/spec/selector.h"
+#include "libutil++/error.h"
 
 #include <span>
 #include <string>
@@ -25,9 +26,17 @@ struct input_place {
 // What a path holds: one input, or all those of an archive. Throws if it is a directory of no known kind.
 std::vector<input_place> locate_inputs(const std::string& path);
 
+// Removes the files that are part of another input in the list, so that no sample counts twice.
+void drop_companion_files(std::vector<input_place>& places);
+
 // Whether a word of the command line names a profile and not an image. `is_lenient` takes any file but a
 // binary for one, so that a damaged profile is reported as such.
 bool names_a_profile(const std::string& word, bool is_lenient);
+
+class nothing_selected : public error {
+public:
+    using error::error;
+};
 
 // Reads the inputs, keeps what `wanted` selects, and adds it up. Inputs of single samples keep only the axes
 // of `request.kept`. Throws if an input has no samples, or if nothing is selected.

@@ -33,7 +33,8 @@ id_vector<event_id, u8> find_varying_periods(const profile& samples) {
 void choose_weights(const profile& samples, weighting weight, report& built) {
     const auto varies = find_varying_periods(samples);
     for (profile_class& column : built.classes)
-        column.by_period = weight == weighting::automatic ? varies[column.event] != 0 : weight == weighting::period;
+        column.by_period =
+            weight == weighting::automatic ? varies[column.event] != 0 : weight == weighting::period;
 }
 
 // Samples of two builds would get the names of one.
@@ -43,10 +44,10 @@ void check_timestamps(const profile& samples, const arrangement& arranged) {
         for (size_t at = 1; at < members.size(); ++at) {
             const image& left = samples.images[samples.slices[members[at - 1].index].key.image];
             const image& right = samples.images[samples.slices[members[at].index].key.image];
-            if (members[at - 1].of == members[at].of && left.mtime && right.mtime && left.mtime != right.mtime &&
-                left.archive == right.archive)
-                fail("header timestamps are different ({}, {}) for {}: the samples are of two builds", *left.mtime,
-                     *right.mtime, left.name);
+            if (members[at - 1].of == members[at].of && left.mtime && right.mtime &&
+                left.mtime != right.mtime && left.archive == right.archive)
+                fail("header timestamps are different ({}, {}) for {}: the samples are of two builds",
+                     *left.mtime, *right.mtime, left.name);
         }
     }
 }
@@ -71,7 +72,8 @@ std::vector<bool> filter_symbols(const report_options& options, const symbol_fin
     std::vector<bool> passes(built.symbols.size(), true);
     if (options.included_symbols.empty() && options.excluded_symbols.empty())
         return passes;
-    built.storage.push_back(demangle_symbols(*built.source, built.symbols, passes, options.demangle, files, options.pool));
+    built.storage.push_back(
+        demangle_symbols(*built.source, built.symbols, passes, options.demangle, files, options.pool));
     using name_set = std::set<std::string_view>;
     const name_set included(options.included_symbols.begin(), options.included_symbols.end());
     const name_set excluded(options.excluded_symbols.begin(), options.excluded_symbols.end());
@@ -120,7 +122,8 @@ void add_code(const std::vector<bool>& wanted, workers pool, report& built) {
     built.code.resize(built.symbols.size());
     parallel_ranges(pool, built.symbols.size(), 1024, [&](size_t begin, size_t end) {
         for (size_t index = begin; index < end; ++index)
-            if (const symbol& entry = built.symbols[static_cast<symbol_id>(index)]; wanted[index] && entry.source)
+            if (const symbol& entry = built.symbols[static_cast<symbol_id>(index)];
+                wanted[index] && entry.source)
                 built.code[static_cast<symbol_id>(index)] = entry.source->code(entry.source_index);
     });
 }
@@ -152,10 +155,11 @@ void list_symbols(const profile& samples, const arrangement& arranged, const rep
         add_inclusive_costs(in, built);
     if (has.graph)
         add_call_graph(in, built);
-    choose_rows(filter_symbols(options, files, built), options.threshold, built);
+    choose_rows(filter_symbols(options, files, built), options.cover ? 0 : options.threshold, built);
 
     const std::vector<bool> wanted = printed_symbols(built);
-    built.storage.push_back(demangle_symbols(samples, built.symbols, wanted, options.demangle, files, options.pool));
+    built.storage.push_back(
+        demangle_symbols(samples, built.symbols, wanted, options.demangle, files, options.pool));
     if (has.details)
         add_details(in, first_rows, built);
     if (has.lines)
@@ -163,6 +167,8 @@ void list_symbols(const profile& samples, const arrangement& arranged, const rep
     if (has.code)
         add_code(wanted, options.pool, built);
     sort_shown(options, built);
+    if (options.cover)
+        keep_cover_sets(*options.cover, options.threshold, built);
     if (has.graph)
         order_call_graph(options, built);
 }
@@ -172,7 +178,8 @@ void list_symbols(const profile& samples, const arrangement& arranged, const rep
 report_needs complete(report_needs needs) {
     needs.stacks |= needs.places;
     needs.lines |= needs.places;
-    needs.symbols |= needs.lines || needs.details || needs.code || needs.graph || needs.inclusive || needs.stacks;
+    needs.symbols |=
+        needs.lines || needs.details || needs.code || needs.graph || needs.inclusive || needs.stacks;
     return needs;
 }
 

@@ -22,3 +22,8 @@ libpp_a_SOURCES += \
 
 libpp_a_SOURCES += libpp/report/code_kind.cpp libpp/report/code_kind.h
 opsift_tests_SOURCES += libpp/report/code_kind_test.cpp
+
+libpp_a_SOURCES += \
+  libpp/report/breakdown.cpp libpp/report/breakdown.h \
+  libpp/report/cover_set.cpp libpp/report/cover_set.h \
+  libpp/report/event_groups.cpp libpp/report/event_groups.h

@@ -100,6 +100,17 @@ struct stack_sample {
     cost value;
 };
 
+// The fewest symbols that make up a share of an event.
+struct cover_set {
+    std::string_view event;
+    std::string percent; // as the user typed it
+    bool by_period = false;
+    size_t symbols = 0;
+    size_t all_symbols = 0;
+    u64 weight = 0;
+    u64 total = 0;
+};
+
 // What a format wants built.
 struct report_needs {
     bool symbols = false; // rows are symbols, not images
@@ -130,6 +141,7 @@ struct report {
     std::vector<row> rows;         // all of them, in no order that matters
     std::vector<u32> shown;        // the rows to print, in order
     std::vector<app_summary> apps; // a summary's programs, in order
+    std::vector<cover_set> covers; // if they were asked for, by the names of their events
     std::vector<class_cost> costs;
     std::vector<detail> details;
     std::vector<arc> arcs;

@@ -1,6 +1,7 @@
 // What the user chose about a report's content.
 #pragma once
 
+#include "libpp/report/cover_set.h"
 #include "libpp/report/report.h"
 
 namespace opsift {
@@ -20,6 +21,7 @@ struct report_options {
     weighting weight = weighting::automatic;
     demangling demangle = demangling::normal;
     double threshold = 0; // in percent
+    std::optional<exact_share> cover;
     std::vector<std::string> included_symbols;
     std::vector<std::string> excluded_symbols;
     bool excludes_dependent = false;

@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/spec/counter_list.cpp libpp/spec/counter_list.h \
   libpp/spec/profile_spec.cpp libpp/spec/profile_spec.h \
   libpp/spec/sample_filename.cpp libpp/spec/sample_filename.h \
   libpp/spec/selector.cpp libpp/spec/selector.h

@@ -5,3 +5,4 @@ libpp_a_SOURCES += \
   libpp/image/demangle/mangled.cpp \
   libpp/image/demangle/short.cpp \
   libpp/image/demangle/smart.cpp
+opsift_tests_SOURCES += libpp/image/demangle_test.cpp

@@ -8,17 +8,6 @@
 namespace opsift {
 namespace {
 
-// In compatibility mode the stacks of NAME.atp are in NAME.st.
-std::optional<std::string> find_stack_file(std::string_view path) {
-    text::skip_last(path, ".gz");
-    if (!text::skip_last(path, ".atp"))
-        return std::nullopt;
-    for (const char* ending : {".st", ".st.gz"})
-        if (std::string beside = std::string(path) + ending; is_regular_file(beside))
-            return beside;
-    return std::nullopt;
-}
-
 // From the earliest start to the latest end.
 atp::call_time span_of(const atp::trace& found) {
     atp::call_time whole{~u64{0}, 0};
@@ -119,6 +108,16 @@ private:
 };
 
 } // namespace
+
+std::optional<std::string> find_stack_file(std::string_view path) {
+    text::skip_last(path, ".gz");
+    if (!text::skip_last(path, ".atp"))
+        return std::nullopt;
+    for (const char* ending : {".st", ".st.gz"})
+        if (std::string beside = std::string(path) + ending; is_regular_file(beside))
+            return beside;
+    return std::nullopt;
+}
 
 bool is_atp(std::string_view head) {
     return std::ranges::any_of(text::opening_lines(head), [](std::string_view line) {

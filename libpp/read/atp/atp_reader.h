@@ -10,6 +10,9 @@
 
 namespace opsift {
 
+// In compatibility mode the stacks of NAME.atp are in NAME.st.
+std::optional<std::string> find_stack_file(std::string_view path);
+
 bool is_atp(std::string_view head);
 profile read_atp(input_stream& source, const read_request& request);
 

@@ -111,8 +111,6 @@ bool is_folded(std::string_view head) {
 }
 
 profile read_folded(input_stream& source, const read_request& request) {
-    if (request.time)
-        fail("{}: --time needs the times of samples, and folded stacks have none", source.name());
     const auto parsers = parse_in_parallel<folded_parser>(source, request, request, source.name());
     named_builder& built = parsers.front()->built;
     for (const auto& other : std::span(parsers).subspan(1))

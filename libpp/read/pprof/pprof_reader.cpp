@@ -284,8 +284,6 @@ bool is_pprof(std::string_view head) {
 }
 
 profile read_pprof(input_stream& source, const read_request& request) {
-    if (request.time)
-        fail("{}: --time needs the times of samples, and a pprof profile has none", source.name());
     const std::string bytes = source.read_rest(largest_file);
     try {
         return pprof_reader(bytes, request, source.name()).read();

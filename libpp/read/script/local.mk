@@ -7,3 +7,4 @@ libpp_a_SOURCES += \
   libpp/read/script/printed_records.cpp libpp/read/script/printed_records.h \
   libpp/read/script/sample_line.cpp libpp/read/script/sample_line.h \
   libpp/read/script/script_reader.cpp libpp/read/script/script_reader.h
+opsift_tests_SOURCES += libpp/read/script/script_reader_test.cpp

@@ -128,7 +128,8 @@ u64 last_number(std::string_view text) {
 
 void warn_of(const losses& lost, std::string_view input_name, diagnostics& messages) {
     if (lost.total() != 0)
-        messages.warn(fmt::format("warning: {}: {} samples were lost", input_name, lost.total()));
+        messages.warn(fmt::format("warning: {}: {} samples or other records were lost while recording",
+                                  input_name, lost.total()));
 }
 
 printed_record parse_record(std::string_view text, std::optional<u64> time) {

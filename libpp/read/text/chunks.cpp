@@ -90,7 +90,8 @@ private:
             if (!problem && !failure_) {
                 parser.commit();
                 bytes_ += done.text.size();
-                messages_.progress("reading", bytes_, source_.file() ? source_.file()->size() : 0);
+                messages_.progress("Reading " + source_.name(), bytes_,
+                                   source_.file() ? source_.file()->size() : 0);
             }
         } catch (...) {
             is_over_ = true;

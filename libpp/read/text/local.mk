@@ -2,3 +2,5 @@ libpp_a_SOURCES += \
   libpp/read/text/chunks.cpp libpp/read/text/chunks.h \
   libpp/read/text/lines.cpp libpp/read/text/lines.h \
   libpp/read/text/words.h
+
+opsift_tests_SOURCES += testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h

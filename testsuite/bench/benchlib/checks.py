@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from .perfdata import PERIOD
 from .scenarios import Scenario
 
 
@@ -14,9 +15,11 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
     """`ours` and `peer` are report files; `peer` is None if there is none."""
     if peer and scenario.is_xml:
         return _compare_text(_elements(ours), _elements(peer))
-    if peer and not scenario.perf_options:
+    if peer and scenario.is_of_session:
         return _compare_text(_lines(scenario, ours), _lines(scenario, peer))
-    expected = _total(peer, scenario.perf_row) if peer else manifest.get("samples")
+    expected = _total(peer, scenario.perf_row) if peer and scenario.perf_row else manifest.get("samples")
+    if not peer and "--weight=period" in scenario.options:
+        expected = manifest["samples"] * PERIOD
     if not scenario.row or expected is None:
         return "unchecked"
     found = _total(ours, scenario.row)

@@ -36,6 +36,15 @@ def record_compiler(path: Path, seconds: int) -> list[str]:
     return list(filter(os.path.exists, re.findall(r" (/.*)", listing)))
 
 
+def print_samples(recording: Path, text: Path) -> None:
+    """Writes what perf script prints."""
+    try:
+        with open(text, "wb") as file:
+            subprocess.run(["perf", "script", "--no-inline", "-i", recording], stdout=file, check=True)
+    except FileNotFoundError:
+        raise CannotRecord("perf is not installed") from None
+
+
 def _perf(*arguments: str | Path, cwd: str | None = None) -> str:
     try:
         return subprocess.run(["perf", *arguments], cwd=cwd, capture_output=True, text=True, check=True).stdout

@@ -22,6 +22,11 @@ class Scenario:
     row: bytes | None = None
     perf_options: str | None = None  # without them the peer is OProfile's opreport
     perf_row: bytes = PERF_ROW
+    other_peer: str | None = None  # a command that takes the input last; perf_row, if not empty, is for its report
+
+    @property
+    def is_of_session(self) -> bool:
+        return not self.perf_options and not self.other_peer
 
     @property
     def needs_lines(self) -> bool:
@@ -36,7 +41,7 @@ class Scenario:
         return "-X" in self.options.split()
 
     def opreport_command(self, folder: Path, source: Path) -> list[str | Path]:
-        where = ["--input", str(source)] if self.perf_options else [f"--session-dir={source}"]
+        where = [f"--session-dir={source}"] if self.is_of_session else ["--input", str(source)]
         return [folder / "opreport", *self.options.split(), *where]
 
     def perf_command(self, source: Path) -> list[str | Path]:
@@ -59,4 +64,10 @@ SCENARIOS = [
     # perf finds a line for every address, -l -g only for every symbol: this one does as much as perf.
     Scenario("perf-details", "perf-lines", "-l -d -g", ADDRESS_ROW, "-g none --sort sym,srcline"),
     Scenario("perf-real", "perf-real", "-l", SYMBOL_ROW, PERF_FLAT),
+    # This peer adds up periods, and has no flat report.
+    Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
+    Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,
+             other_peer="stackcollapse-perf.pl", perf_row=FOLDED_ROW),
+    Scenario("pprof-top", "pprof", "-l", SYMBOL_ROW, other_peer="go tool pprof -top -sample_index=samples",
+             perf_row=b""),
 ]

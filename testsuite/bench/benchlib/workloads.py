@@ -11,7 +11,8 @@ from typing import Any
 from .activity import Program, Stack
 from .images import Image, Images
 from .perfdata import PerfWriter
-from .recording import record_compiler
+from .pprof import write_pprof
+from .recording import print_samples, record_compiler
 from .session import Session
 
 Facts = dict[str, Any]
@@ -89,8 +90,25 @@ def perf_real(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     return {"input": "perf.data", "images": record_compiler(folder / "perf.data", max(1, round(10 * scale)))}
 
 
+def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The server under perf record -g, as perf script prints it."""
+    program = Program(rng, images.server, images.libraries)
+    samples = program.stacks(paths=50_000, count=round(500_000 * scale))
+    facts = _write_perf(folder, rng, program, samples, with_stacks=True)
+    print_samples(folder / "perf.data", folder / "script.txt")
+    (folder / "perf.data").unlink()
+    return facts | {"input": "script.txt", "images": []}
+
+
+def pprof(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The server's stacks as a pprof profile."""
+    program = Program(rng, images.server, images.libraries)
+    samples = program.stacks(paths=50_000, count=round(1_000_000 * scale))
+    return {"input": "cpu.pb.gz", "samples": write_pprof(folder / "cpu.pb.gz", program.images, samples), "images": []}
+
+
 WORKLOADS = {make.__name__.replace("_", "-"): make
-             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real)}
+             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, script, pprof)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:

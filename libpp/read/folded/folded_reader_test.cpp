@@ -1,0 +1,86 @@
+#include "libpp/read/folded/folded_reader.h"
+
+#include "libpp/read/text/chunks.h"
+#include "testsuite/support/read_bytes.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+namespace opsift::testing {
+namespace {
+
+TEST(folded_reader, reads_each_form_of_line) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"a;b 1\na;b 2\na 4", "samples a 4 4\nsamples a;b 3 3"},
+        {"\xef\xbb\xbf# note\r\n\r\na;read 2\t7  \r\n", "samples a;read 2 7 7"},
+        {"a 31.23\nb 6.\nc 2.5\nd 0.49\ne .5\nf 0",
+         "samples a 31 31\nsamples b 6 6\nsamples c 3 3\nsamples e 1 1"},
+        {"a 18446744073709551615", "samples a 18446744073709551615 18446744073709551615"},
+        {"a_[j];b_[i];c_[w];d_[k] 1", "samples a@[jit];b@[jit];c_[w];d@/proc/kallsyms 1 1"},
+        {"[unknown];;(no symbols); 1", "samples [unknown];?;?;? 1 1"},
+        {"a;bc;d 1\na;b;d 1\na;b 1", "samples a;b 1 1\nsamples a;b;d 1 1\nsamples a;bc;d 1 1"},
+    };
+    for (const auto& [text, expected] : cases) {
+        EXPECT_TRUE(is_folded(text)) << text;
+        EXPECT_EQ(outcome_of(read_folded, text), expected);
+    }
+}
+
+TEST(folded_reader, says_what_is_wrong_and_where) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"a 1\n\nb c\n", "in:3: a folded stack must end in a count, not in \"c\""},
+        {"a 1\nb -1", "in:2: a folded stack must end in a count, not in \"-1\""},
+        {"a 1\nb 1,5", "in:2: a folded stack must end in a count, not in \"1,5\""},
+        {"a 1\nb \x1b[2J", "in:2: a folded stack must end in a count, not in \"\xef\xbf\xbd[2J\""},
+        {"a 1\n7", "in:2: a count without a stack"},
+        {"a 18446744073709551616", "in:1: the count \"18446744073709551616\" does not fit 64 bits"},
+        {"a 18446744073709551615\nb 1",
+         "in: the counts of event samples add up to more than 64 bits can hold"},
+        {"a 1\rb 2\r", "in:1: lines end in CR alone; convert them to LF or CRLF"},
+        {"a 0\n", "in: the input has no samples"},
+    };
+    for (const auto& [text, expected] : cases)
+        EXPECT_EQ(outcome_of(read_folded, text), expected);
+}
+
+TEST(folded_reader, is_told_from_other_files) {
+    EXPECT_TRUE(is_folded("a bad first line\na;b 1\n"));
+    EXPECT_FALSE(is_folded("plain words\nand more\n"));
+    EXPECT_FALSE(is_folded("# only a comment 1\n"));
+    EXPECT_FALSE(is_folded(std::string_view("a\0b 1\n", 6)));
+}
+
+TEST(folded_reader, reads_a_line_longer_than_a_chunk) {
+    const std::string name(5 * text::chunk_size, 'x');
+    const std::string lines = "main;" + name + " 2\nmain 1\n";
+    EXPECT_TRUE(is_folded(lines.substr(0, input_stream::head_size)));
+    EXPECT_TRUE(outcome_of(read_folded, lines, full_request(2)) ==
+                "samples main 1 1\nsamples main;" + name + " 2 2");
+}
+
+TEST(folded_reader, gives_the_same_sums_and_the_first_error_on_any_number_of_threads) {
+    std::mt19937 random(5);
+    std::string lines;
+    std::map<std::string, u64> sums;
+    size_t count = 0;
+    for (; lines.size() < 4 * text::chunk_size; ++count) {
+        std::string stack = "a_name_that_is_long_enough_to_fill_chunks_quickly";
+        for (auto depth = random() % 4; depth > 0; --depth)
+            stack += ";f" + std::to_string(random() % 4);
+        lines += fmt::format("{} {}\n", stack, 1 + count % 7);
+        sums[stack] += 1 + count % 7;
+    }
+    std::string expected;
+    for (const auto& [stack, sum] : sums)
+        expected += fmt::format("{}samples {} {} {}", expected.empty() ? "" : "\n", stack, sum, sum);
+    for (const unsigned threads : {1, 3}) {
+        EXPECT_EQ(outcome_of(read_folded, lines, full_request(threads)), expected);
+        EXPECT_EQ(outcome_of(read_folded, fmt::format("{0}one\n{0}two\n", lines), full_request(threads)),
+                  fmt::format("in:{}: a folded stack must end in a count, not in \"one\"", count + 1));
+    }
+}
+
+} // namespace
+} // namespace opsift::testing

@@ -1,0 +1,184 @@
+#include "libpp/read/script/script_reader.h"
+
+#include "libpp/read/text/chunks.h"
+#include "testsuite/support/read_bytes.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace opsift::testing {
+namespace {
+
+using examples = std::initializer_list<std::pair<std::string, std::string>>;
+
+void expect_read(examples cases) {
+    for (const auto& [text, expected] : cases) {
+        EXPECT_TRUE(is_script(text)) << text;
+        EXPECT_EQ(outcome_of(read_script, text), expected) << text;
+    }
+}
+
+std::string frame(u64 address, std::string_view rest) {
+    return fmt::format("\t{:16x} {}\n", address, rest);
+}
+
+// A line as perf prints it, with one bit of `fields` for each field before the location, and how it reads.
+std::pair<std::string, std::string> printed_with(unsigned fields, const std::string& comm, bool has_chain) {
+    const auto field = [&](unsigned bit, const std::string& text, const char* otherwise = "") {
+        return (fields >> bit & 1) != 0 ? text : otherwise;
+    };
+    const std::string start = field(0, fmt::format("{:>{}} ", comm, has_chain ? 0 : 16)) +
+                              field(1, "  123/124   ") + field(2, "[001] ") + field(3, "U     ") +
+                              field(4, "  848.815587: ") + field(5, "      1001 ") + field(6, "cycles:u: ");
+    const std::string location =
+        has_chain ? "\n" + frame(0x1125, "f(int)+0x1f (/a)") + "\n" : "           401125 f(int)+0x1f (/a)\n";
+    return {start + location + start + location, field(6, "cycles:u ", "samples ") + field(0, comm + " ") +
+                                                     field(1, "123/124 ") + field(2, "[1] ") +
+                                                     "f(int)@/a 2 " + field(5, "2002", "2")};
+}
+
+TEST(script_reader, reads_every_choice_of_fields_with_a_time_or_an_event) {
+    for (unsigned fields = 0; fields < 128; ++fields)
+        for (const char* comm : {"dd", "C2 Thre[1]", "tmux: server"})
+            if ((fields & 0x50) != 0)
+                expect_read({printed_with(fields, comm, true), printed_with(fields, comm, false)});
+}
+
+TEST(script_reader, tells_the_numbers_before_an_event_apart) {
+    expect_read({
+        {"Web Tally 2 31947    2004008 cpu-clock: \n", "cpu-clock Web Tally 2 31947/31947 ? 1 2004008"},
+        {"     Web Tally 2    2004008 cpu-clock: \n", "cpu-clock Web Tally 2 ? 1 2004008"},
+        {"java  3244 cpu-clock: \n", "cpu-clock java 3244/3244 ? 1 1"},
+        {"java 1234567890 cpu-clock: \n", "cpu-clock java ? 1 1234567890"},
+        {":-1    -1 [003] 1.000000001: cpu-clock/period=20/:\n", "cpu-clock/period=20/ :-1 -1/-1 [3] ? 1 1"},
+        {"a 5/6 [002] 1000 cycles: 401125 f (/a)\n", "cycles a 5/6 [2] f@/a 1 1000"},
+    });
+}
+
+TEST(script_reader, reads_locations) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"          401125 [unknown] ([unknown])", "?"},
+        {"ffffffff81703864 alloc+0x374 ([kernel.kallsyms])", "alloc@/proc/kallsyms"},
+        {"          401125 A::operator->(void (*)(int)) const+0x1 (/a b (deleted))",
+         "A::operator->(void (*)(int)) const@/a b (deleted)"},
+        {"          401125 (anonymous namespace)::f(int)", "(anonymous namespace)::f(int)"},
+        {"          401125 LazyCompile: a;b.js:1 (/tmp/perf-1.map)", "LazyCompile: a;b.js:1@/tmp/perf-1.map"},
+        {"          401125 stub 00007f0000001000 (/tmp/perf-1.map)", "stub 00007f0000001000@/tmp/perf-1.map"},
+        {"          401125 (/a)", "?@/a"},
+        {"          401125 f+0x1 (/a+0x1125) insn: 48 89", "f@/a"},
+        {"          401125 f (/a)\n  mix.h:16", "f@/a(mix.h:16)"},
+        {"          401125 f (/a)\n  a[1125]", "f@/a"},
+        {"    7fadb81fa110 data+0x0 (/d)           401125 f+0x1 (/a)", "f@/a"},
+        {"    7fadb81fa110 data ffffffff8187cfb8 f", "f"},
+        {"    7fadb81fa110 data (/d)\n\t            1125 f (/a)", "f@/a"},
+    };
+    for (const auto& [location, expected] : cases)
+        expect_read({{fmt::format("1.000000: e:  {}\n", location), fmt::format("e {} 1 1", expected)}});
+}
+
+TEST(script_reader, ignores_the_payload_of_tracepoints) {
+    expect_read({
+        {"a 1.000000: sched:sched_switch: prev: 5 ==> x 2.5: (y)\n", "sched:sched_switch a ? 1 1"},
+        {"a 1.000000: wq:start: work struct ffff8881003c2a00\n", "wq:start a ? 1 1"},
+        {"dd raw:exit: NR 0 = 5\ndd raw:exit: 12 bytes\n", "raw:exit dd ? 2 2"},
+        {"a 1.000000: raw:exit: NR 0 = 5     7f211d244176 read (/c)\n", "raw:exit a read@/c 1 1"},
+    });
+}
+
+TEST(script_reader, reads_call_chains_however_they_are_indented) {
+    expect_read({
+        {"# note\na cycles:\n" + frame(1, "f (/a)") + "  a.c:3\n" + frame(2, "g (/b)"),
+         "cycles a g@/b;f@/a(a.c:3) 1 1"},
+        {"ab 7 cycles:\r\n   c6d JS: f (/a)\r\nbeef g (/b)\r\nab 7 cycles:\r\n1 h (/a)",
+         "cycles ab 7/7 g@/b;JS: f@/a 1 1\ncycles ab 7/7 h@/a 1 1"},
+        {"\n" + frame(1, "f") + frame(2, "g") + "\n\n" + frame(3, "f 2"), "samples f 2 1 1\nsamples g;f 1 1"},
+        {"1a f (/a)\n2b g (/a)\n\n1a f (/a)\n", "samples f@/a 1 1\nsamples g@/a;f@/a 1 1"},
+        {"           401138 f\n\n ffffffff81703864 JS: g\n", "samples JS: g 1 1\nsamples f 1 1"},
+        {"           401138\n", "samples ? 1 1"},
+        {"           tally 31772            401138 f\n", "samples tally 31772/31772 f 1 1"},
+    });
+}
+
+TEST(script_reader, gives_a_sample_to_the_function_that_holds_inlined_code) {
+    const std::string sample = "e:\n" + frame(1, "in (inlined)") + frame(1, "f (/a)") + frame(2, "mid") +
+                               "  m.h:2 (inlined)\n" + frame(2, "g (/b)") + frame(3, "lone (inlined)");
+    expect_read({{sample, "e lone;g@/b;mid@/b(m.h:2);f@/a 1 1"},
+                 {"e:\n" + frame(1, "copy (inlined)") + frame(2, "g (/b)"), "e g@/b;copy 1 1"}});
+    read_request request = full_request();
+    request.wants_inlined = true;
+    EXPECT_EQ(outcome_of(read_script, sample, request), "e lone;g@/b;mid@/b(m.h:2);f@/a;in@/a 1 1");
+}
+
+TEST(script_reader, resolves_bare_addresses_through_mappings) {
+    const std::string records =
+        "    7 PERF_RECORD_COMM exec: a:7/7\n"
+        "    7 PERF_RECORD_MMAP2 7/7: [0x401000(0x1000) @ 0x2000 fe:00 1 2]: r-xp /a\n"
+        "    7 PERF_RECORD_FORK(7:8):(7:7)\n"
+        "    7 PERF_RECORD_NAMESPACES 7/7 - nr_namespaces: 7\n\t\t[0/net: 4/0xf0000000]\n"
+        "PERF_RECORD_FINISHED_ROUND\n";
+    expect_read({
+        {records + "    8 e:            401138\n", "e /a 7/8 0x2138@/a 1 1"},
+        {records + "          worker     8 e:            401138\n", "e worker 7/8 0x2138@/a 1 1"},
+        {records + "    8 e:            401138 f (/a)\n", "e 8/8 f@/a 1 1"},
+    });
+}
+
+TEST(script_reader, says_what_is_wrong_and_where) {
+    const std::string sample = "a 1 1.000000: e:            401138 f (/a)\n";
+    expect_read({
+        {sample + "Warning:\n", "in:2: \"Warning:\" is neither a sample nor a frame"},
+        {"$ perf script\n" + sample, "in:1: \"$ perf script\" is neither a sample nor a frame"},
+        {sample + "12 lost chunks\n", "in:2: \"12 lost chunks\" is neither a sample nor a frame"},
+        {"1.000000: e:\n\t   WEIRD\n", "in:2: \"WEIRD\" is neither a sample nor a frame"},
+        {"1.000000: e:\n1 f (/a)\na bad line\n", "in:3: \"a bad line\" is neither a sample nor a frame"},
+        {"1.000000: e:\n1 f (/a)\n\n2 g (/a)\n", "in:4: the frame \"2 g (/a)\" belongs to no sample"},
+        {sample + "1.000000: e: xyz f (/a)\n",
+         "in:2: \"1.000000: e: xyz f (/a)\" is neither a sample nor a frame"},
+        {"PERF_RECORD_FORK(7:8\n", "in:1: broken PERF_RECORD_FORK: expected \"):(\" at the end of the line"},
+        {"PERF_RECORD_EXIT(7:7):(1:1)\n", "in: the input has no samples"},
+    });
+}
+
+TEST(script_reader, leaves_folded_stacks_and_prose_alone) {
+    for (const char* text :
+         {"add 5\n", "face;beef 3\n", "Thread 1: main;f 5\n", "main: 5\n", "a;b 1.5: c;d 7\n",
+          "main                  123\n", "Note: hello\n", "{\"a\": 1}\n", "a line of text\n"})
+        EXPECT_FALSE(is_script(text)) << text;
+}
+
+TEST(script_reader, selects_by_time_and_describes_the_recording) {
+    const char* text = "# cmdline : perf record a\n# arch : x86_64\n"
+                       "# event : name = e, , { sample_period, sample_freq } = 499, freq = 1, task = 1\n"
+                       "old 1 10.000000: 1 e:\nold 1 11.000000: 2 e:\nnew 1 12.000000: 4 e:\n";
+    read_request request = full_request();
+    request.time = time_window{1'000'000'000, 2'000'000'000};
+    const profile read = read_bytes(read_script, text, request);
+    EXPECT_EQ(spell(read), "e old 1/1 ? 1 2");
+    const input& facts = read.inputs[input_id{}];
+    EXPECT_EQ(facts.command, "perf record a");
+    EXPECT_EQ(facts.duration_ns, 2'000'000'000U);
+    EXPECT_EQ(facts.events.at(0).rate, "499 Hz");
+    EXPECT_EQ(facts.events.at(0).samples, 3U);
+    EXPECT_EQ(facts.thread_names.at(1), "new");
+    EXPECT_EQ(outcome_of(read_script, "a 1 e:\n", request),
+              "in:1: --time needs the time of each sample: add the field with perf script -F +time");
+}
+
+TEST(script_reader, keeps_samples_whole_across_chunks) {
+    const std::string name(200, 'n');
+    const std::string chain = frame(1, "f (/a)") + "  a.c:3\n" + frame(2, name + " (/a)") + "\n";
+    for (const std::string start : {"1.000000: samples:\n", "samples:\n", "\n"}) {
+        std::mt19937 random(1);
+        std::string text;
+        size_t count = 0;
+        for (; text.size() < 3 * text::chunk_size; ++count)
+            text.append(start).append(chain).append(random() % 40, '\n');
+        for (const unsigned threads : {1, 3})
+            EXPECT_EQ(outcome_of(read_script, text, full_request(threads)),
+                      fmt::format("samples {0}@/a;f@/a(a.c:3) {1} {1}", name, count));
+    }
+}
+
+} // namespace
+} // namespace opsift::testing
