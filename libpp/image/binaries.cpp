@@ -242,20 +242,21 @@ const elf_file* binaries::mini_debug_file(const elf_file& owner) const {
 }
 
 const elf_file* binaries::shared_debug_file(const binary& owner, const elf_file& holder,
-                                            const std::string& path, const std::string& build_id) const {
-    if (!is_build_id(build_id))
-        return nullptr;
+                                            const shared_link& link) const {
+    const auto open_target = [&](const optional_path& path) {
+        const elf_file* file = path ? open(*path).elf.get() : nullptr;
+        return file && is_target_of(link, *file) ? file : nullptr;
+    };
     const std::string beside = folder_of(holder.path()) + "/";
-    std::vector<std::string> paths = search_.find(path, owner.archive);
-    for (const optional_path& other :
-         {installed_debug_file(build_id, owner.archive), readable_file(beside + path),
-          readable_file(beside + std::string(base_name(path)))})
-        if (other)
-            paths.push_back(*other);
-    for (const std::string& candidate : paths)
-        if (const elf_file* file = open_build(candidate, build_id))
+    std::vector<optional_path> paths{readable_file(beside + link.path),
+                                     readable_file(beside + std::string(base_name(link.path)))};
+    if (is_build_id(link.id))
+        paths.push_back(installed_debug_file(link.id, owner.archive));
+    std::ranges::move(search_.find(link.path, owner.archive), std::back_inserter(paths));
+    for (const optional_path& path : paths)
+        if (const elf_file* file = open_target(path))
             return file;
-    return open_build(downloader_.fetch(downloader::artifact::debug_file, build_id), build_id);
+    return open_target(downloader_.fetch(downloader::artifact::debug_file, link.id));
 }
 
 std::vector<std::string> binaries::split_debug_files(const binary& owner, const std::string& directory,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/image/debuginfod.h"
+#include "libpp/image/dwarf/shared_link.h"
 #include "libpp/image/elf_file.h"
 #include "libpp/image/file_search.h"
 
@@ -39,9 +40,9 @@ public:
     // The symbols in .gnu_debugdata; null if there are none.
     const elf_file* mini_debug_file(const elf_file& owner) const;
 
-    // What dwz moved out of `holder`, which gives its path and build id. Null if it is missing.
-    const elf_file* shared_debug_file(const binary& owner, const elf_file& holder, const std::string& path,
-                                      const std::string& build_id) const;
+    // What dwz moved out of `holder`, which has that link. Null if it is missing.
+    const elf_file* shared_debug_file(const binary& owner, const elf_file& holder,
+                                      const shared_link& link) const;
 
     // The files that may be the .dwo of a unit compiled in `directory`.
     std::vector<std::string> split_debug_files(const binary& owner, const std::string& directory,

@@ -88,11 +88,15 @@ void elf_symbols::read(const elf_file& file, u32 table_type) {
     if (symbols.size() >= table_symbol::most_ordinals - next_ordinal_)
         fail("{}: more than {} symbols", file.path(), table_symbol::most_ordinals);
     files_.push_back({next_ordinal_, ""});
+    const elf_section* last_section = nullptr; // nearly always the next symbol's too
+    bool is_placed = false;
     for (size_t index = 0; index < symbols.size(); ++index, ++next_ordinal_) {
         elf_symbol symbol = symbols[index];
         if (symbol.type == STT_FILE)
             files_.push_back({next_ordinal_, symbol.name});
-        if (!symbol.section || symbol.type == STT_SECTION || !elf_file::is_placed(*symbol.section))
+        if (symbol.section != std::exchange(last_section, symbol.section))
+            is_placed = symbol.section && elf_file::is_placed(*symbol.section);
+        if (!is_placed || symbol.type == STT_SECTION)
             continue;
         if (file.is_relocatable())
             symbol.value += symbol.section->address;
@@ -105,8 +109,8 @@ void elf_symbols::read(const elf_file& file, u32 table_type) {
         file.release(file.bytes(*section));
 }
 
-void elf_symbols::add_code(const elf_file& file, elf_symbol symbol, bool is_dynamic) {
-    if (!symbol.section->is_code() && !follow_descriptor(file, symbol))
+void elf_symbols::add_code(const elf_file& file, elf_symbol& symbol, bool is_dynamic) {
+    if ((symbol.section->flags & SHF_EXECINSTR) == 0 && !follow_descriptor(file, symbol))
         return;
     // The lowest bit says that the function is in Thumb or microMIPS code.
     if (is_function(symbol) && (file.machine() == EM_ARM || file.machine() == EM_MIPS))
@@ -144,8 +148,8 @@ void elf_symbols::add_data(const elf_symbol& symbol) {
 }
 
 void elf_symbols::add(const elf_symbol& symbol, u64 size, bool has_true_size) {
-    found_.push_back(table_symbol{symbol.value, symbol.name, capped_size(size), next_ordinal_,
-                                  binding_of(symbol), has_true_size});
+    found_.emplace_back() = table_symbol{symbol.value,  symbol.name,        capped_size(size),
+                                         next_ordinal_, binding_of(symbol), has_true_size};
 }
 
 void elf_symbols::invent(u64 address, u64 size, std::string_view name) {

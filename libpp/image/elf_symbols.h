@@ -35,7 +35,7 @@ private:
     };
 
     void read(const elf_file& file, u32 table_type);
-    void add_code(const elf_file& file, elf_symbol symbol, bool is_dynamic);
+    void add_code(const elf_file& file, elf_symbol& symbol, bool is_dynamic);
     void add_data(const elf_symbol& symbol);
     void add(const elf_symbol& symbol, u64 size, bool has_true_size);
     void invent(u64 address, u64 size, std::string_view name);

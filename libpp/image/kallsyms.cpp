@@ -90,9 +90,10 @@ symbol_table kallsyms::table_of(std::span<const line> lines, u64 start, u64 end,
     symbols.reserve(lines.size());
     for (const line& entry : lines)
         if (entry.address >= start && entry.address < end)
-            symbols.push_back(table_symbol{entry.address - origin, entry.name,
-                                           capped_size(end - entry.address), static_cast<u32>(symbols.size()),
-                                           symbol_binding::global, false});
+            symbols.emplace_back() =
+                table_symbol{entry.address - origin,           entry.name,
+                             capped_size(end - entry.address), static_cast<u32>(&entry - lines.data()),
+                             symbol_binding::global,           false};
     return {std::move(symbols), is_later};
 }
 

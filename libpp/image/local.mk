@@ -1,6 +1,7 @@
 libpp_a_SOURCES += \
   libpp/image/binaries.cpp libpp/image/binaries.h \
   libpp/image/build_id.cpp libpp/image/build_id.h \
+  libpp/image/call_frames.cpp libpp/image/call_frames.h \
   libpp/image/compression.cpp libpp/image/compression.h \
   libpp/image/debuginfod.cpp libpp/image/debuginfod.h \
   libpp/image/dwarf/address_range.h \
@@ -12,6 +13,7 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/numbers.h \
   libpp/image/dwarf/plain_dwarf.cpp libpp/image/dwarf/plain_dwarf.h \
   libpp/image/dwarf/relocate.cpp libpp/image/dwarf/relocate.h \
+  libpp/image/dwarf/shared_link.cpp libpp/image/dwarf/shared_link.h \
   libpp/image/dwarf/split_unit.cpp libpp/image/dwarf/split_unit.h \
   libpp/image/elf_file.cpp libpp/image/elf_file.h \
   libpp/image/elf_source.cpp libpp/image/elf_source.h \
@@ -24,9 +26,6 @@ libpp_a_SOURCES += \
   libpp/image/kernel_sources.cpp libpp/image/kernel_sources.h \
   libpp/image/once.h \
   libpp/image/plt.cpp libpp/image/plt.h \
+  libpp/image/program_library.cpp libpp/image/program_library.h \
   libpp/image/symbol_table.cpp libpp/image/symbol_table.h \
   libpp/image/table_source.h
-
-libpp_a_SOURCES += \
-  libpp/image/call_frames.cpp libpp/image/call_frames.h \
-  libpp/image/program_library.cpp libpp/image/program_library.h

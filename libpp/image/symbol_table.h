@@ -40,11 +40,19 @@ public:
     symbol_table() = default;
     symbol_table(std::vector<table_symbol> symbols, alias_rule is_better);
 
-    u32 size() const { return static_cast<u32>(symbols_.size()); }
-    const table_symbol& operator[](u32 index) const { return symbols_[index]; }
+    u32 size() const { return size_; }
+    table_symbol operator[](u32 index) const {
+        table_symbol symbol = symbols_[extents_[index].symbol];
+        symbol.size = extents_[index].size;
+        return symbol;
+    }
 
     // The symbol that covers an address, or symbol_source::uncovered.
-    u32 find(u64 address) const;
+    u32 find(u64 address) const {
+        u32 found = 0;
+        find_batch({&address, 1}, &found);
+        return found;
+    }
 
     // The same for each offset. `locate` turns one into an address, or into `nowhere`.
     static constexpr u64 nowhere = ~u64{0};
@@ -62,25 +70,38 @@ public:
 private:
     static constexpr size_t batch_size = 32;
 
-    // What a symbol covers after the start of one nested in it.
+    // So many extents are compared without a branch, whose misses would cost more than all the rest.
+    static constexpr size_t probes = 3;
+
+    // All that sorting and lookups touch, so that more of it stays in the cache.
+    struct extent {
+        u64 address;
+        u32 size;
+        u32 symbol;
+    };
+    // What a symbol covers after the end of one nested in it.
     struct remainder {
         u64 address;
         u64 end;
-        u32 symbol;
+        u32 index;
     };
 
     size_t bucket_of(u64 address) const {
         return static_cast<size_t>(std::min<u64>((address - lowest_) >> shift_, last_bucket_));
     }
-    void count_buckets();
+    template <class Item>
+    void count_buckets(std::span<const Item> items);
     void sort();
     void keep_best_aliases(alias_rule is_better);
-    void cut_overlaps();
+    void cut_overlaps(bool has_true_sizes);
+    u32 find_slowly(u64 address) const;
     void find_batch(std::span<const u64> addresses, u32* found) const;
 
-    std::vector<table_symbol> symbols_;
+    std::vector<table_symbol> symbols_; // as they came
+    std::vector<extent> extents_;       // followed by `probes` that lie nowhere
     std::vector<remainder> remainders_;
     std::vector<u32> bucket_starts_; // and the end of the last bucket
+    u32 size_ = 0;
     u64 lowest_ = 0;
     unsigned shift_ = 0;
     size_t last_bucket_ = 0;

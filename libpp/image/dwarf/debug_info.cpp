@@ -2,7 +2,6 @@
 
 #include "libpp/image/dwarf/inlined_calls.h"
 #include "libpp/image/dwarf/split_unit.h"
-#include "libutil++/strings.h"
 
 #include <dwarf.h>
 
@@ -100,16 +99,15 @@ debug_info::debug_info(const elf_file& file, related_files related, diagnostics&
 }
 
 void debug_info::open_shared_file(workers pool) {
-    std::string_view link = file_.bytes_of(".gnu_debugaltlink");
-    if (link.empty())
+    const std::optional<shared_link> link = find_shared_link(file_);
+    if (!link)
         return;
-    const std::string path(take_until(link, '\0'));
-    if (const elf_file* found = related_.shared(path, to_hex(link))) {
+    if (const elf_file* found = related_.shared(*link)) {
         shared_.emplace(*found, pool);
     } else {
         messages_.warn(fmt::format("warning: {}, which holds part of the debug information of {}, could not "
                                    "be found.",
-                                   path, file_.path()));
+                                   link->path, file_.path()));
         // Left without one, libdw would take whatever lies at that path on the host.
         shared_.emplace();
     }

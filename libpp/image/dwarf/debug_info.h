@@ -8,6 +8,7 @@
 #include "libpp/image/dwarf/address_range.h"
 #include "libpp/image/dwarf/line_program.h"
 #include "libpp/image/dwarf/plain_dwarf.h"
+#include "libpp/image/dwarf/shared_link.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"
 #include "libutil++/string_pool.h"
@@ -32,7 +33,7 @@ private:
 // How to find the other files that debug information refers to. Each returns null if there is none.
 struct related_files {
     // What dwz moved into a file that several programs share.
-    std::function<const elf_file*(const std::string& path, const std::string& build_id)> shared;
+    std::function<const elf_file*(const shared_link&)> shared;
     // The places where a unit's .dwo may be.
     std::function<std::vector<std::string>(const std::string& directory, const std::string& name)> split;
 };

@@ -8,14 +8,31 @@ namespace opsift {
 namespace {
 
 constexpr unsigned deepest_nesting = 1000;
+constexpr unsigned longest_origin_chain = 16;
 
-std::string_view function_name(Dwarf_Die& call) {
-    for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
-        Dwarf_Attribute attribute;
-        if (const char* text = dwarf_formstring(dwarf_attr_integrate(&call, name, &attribute)))
-            return text;
+// Steps from a call to the function's definition, and from there to its declaration.
+bool follow_origin(Dwarf_Die& entry) {
+    Dwarf_Attribute link;
+    if (!dwarf_attr(&entry, DW_AT_abstract_origin, &link) && !dwarf_attr(&entry, DW_AT_specification, &link))
+        return false;
+    // libdw 0.188 looks for these in the wrong file. GNU's form of them has the same bytes.
+    if (link.form == DW_FORM_ref_sup4 || link.form == DW_FORM_ref_sup8)
+        link.form = DW_FORM_GNU_ref_alt;
+    return dwarf_formref_die(&link, &entry) != nullptr;
+}
+
+std::string_view function_name(Dwarf_Die entry) {
+    std::string_view plain;
+    for (unsigned steps = 0; steps < longest_origin_chain; ++steps) {
+        for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name})
+            if (const std::string_view name = text_of(entry, attribute); !name.empty())
+                return name;
+        if (plain.empty())
+            plain = text_of(entry, DW_AT_name);
+        if (!follow_origin(entry))
+            break;
     }
-    return {};
+    return plain;
 }
 
 // Types are most of a unit. Their methods are defined outside them in C and C++, unless the type is local.
