@@ -12,3 +12,4 @@ libutil___a_SOURCES += \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h
+opsift_tests_SOURCES += libutil++/utilities_test.cpp

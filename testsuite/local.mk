@@ -2,6 +2,13 @@
 
 opsift_tests_SOURCES += \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
+  testsuite/session_input_test.cpp \
+  testsuite/text_report_test.cpp \
+  testsuite/totals_test.cpp \
+  testsuite/xml_report_test.cpp
+
+opsift_tests_SOURCES += \
+  testsuite/support/demo_session.h \
   testsuite/support/run.cpp testsuite/support/run.h \
   testsuite/support/scratch.cpp testsuite/support/scratch.h
 

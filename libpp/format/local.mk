@@ -13,3 +13,4 @@ libpp_a_SOURCES += \
   libpp/format/xml_setup.cpp libpp/format/xml_setup.h \
   libpp/format/xml_tree.cpp libpp/format/xml_tree.h \
   libpp/format/xml_writer.cpp libpp/format/xml_writer.h
+opsift_tests_SOURCES += libpp/format/percent_test.cpp

@@ -1,0 +1,91 @@
+#include "libutil++/byte_cursor.h"
+#include "libutil++/input_stream.h"
+#include "libutil++/key_sort.h"
+#include "libutil++/output.h"
+#include "libutil++/strings.h"
+#include "testsuite/support/run.h"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+
+namespace opsift::testing {
+namespace {
+
+TEST(key_sort, agrees_with_a_stable_sort_for_any_number_of_threads) {
+    std::mt19937 random(1);
+    std::vector<std::pair<u64, std::string>> items(20000);
+    for (auto& [number, text] : items) {
+        number = u64{random() % 2} << 40;
+        // Long common prefixes, NULs, high bytes, and texts that are prefixes of others.
+        text = std::string(random() % 2 * 13, 'p');
+        for (size_t left = random() % 10; left > 0; --left)
+            text += std::string_view("a\0\xff", 3)[random() % 3];
+    }
+    for (const bool is_falling : {false, true}) {
+        std::vector<u32> expected(items.size());
+        std::iota(expected.begin(), expected.end(), 0);
+        std::ranges::stable_sort(expected, [&](u32 left, u32 right) {
+            return is_falling ? items[right] < items[left] : items[left] < items[right];
+        });
+        const std::vector<sort_key> keys{
+            {.number = [&](u32 at) { return items[at].first; }, .is_falling = is_falling},
+            {.text = [&](u32 at) { return std::string_view(items[at].second); }, .is_falling = is_falling}};
+        EXPECT_EQ(sort_by_keys({is_falling ? 1U : 3U}, items.size(), keys), expected);
+    }
+}
+
+TEST(parallel_for, rethrows_the_failure_of_the_lowest_task) {
+    try {
+        parallel_for({4}, 100, [](size_t task) {
+            if (task >= 7)
+                fail("task {}", task);
+        });
+        FAIL();
+    } catch (const error& problem) {
+        EXPECT_STREQ(problem.what(), "task 7");
+    }
+}
+
+TEST(output, leaves_the_old_file_unless_it_is_committed) {
+    const scratch folder;
+    const std::string path = folder.write("report", "old");
+    output(path).write(std::string(200000, 'x'));
+    EXPECT_EQ(output_of(folder, "ls -A; cat report"), "report\nold");
+    write_file(path, "new");
+    EXPECT_EQ(output_of(folder, "ls -A; cat report"), "report\nnew");
+}
+
+TEST(output, writes_chunks_in_order) {
+    const scratch folder;
+    output out(folder / "report");
+    out.write_chunks({4}, 500, [](size_t chunk, text_buffer& text) { (text << '\n').decimal(chunk); });
+    out.commit();
+    EXPECT_EQ(read_file(folder / "report") + '\n', '\n' + output_of(folder, "seq 0 499"));
+}
+
+TEST(input_stream, reads_gzip_and_refuses_it_when_it_is_cut) {
+    const scratch folder;
+    const std::string text = output_of(folder, "seq 50000; seq 50000 | gzip >a; head -c 90000 a >b");
+    EXPECT_EQ(input_stream(folder / "a").read_rest(1 << 20), text);
+    EXPECT_THROW(input_stream(folder / "b").read_rest(1 << 20), error);
+}
+
+TEST(byte_cursor, reads_either_order_and_refuses_a_product_that_overflows) {
+    byte_cursor cursor("\1\2\3\4", std::endian::big, "file");
+    EXPECT_EQ(cursor.read<u16>(), 0x102);
+    EXPECT_THROW(cursor.take(u64{1} << 63, 2), too_short);
+    EXPECT_THROW(cursor.read<u32>(), too_short);
+}
+
+TEST(strings, a_list_keeps_escaped_commas_and_other_backslashes) {
+    EXPECT_EQ(split_list(R"(a\,b,c\d)"), (std::vector<std::string>{"a,b", R"(c\d)"}));
+}
+
+TEST(strings, bytes_that_are_no_text_become_replacement_characters) {
+    EXPECT_EQ(printable_utf8("é\t\1\xff\xed\xa0\x80"), "é\t\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD");
+}
+
+} // namespace
+} // namespace opsift::testing

@@ -1,0 +1,92 @@
+// Properties of any profile: no report loses a sample, and none depends on the number of threads.
+#include "testsuite/support/demo_session.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <random>
+#include <set>
+
+namespace opsift::testing {
+namespace {
+
+using totals = demo_session;
+
+TEST_F(totals, agree_in_every_report_under_every_merge) {
+    std::mt19937 random(3);
+    const std::array<std::string, 5> images{app.path(), library.path(), "/missing", "{kern}/no-vmlinux", "{anon:anon}/7.0x1000.0x2000"};
+    u64 total = 0;
+    for (i32 file = 0; file < 60; ++file) {
+        test_samples next{.app = images[random() % 2], .image = images[random() % 5], .mask = static_cast<u32>(random() % 2),
+                          .tgid = file / 20, .tid = file / 4, .cpu = file % 4};
+        for (int left = 0; left < 30; ++left) {
+            next.entries.push_back({app.offset_of("hot") - 500 + random() % 700, static_cast<u32>(1 + random() % 1000)});
+            total += next.entries.back().count;
+        }
+        session.add(next);
+    }
+    const auto expect_total = [&](const std::string& words, const char* sum) {
+        EXPECT_EQ(opreport(fmt::format("{0} --jobs 1 >1 && opreport {0} --jobs 5 >5 && cmp <(grep -v title= 1) <(grep -v title= 5) && {1} 1", words, sum)),
+                  fmt::format("{}\n", total)) << words;
+    };
+    for (const std::string merge : {"", "-m tid", "-m cpu,lib", "-m tgid,unitmask"}) {
+        for (const char* kind : {" ", " -l ", " -d "})
+            expect_total(merge + kind + "--format=csv", "awk -F, '{n += $14} END {print n}'");
+        expect_total(merge + " -Xd", "xmllint --xpath 'string(sum(//symbol/count))'");
+    }
+    expect_total("-n -m tgid,cpu,unitmask", "awk '!/^\\t/ {n += $1} END {print n}'");
+    expect_total("-dn -m all", "awk '/^ / {n += $2} END {print n}'");
+}
+
+// Stacks with recursion, and names that sort around the separators of folded lines.
+std::map<std::vector<std::string>, u64> random_stacks() {
+    std::mt19937 random(4);
+    const std::array<std::string, 6> names{"a", "a 1x", "a &", "a b", "a0", "b"};
+    std::map<std::vector<std::string>, u64> stacks;
+    for (int left = 0; left < 400; ++left) {
+        std::vector<std::string> stack(1 + random() % 6);
+        for (std::string& name : stack)
+            name = names[random() % names.size()];
+        stacks[stack] += 1 + random() % 30;
+    }
+    return stacks;
+}
+
+TEST(stack_totals, agree_with_a_count_over_the_stacks) {
+    std::set<std::string> lines;
+    std::map<std::string, u64> inclusive;
+    std::map<std::string, u64> callers_of_b;
+    for (const auto& [stack, count] : random_stacks()) {
+        std::string line;
+        std::set<std::string> callers;
+        for (size_t at = 0; at < stack.size(); ++at) {
+            line += (at == 0 ? "" : ";") + stack[at];
+            if (at > 0 && stack[at] == "b")
+                callers.insert(stack[at - 1]);
+        }
+        lines.insert(fmt::format("{} {}\n", line, count));
+        for (const std::string& name : std::set(stack.begin(), stack.end()))
+            inclusive[name] += count;
+        for (const std::string& name : callers)
+            callers_of_b[name] += count;
+    }
+    const auto listed = [](const std::map<std::string, u64>& counts) {
+        std::string text;
+        for (const auto& [name, count] : counts)
+            text += fmt::format("{},{}\n", name, count);
+        return text;
+    };
+    const scratch folder;
+    std::string folded;
+    for (const std::string& line : lines)
+        folded += line;
+    folder.write("stacks", folded);
+
+    EXPECT_EQ(output_of(folder, "tac stacks | opreport - --format=folded"), folded);
+    EXPECT_EQ(output_of(folder, "opreport stacks --inclusive -s symbol --format=csv | tail -n +2 | cut -d, -f10,17"), listed(inclusive));
+    EXPECT_EQ(output_of(folder, R"(opreport stacks -cn -i b | sed -En '/^[0-9]/,$d; s/^  ([0-9]+) +[^ ]+ +(.*)/\2,\1/p' | sort -t, -k1,1)"),
+              listed(callers_of_b));
+}
+
+} // namespace
+} // namespace opsift::testing
