@@ -1,4 +1,4 @@
-// The steps of demangle(). None of them recurses on the name, and each takes time in proportion to it.
+// The steps of demangle(). Each takes time in proportion to the name, and recurses only on short ones.
 #pragma once
 
 #include <string>
@@ -9,6 +9,9 @@ namespace opsift {
 // These append nothing, and return false, if `name` is not of their kind.
 bool append_demangled(std::string_view name, std::string& printed); // C++ and Rust
 bool append_jvm_method(std::string_view name, std::string& printed);
+
+// The commonest C++ names, faster than the library and spelt as it does. A NUL must follow `name`.
+bool append_common_name(std::string_view name, std::string& printed);
 
 // --demangle=smart: rewrites the demangled name that `printed` holds from `start` on.
 void simplify_standard_types(std::string& printed, size_t start);

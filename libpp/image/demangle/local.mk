@@ -1,8 +1,10 @@
 libpp_a_SOURCES += \
   libpp/image/demangle.cpp libpp/image/demangle.h \
+  libpp/image/demangle/common.cpp \
   libpp/image/demangle/forms.h \
   libpp/image/demangle/jvm.cpp \
   libpp/image/demangle/mangled.cpp \
   libpp/image/demangle/short.cpp \
   libpp/image/demangle/smart.cpp
 opsift_tests_SOURCES += libpp/image/demangle_test.cpp
+opsift_tests_SOURCES += libpp/image/demangle/common_test.cpp
