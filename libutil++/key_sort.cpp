@@ -63,7 +63,8 @@ public:
         const sort_key& key = keys_[tied.key];
         const u64 flip = key.is_falling ? ~u64{0} : 0;
         for (entry& next : std::span(entries_).subspan(begin, end - begin))
-            next.digit = flip ^ (key.text ? text_digit(key.text(next.item), tied.depth) : key.number(next.item));
+            next.digit =
+                flip ^ (key.text ? text_digit(key.text(next.item), tied.depth) : key.number(next.item));
     }
 
     // Sorts by the digits that were fetched, and adds the groups that still tie to `pending`.
@@ -75,7 +76,8 @@ public:
         if (varying_bits != 0 && members.size() > 256)
             radix_sort(members, varying_bits);
         else if (varying_bits != 0)
-            std::ranges::sort(members, {}, [](const entry& next) { return std::pair(next.digit, next.item); });
+            std::ranges::sort(members, {},
+                              [](const entry& next) { return std::pair(next.digit, next.item); });
 
         const sort_key& key = keys_[tied.key];
         for (size_t begin = tied.begin, end = begin; begin < tied.end; begin = end) {

@@ -26,14 +26,16 @@ std::string event_tables() {
 
 void describe_recording(const report& built, line_list& lines) {
     if (const std::optional<counter>& counted = built.classes.begin()->counted) {
-        lines.push_back(counted->mhz > 0 ? fmt::format("CPU: {}, speed {:g} MHz (estimated)", counted->cpu_name, counted->mhz)
+        lines.push_back(counted->mhz > 0 ? fmt::format("CPU: {}, speed {:g} MHz (estimated)",
+                                                       counted->cpu_name, counted->mhz)
                                          : "CPU: " + counted->cpu_name);
         return;
     }
     const auto& inputs = built.source->inputs;
     const input& first = *inputs.begin();
     const auto is_common = [&](auto field) {
-        return !(first.*field).empty() && std::ranges::all_of(inputs, [&](const input& next) { return next.*field == first.*field; });
+        return !(first.*field).empty() &&
+               std::ranges::all_of(inputs, [&](const input& next) { return next.*field == first.*field; });
     };
     u64 duration = 0;
     for (const input& next : inputs)
@@ -71,7 +73,8 @@ std::string describe_event(const report& built, class_id of) {
         facts.push_back(fmt::format("{} samples", sum.samples));
     if (sum.lost != 0)
         facts.push_back(fmt::format("{} lost", sum.lost));
-    return fmt::format("Counted {} events{}{}", counted.name, facts.empty() ? "" : " (" + join(facts, ", ") + ")", weighing);
+    return fmt::format("Counted {} events{}{}", counted.name,
+                       facts.empty() ? "" : " (" + join(facts, ", ") + ")", weighing);
 }
 
 std::string describe_task(const profile& samples, i32 id) {
@@ -118,7 +121,8 @@ line_list header_lines(const report& built, bool has_one_axis) {
     const class_axis axis = has_one_axis ? find_axis(*built.source, built.classes) : class_axis::event;
     std::set<event_id> described;
     for (const class_id of : built.classes.ids())
-        if (described.insert(built.classes[of].event).second && (axis == class_axis::event || of == class_id{}))
+        if (described.insert(built.classes[of].event).second &&
+            (axis == class_axis::event || of == class_id{}))
             lines.push_back(describe_event(built, of));
     if (axis != class_axis::event)
         for (const profile_class& column : built.classes)
@@ -148,12 +152,15 @@ void note_unnamed_samples(const report& built, diagnostics& messages) {
     std::vector<std::pair<image_id, u64>> images(by_image.begin(), by_image.end());
     std::ranges::stable_sort(images, std::greater(), [](const auto& entry) { return entry.second; });
     images.resize(std::min(images.size(), most_images));
-    const auto percent = [&](u64 samples) { return 100 * static_cast<double>(samples) / static_cast<double>(total); };
+    const auto percent = [&](u64 samples) {
+        return 100 * static_cast<double>(samples) / static_cast<double>(total);
+    };
     std::string text = fmt::format("note: {:.0f}% of the samples have no name:", percent(unnamed));
     for (const auto& [id, samples] : images) {
         const image& entry = built.image_of(id);
         text += fmt::format("\n  {:4.1f}% in {}{}: {}", percent(samples), entry.name,
-                            entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")", remedy_for(entry));
+                            entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")",
+                            remedy_for(entry));
     }
     messages.note(text);
 }

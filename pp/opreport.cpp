@@ -16,7 +16,8 @@ void check_stacks(const arguments& given, const output_format& format, const pro
         require_stacks(samples, "--format=" + std::string(format.name));
 }
 
-void describe(const report& built, const output_format& format, diagnostics& messages, format_options& layout) {
+void describe(const report& built, const output_format& format, diagnostics& messages,
+              format_options& layout) {
     layout.header = header_lines(built, format.has_one_axis);
     for (const message& next : messages.messages())
         if (next.level == severity::warning && !next.text.starts_with("Using "))
@@ -62,5 +63,6 @@ int opreport(arguments& given, diagnostics& messages) {
 } // namespace opsift
 
 int main(int argc, char** argv) {
-    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)}, opsift::opreport);
+    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)},
+                               opsift::opreport);
 }

@@ -31,7 +31,8 @@ struct popt_tables {
         for (const option& entry : group.options) {
             known.push_back(&entry);
             const unsigned kind = entry.value_name ? POPT_ARG_STRING : POPT_ARG_NONE;
-            table.push_back({entry.name, entry.letter, kind, nullptr, static_cast<int>(known.size()), entry.help, entry.value_name});
+            table.push_back({entry.name, entry.letter, kind, nullptr, static_cast<int>(known.size()),
+                             entry.help, entry.value_name});
         }
         table.emplace_back();
         top.push_back({nullptr, 0, POPT_ARG_INCLUDE_TABLE, table.data(), 0, group.title, nullptr});
@@ -39,7 +40,8 @@ struct popt_tables {
 };
 
 // popt's optional values would swallow the next word, so the implied value is spelt out beforehand.
-std::vector<std::string> with_implied_values(std::vector<std::string> words, std::span<const option* const> known) {
+std::vector<std::string> with_implied_values(std::vector<std::string> words,
+                                             std::span<const option* const> known) {
     for (std::string& word : std::span(words.begin(), std::ranges::find(words, "--")))
         for (const option* entry : known)
             if (entry->implied_value && word.starts_with("--") && word.substr(2) == entry->name)
@@ -80,7 +82,8 @@ std::vector<std::string> arguments::list(std::string_view name) const {
     return items;
 }
 
-bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv, arguments& given) {
+bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv,
+                     arguments& given) {
     popt_tables tables;
     for (const option_group& group : groups)
         tables.add(group);

@@ -39,6 +39,7 @@ struct arguments {
 };
 
 // Adds --help, --usage and --version. Returns false if it has printed one of those; throws for a bad option.
-bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv, arguments& given);
+bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv,
+                     arguments& given);
 
 } // namespace opsift

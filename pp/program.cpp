@@ -32,7 +32,8 @@ public:
             write(take_bar());
         } else if (now - start_ > 1s && now - last_drawn_ > 100ms) {
             const auto filled = static_cast<size_t>(total == 0 ? ++turns_ % width : done * width / total);
-            write(fmt::format("\r\033[K{} [{}{}] {}", work, std::string(filled, '#'), std::string(width - filled, ' '),
+            write(fmt::format("\r\033[K{} [{}{}] {}", work, std::string(filled, '#'),
+                              std::string(width - filled, ' '),
                               total == 0 ? "" : fmt::format("{}%", done * 100 / total)));
             last_drawn_ = now;
             has_bar_ = true;
@@ -68,7 +69,8 @@ bool shows_notes() {
     return ::isatty(STDERR_FILENO) != 0;
 }
 
-int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv, const program_body& body) {
+int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
+                const program_body& body) {
     keep_freed_memory();
     message_stream stream;
     const bool is_terminal = shows_notes();

@@ -12,7 +12,8 @@ namespace opsift {
 // Returns the exit status.
 using program_body = std::function<int(arguments& given, diagnostics& messages)>;
 
-int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv, const program_body& body);
+int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
+                const program_body& body);
 
 // Whether notes and progress are shown, so that work for them can be skipped.
 bool shows_notes();

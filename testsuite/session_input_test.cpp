@@ -22,8 +22,11 @@ TEST_F(session_input, reads_every_byte_order_and_alignment) {
 TEST_F(session_input, finds_a_session_by_any_of_its_names) {
     add_usual_samples();
     const std::string expected = opreport("-ln");
-    output_of(folder, "mkdir -p a/var/lib a/$PWD && cp -a oprofile_data a/var/lib/oprofile && cp -p demo libmix.so a/$PWD");
-    for (const char* words : {"oprofile_data", "--input oprofile_data/samples/current", "session:./oprofile_data/samples/current", "archive:a", "a"})
+    output_of(
+        folder,
+        "mkdir -p a/var/lib a/$PWD && cp -a oprofile_data a/var/lib/oprofile && cp -p demo libmix.so a/$PWD");
+    for (const char* words : {"oprofile_data", "--input oprofile_data/samples/current",
+                              "session:./oprofile_data/samples/current", "archive:a", "a"})
         EXPECT_EQ(opreport(std::string("-ln ") + words), expected) << words;
     EXPECT_EQ(run(folder, "opreport").err, "Using " + session.path() + "/samples/ for samples directory.\n");
     expect_refusal("session:other", "The sessions there are: current");
@@ -32,7 +35,9 @@ TEST_F(session_input, finds_a_session_by_any_of_its_names) {
 TEST_F(session_input, names_a_damaged_file) {
     const std::string path = session.add({.app = app.path(), .entries = {{0, 1}}});
     const std::string good = read_file(path);
-    const auto with = [&](size_t at, std::string_view bytes) { return std::string(good).replace(at, bytes.size(), bytes); };
+    const auto with = [&](size_t at, std::string_view bytes) {
+        return std::string(good).replace(at, bytes.size(), bytes);
+    };
     for (const auto& [bytes, reason] : {std::pair(good.substr(0, 50), "Can't read sample file header"),
                                         {with(0, "ELF"), "not a sample file: bad magic number"},
                                         {with(4, "\7\7\7\7"), "samples files version mismatch"},
@@ -66,17 +71,22 @@ TEST_F(session_input, warns_of_lost_samples) {
     session.add_file("stats/lost_kernel", "2\n");
     EXPECT_EQ(run(folder, "opreport --session-dir oprofile_data").err, "");
     session.add_file("stats/lost_no_mapping", "1\r\n");
-    EXPECT_TRUE(run(folder, "opreport --session-dir oprofile_data").err.starts_with("WARNING: Lost samples detected!"));
+    EXPECT_TRUE(run(folder, "opreport --session-dir oprofile_data")
+                    .err.starts_with("WARNING: Lost samples detected!"));
 }
 
 TEST_F(session_input, describes_events_with_or_without_tables) {
     add_usual_samples({.mask = 2, .cpu_type = 69, .event_code = 0x41, .mhz = 2596.12});
     const std::string cpu = "CPU: AMD64 generic, speed 2596.12 MHz (estimated)\n";
-    EXPECT_EQ(opreport("| sed -n 1,2p"), cpu + "Counted CYCLES events () with a unit mask of 0x02 () count 1000\n");
+    EXPECT_EQ(opreport("| sed -n 1,2p"),
+              cpu + "Counted CYCLES events () with a unit mask of 0x02 () count 1000\n");
     folder.write("events/x86-64/generic/events", "# Comment\r\ninclude:common\r\n");
-    folder.write("events/common/events", "event:0x41 counters:0,1 um:kinds minimum:500 name:MISSES : Cache misses\n");
-    folder.write("events/x86-64/generic/unit_masks", "name:kinds type:bitmask default:0x01\n\t0x02 extra:inv other Inverted\n\t0x02 extra: second Of data\n");
-    EXPECT_EQ(opreport("| sed -n 1,2p"), cpu + "Counted MISSES events (Cache misses) with a unit mask of 0x02 (Of data) count 1000\n");
+    folder.write("events/common/events",
+                 "event:0x41 counters:0,1 um:kinds minimum:500 name:MISSES : Cache misses\n");
+    folder.write("events/x86-64/generic/unit_masks", "name:kinds type:bitmask default:0x01\n\t0x02 extra:inv "
+                                                     "other Inverted\n\t0x02 extra: second Of data\n");
+    EXPECT_EQ(opreport("| sed -n 1,2p"),
+              cpu + "Counted MISSES events (Cache misses) with a unit mask of 0x02 (Of data) count 1000\n");
 }
 
 } // namespace

@@ -11,13 +11,14 @@ using text_report = demo_session;
 TEST_F(text_report, summary_merges_threads_and_cpus) {
     add_usual_samples({.tgid = 7, .tid = 7, .cpu = 0});
     add_usual_samples({.tgid = 7, .tid = 8, .cpu = 1});
-    EXPECT_EQ(opreport("--merge tgid,cpu"), "CPU: CPU with timer interrupt\n"
-                                            "Profiling through timer interrupt\n"
-                                            "      CYCLES:1000|\n  samples|      %|\n------------------\n"
-                                            "      200 100.000 demo\n"
-                                            "\t      CYCLES:1000|\n\t  samples|      %|\n\t------------------\n"
-                                            "\t      140 70.0000 demo\n"
-                                            "\t       60 30.0000 libmix.so\n");
+    EXPECT_EQ(opreport("--merge tgid,cpu"),
+              "CPU: CPU with timer interrupt\n"
+              "Profiling through timer interrupt\n"
+              "      CYCLES:1000|\n  samples|      %|\n------------------\n"
+              "      200 100.000 demo\n"
+              "\t      CYCLES:1000|\n\t  samples|      %|\n\t------------------\n"
+              "\t      140 70.0000 demo\n"
+              "\t       60 30.0000 libmix.so\n");
     EXPECT_EQ(opreport("-n -m tgid,lib"), "       70 70.0000        70 70.0000 demo\n"
                                           "       30 30.0000        30 30.0000 libmix.so\n");
     EXPECT_EQ(opreport("-nx tid:8"), "       70 100.000 demo\n");
@@ -46,7 +47,9 @@ TEST_F(text_report, symbols_with_every_column) {
 
 TEST_F(text_report, symbols_are_sorted_and_filtered) {
     add_usual_samples();
-    const auto names = [&](const std::string& words) { return opreport("-ln " + words + " | awk '{printf $2 \":\" $NF \" \"}'"); };
+    const auto names = [&](const std::string& words) {
+        return opreport("-ln " + words + " | awk '{printf $2 \":\" $NF \" \"}'");
+    };
     EXPECT_EQ(names("-r"), "10.0000:cold 30.0000:mix 60.0000:hot ");
     EXPECT_EQ(names("-s image,symbol"), "10.0000:cold 60.0000:hot 30.0000:mix ");
     EXPECT_EQ(names("-i cold,mix,hot -e hot"), "75.0000:mix 25.0000:cold ");
@@ -67,7 +70,8 @@ TEST_F(text_report, details_are_shares_of_their_symbol_or_of_the_total) {
     add_usual_samples();
     const u64 hot = app.address_of("hot");
     const auto expected = [&](const char* first, const char* second) {
-        return fmt::format("{0:08x} 60       60.0000  hot\n  {0:08x} 45       {2}\n  {1:08x} 15       {3}\n", hot, hot + 1, first, second);
+        return fmt::format("{0:08x} 60       60.0000  hot\n  {0:08x} 45       {2}\n  {1:08x} 15       {3}\n",
+                           hot, hot + 1, first, second);
     };
     EXPECT_EQ(opreport("-dn -t 50"), expected("75.0000", "25.0000"));
     EXPECT_EQ(opreport("-dn% -t 50"), expected("45.0000", "15.0000"));
@@ -77,13 +81,18 @@ TEST_F(text_report, call_graph) {
     add_usual_samples();
     add_usual_arcs();
     const std::string rule = std::string(79, '-') + '\n';
-    EXPECT_EQ(opreport("-cn -t 50"), rule + "  90       90.0000  main\n60       60.0000  hot\n  60       60.0000  hot [self]\n" + rule);
-    EXPECT_EQ(opreport("-cn -i hot"), rule +
-                                          "  10       10.0000  hot\n  90       90.0000  main\n60       100.000  hot\n"
-                                          "  60       60.0000  hot [self]\n  30       30.0000  mix\n  10       10.0000  hot\n" + rule);
+    EXPECT_EQ(opreport("-cn -t 50"),
+              rule + "  90       90.0000  main\n60       60.0000  hot\n  60       60.0000  hot [self]\n" +
+                  rule);
+    EXPECT_EQ(opreport("-cn -i hot"),
+              rule +
+                  "  10       10.0000  hot\n  90       90.0000  main\n60       100.000  hot\n"
+                  "  60       60.0000  hot [self]\n  30       30.0000  mix\n  10       10.0000  hot\n" +
+                  rule);
     // A callee in a library has one entry, with both its callers and its samples.
-    EXPECT_EQ(opreport("-cn -m lib | grep -B1 '^[0-9].* mix'"), "  30       100.000  demo                     hot\n"
-                                                                "30       30.0000  libmix.so                mix\n");
+    EXPECT_EQ(opreport("-cn -m lib | grep -B1 '^[0-9].* mix'"),
+              "  30       100.000  demo                     hot\n"
+              "30       30.0000  libmix.so                mix\n");
 }
 
 TEST_F(text_report, difference) {
@@ -101,8 +110,10 @@ TEST_F(text_report, difference) {
 TEST_F(text_report, csv_keeps_names_as_text) {
     session.add({.app = "/a,\"b\"", .event = "=E", .mask = 2, .cpu = 3, .entries = {{0, 5}}});
     EXPECT_EQ(opreport("--format=csv --label host=@web"),
-              "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_id,host\n"
-              R"('=E,1000,2,all,all,3,all,"/a,""b""","/a,""b""",,,,,5,5000,,'@web)" "\n");
+              "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_"
+              "id,host\n"
+              R"('=E,1000,2,all,all,3,all,"/a,""b""","/a,""b""",,,,,5,5000,,'@web)"
+              "\n");
 }
 
 TEST_F(text_report, refuses_options_that_make_no_sense) {

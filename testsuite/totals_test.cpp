@@ -14,20 +14,29 @@ using totals = demo_session;
 
 TEST_F(totals, agree_in_every_report_under_every_merge) {
     std::mt19937 random(3);
-    const std::array<std::string, 5> images{app.path(), library.path(), "/missing", "{kern}/no-vmlinux", "{anon:anon}/7.0x1000.0x2000"};
+    const std::array<std::string, 5> images{app.path(), library.path(), "/missing", "{kern}/no-vmlinux",
+                                            "{anon:anon}/7.0x1000.0x2000"};
     u64 total = 0;
     for (i32 file = 0; file < 60; ++file) {
-        test_samples next{.app = images[random() % 2], .image = images[random() % 5], .mask = static_cast<u32>(random() % 2),
-                          .tgid = file / 20, .tid = file / 4, .cpu = file % 4};
+        test_samples next{.app = images[random() % 2],
+                          .image = images[random() % 5],
+                          .mask = static_cast<u32>(random() % 2),
+                          .tgid = file / 20,
+                          .tid = file / 4,
+                          .cpu = file % 4};
         for (int left = 0; left < 30; ++left) {
-            next.entries.push_back({app.offset_of("hot") - 500 + random() % 700, static_cast<u32>(1 + random() % 1000)});
+            next.entries.push_back(
+                {app.offset_of("hot") - 500 + random() % 700, static_cast<u32>(1 + random() % 1000)});
             total += next.entries.back().count;
         }
         session.add(next);
     }
     const auto expect_total = [&](const std::string& words, const char* sum) {
-        EXPECT_EQ(opreport(fmt::format("{0} --jobs 1 >1 && opreport {0} --jobs 5 >5 && cmp <(grep -v title= 1) <(grep -v title= 5) && {1} 1", words, sum)),
-                  fmt::format("{}\n", total)) << words;
+        EXPECT_EQ(opreport(fmt::format("{0} --jobs 1 >1 && opreport {0} --jobs 5 >5 && cmp <(grep -v title= "
+                                       "1) <(grep -v title= 5) && {1} 1",
+                                       words, sum)),
+                  fmt::format("{}\n", total))
+            << words;
     };
     for (const std::string merge : {"", "-m tid", "-m cpu,lib", "-m tgid,unitmask"}) {
         for (const char* kind : {" ", " -l ", " -d "})
@@ -83,9 +92,14 @@ TEST(stack_totals, agree_with_a_count_over_the_stacks) {
     folder.write("stacks", folded);
 
     EXPECT_EQ(output_of(folder, "tac stacks | opreport - --format=folded"), folded);
-    EXPECT_EQ(output_of(folder, "opreport stacks --inclusive -s symbol --format=csv | tail -n +2 | cut -d, -f10,17"), listed(inclusive));
-    EXPECT_EQ(output_of(folder, R"(opreport stacks -cn -i b | sed -En '/^[0-9]/,$d; s/^  ([0-9]+) +[^ ]+ +(.*)/\2,\1/p' | sort -t, -k1,1)"),
-              listed(callers_of_b));
+    EXPECT_EQ(output_of(folder,
+                        "opreport stacks --inclusive -s symbol --format=csv | tail -n +2 | cut -d, -f10,17"),
+              listed(inclusive));
+    EXPECT_EQ(
+        output_of(
+            folder,
+            R"(opreport stacks -cn -i b | sed -En '/^[0-9]/,$d; s/^  ([0-9]+) +[^ ]+ +(.*)/\2,\1/p' | sort -t, -k1,1)"),
+        listed(callers_of_b));
 }
 
 } // namespace

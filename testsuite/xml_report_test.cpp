@@ -7,11 +7,13 @@ namespace {
 class xml_report : public demo_session {
 protected:
     void write(const std::string& words) const {
-        opreport("-X " + words + " >report.xml && xmllint --noout --schema '" + source_dir() + "/doc/opreport.xsd' report.xml");
+        opreport("-X " + words + " >report.xml && xmllint --noout --schema '" + source_dir() +
+                 "/doc/opreport.xsd' report.xml");
     }
 
     std::string find(const std::string& path) const {
-        return output_of(folder, "xmllint --xpath \"normalize-space(" + path + ")\" report.xml | tr -d '\\n'");
+        return output_of(folder,
+                         "xmllint --xpath \"normalize-space(" + path + ")\" report.xml | tr -d '\\n'");
     }
 };
 
@@ -41,7 +43,9 @@ TEST_F(xml_report, each_place_has_its_own_range_of_details) {
     write("-dg");
     EXPECT_EQ(find("//symboldata[@id=0]/@name"), "hot");
     EXPECT_EQ(find("//symboldata[@name='cold']/@line"), "2");
-    EXPECT_EQ(find("concat(//thread[@tid=8]//symbol[@idref=0]/@detaillo, '-', //thread[@tid=8]//symbol[@idref=0]/@detailhi)"), "2-3");
+    EXPECT_EQ(find("concat(//thread[@tid=8]//symbol[@idref=0]/@detaillo, '-', "
+                   "//thread[@tid=8]//symbol[@idref=0]/@detailhi)"),
+              "2-3");
     EXPECT_EQ(find("sum(//detaildata/count)"), "200");
     EXPECT_GE(find("//bytes[@id=0]").size(), 2 * app.size_of("hot"));
 }

@@ -20,8 +20,12 @@ struct recorded {
 profile profile_of(const std::vector<recorded>& files) {
     profile_builder builder;
     for (const recorded& file : files)
-        builder.add_slice({.event = builder.add_event({"E", file.count, 0}), .tgid = file.tgid, .tid = file.tid, .cpu = file.cpu,
-                           .app = builder.add_image({file.app}), .image = builder.add_image({file.image})});
+        builder.add_slice({.event = builder.add_event({"E", file.count, 0}),
+                           .tgid = file.tgid,
+                           .tid = file.tid,
+                           .cpu = file.cpu,
+                           .app = builder.add_image({file.app}),
+                           .image = builder.add_image({file.image})});
     return std::move(builder).finish();
 }
 
@@ -48,11 +52,13 @@ TEST(arrange_profiles, allows_one_axis_after_merging) {
 }
 
 TEST(arrange_profiles, inverts_by_image_and_then_by_app) {
-    const profile samples = profile_of({{"/b", "/lib", 1}, {"/a", "/lib", 2}, {"/a", "/a", 2}, {"/a", "/lib", 3}});
+    const profile samples =
+        profile_of({{"/b", "/lib", 1}, {"/a", "/lib", 2}, {"/a", "/a", 2}, {"/a", "/lib", 3}});
     const auto parts_of = [&](const arrange_options& options) {
         std::string text;
         for (const inverted_profile& part : arrange_profiles(samples, options).inverted)
-            text += fmt::format("{} in {}: {}; ", samples.images[part.image].name, samples.images[part.app].name, part.count);
+            text += fmt::format("{} in {}: {}; ", samples.images[part.image].name,
+                                samples.images[part.app].name, part.count);
         return text;
     };
     EXPECT_EQ(parts_of({}), "/a in /a: 1; /lib in /a: 2; /lib in /b: 1; ");

@@ -16,24 +16,28 @@ std::string id_text(i32 id) {
 class csv_table {
 public:
     csv_table(const report& built, const format_options& options)
-        : built_(built), options_(options),
-          has_comms_(options.separates_comms) {
+        : built_(built), options_(options), has_comms_(options.separates_comms) {
         for (const class_id of : built.classes.ids()) {
             const profile_class& column = built.classes[of];
             const event& counted = built.event_of(of);
             text_buffer text;
             write_csv_text(text, counted.name);
             text << ',' << (counted.count ? std::to_string(*counted.count) : "") << ',';
-            text << (column.unit_mask ? std::to_string(*column.unit_mask) : counted.unit_mask ? "all" : "") << ',';
+            text << (column.unit_mask    ? std::to_string(*column.unit_mask)
+                     : counted.unit_mask ? "all"
+                                         : "")
+                 << ',';
             text << id_text(column.tgid) << ',' << id_text(column.tid) << ',' << id_text(column.cpu) << ',';
-            write_csv_text(text, column.input == no<input_id> ? "all" : built.source->inputs[column.input].name);
+            write_csv_text(text,
+                           column.input == no<input_id> ? "all" : built.source->inputs[column.input].name);
             class_cells_.add(std::string(text.view()));
         }
     }
 
     void write_header(output& out, std::string_view extra_columns) const {
         text_buffer text;
-        text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_id";
+        text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_"
+                "id";
         text << (built_.has.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.first);
@@ -85,11 +89,13 @@ private:
 void write_csv(const report& built, const format_options& options, output& out) {
     const csv_table table(built, options);
     table.write_header(out, "");
-    out.write_chunks(options.pool, chunk_count(built.shown.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
-        const std::function write_record = [&](const record& entry) { table.write(text, entry); };
-        for (size_t at = chunk * rows_a_chunk; at < std::min(built.shown.size(), (chunk + 1) * rows_a_chunk); ++at)
-            for_each_record(built, built.rows[built.shown[at]], write_record);
-    });
+    out.write_chunks(
+        options.pool, chunk_count(built.shown.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
+            const std::function write_record = [&](const record& entry) { table.write(text, entry); };
+            for (size_t at = chunk * rows_a_chunk;
+                 at < std::min(built.shown.size(), (chunk + 1) * rows_a_chunk); ++at)
+                for_each_record(built, built.rows[built.shown[at]], write_record);
+        });
 }
 
 void write_csv_difference(const difference& changes, const format_options& options, output& out) {

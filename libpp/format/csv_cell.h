@@ -13,7 +13,8 @@ inline void write_csv_text(text_buffer& text, std::string_view cell) {
         text << '"';
     if (!cell.empty() && std::string_view("=+-@\t\r").find(cell.front()) != std::string_view::npos)
         text << '\'';
-    for (size_t quote = 0; is_quoted && (quote = cell.find('"')) != std::string_view::npos; cell.remove_prefix(quote + 1))
+    for (size_t quote = 0; is_quoted && (quote = cell.find('"')) != std::string_view::npos;
+         cell.remove_prefix(quote + 1))
         text << cell.substr(0, quote + 1) << '"';
     text << cell;
     if (is_quoted)

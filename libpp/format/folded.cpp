@@ -21,8 +21,8 @@ void require_one_event(const report& built) {
         if (std::ranges::find(events, built.event_of(of).name) == events.end())
             events.push_back(built.event_of(of).name);
     if (events.size() > 1)
-        fail("folded stacks hold one event, and this profile has {}: {}\nChoose one with event:NAME.", events.size(),
-             join(events, ", "));
+        fail("folded stacks hold one event, and this profile has {}: {}\nChoose one with event:NAME.",
+             events.size(), join(events, ", "));
 }
 
 // Tokens are stored big-endian, so that strings of them compare as bytes.
@@ -74,7 +74,8 @@ public:
 
 private:
     static bool is_numbered(std::string_view name) {
-        for (size_t at = name.find(' '); at != std::string_view::npos && at + 1 < name.size(); at = name.find(' ', at + 1))
+        for (size_t at = name.find(' '); at != std::string_view::npos && at + 1 < name.size();
+             at = name.find(' ', at + 1))
             if (name[at + 1] >= '0' && name[at + 1] <= '9')
                 return true;
         return false;
@@ -91,7 +92,9 @@ struct line {
     std::span<const u32> tokens;
     u64 count = 0;
 
-    std::string_view bytes() const { return {reinterpret_cast<const char*>(tokens.data()), tokens.size_bytes()}; }
+    std::string_view bytes() const {
+        return {reinterpret_cast<const char*>(tokens.data()), tokens.size_bytes()};
+    }
 };
 
 // A line for each of the report's samples. `storage` gets their tokens.
@@ -152,7 +155,8 @@ void write_line(text_buffer& text, const token_table& table, const line& entry) 
 // Lines that are nearly in order are put in order.
 void settle(std::vector<line>& lines, const token_table& table) {
     const auto is_before = [&](const line& left, const line& right) {
-        const auto common = static_cast<size_t>(std::ranges::mismatch(left.tokens, right.tokens).in1 - left.tokens.begin());
+        const auto common =
+            static_cast<size_t>(std::ranges::mismatch(left.tokens, right.tokens).in1 - left.tokens.begin());
         const auto rest_of = [&](const line& entry) {
             std::string rest(table.text(entry.tokens[common]));
             if (common + 1 == entry.tokens.size())
@@ -174,15 +178,16 @@ void write_folded(const report& built, const format_options& options, output& ou
     std::vector<line> lines = sort_and_add_up(spell_lines(built, table, options.pool, storage), options.pool);
     if (table.has_numbered_names())
         settle(lines, table);
-    out.write_chunks(options.pool, chunk_count(lines.size(), lines_a_chunk), [&](size_t chunk, text_buffer& text) {
-        const size_t end = std::min(lines.size(), (chunk + 1) * lines_a_chunk);
-        for (size_t at = chunk * lines_a_chunk; at < end; ++at) {
-            if (at + 2 < end)
-                __builtin_prefetch(lines[at + 2].tokens.data());
-            write_line(text, table, lines[at]);
-            text << '\n';
-        }
-    });
+    out.write_chunks(options.pool, chunk_count(lines.size(), lines_a_chunk),
+                     [&](size_t chunk, text_buffer& text) {
+                         const size_t end = std::min(lines.size(), (chunk + 1) * lines_a_chunk);
+                         for (size_t at = chunk * lines_a_chunk; at < end; ++at) {
+                             if (at + 2 < end)
+                                 __builtin_prefetch(lines[at + 2].tokens.data());
+                             write_line(text, table, lines[at]);
+                             text << '\n';
+                         }
+                     });
 }
 
 } // namespace opsift

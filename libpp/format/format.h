@@ -24,9 +24,9 @@ struct format_options {
     bool global_percent = false;
     bool long_filenames = false;
     bool separates_comms = false; // --separate=comm, even if no input records them
-    double threshold = 0;  // in percent, for formats that prune stacks
-    named_values labels;   // --label
-    named_values settings; // the options that XML echoes
+    double threshold = 0;         // in percent, for formats that prune stacks
+    named_values labels;          // --label
+    named_values settings;        // the options that XML echoes
     std::string command_line;
     std::vector<std::string> warnings; // given so far, for formats that travel without standard error
     workers pool;

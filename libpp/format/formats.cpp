@@ -8,7 +8,10 @@ namespace opsift {
 
 std::span<const output_format> output_formats() {
     static constexpr output_format formats[] = {
-        {.name = "text", .has_one_axis = true, .write = write_text, .write_difference = write_text_difference},
+        {.name = "text",
+         .has_one_axis = true,
+         .write = write_text,
+         .write_difference = write_text_difference},
         {.name = "xml", .needs = {.symbols = true, .nested = true}, .write = write_xml},
         {.name = "csv", .write = write_csv, .write_difference = write_csv_difference},
         {.name = "folded", .needs = {.stacks = true}, .write = write_folded, .needs_whole_stacks = true},

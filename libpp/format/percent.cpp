@@ -30,8 +30,13 @@ bool write_fixed(text_buffer& text, double percent) {
     if (!units)
         return false;
     const u32 value = *units;
-    const std::array bytes{value >= 100000 ? digit(value / 100000) : ' ', digit(value / 10000), '.',
-                           digit(value / 1000), digit(value / 100), digit(value / 10), digit(value)};
+    const std::array bytes{value >= 100000 ? digit(value / 100000) : ' ',
+                           digit(value / 10000),
+                           '.',
+                           digit(value / 1000),
+                           digit(value / 100),
+                           digit(value / 10),
+                           digit(value)};
     text << std::string_view(bytes.data(), bytes.size());
     return true;
 }

@@ -20,7 +20,8 @@ void for_each_record(const report& built, const row& owner, const std::function<
         next.value = built.has.inclusive ? built.cost_in(owner.costs, entry.of) : entry.value;
         next.inclusive = entry.value;
         if (built.has.details) {
-            next.inclusive = {entry.value.samples - next.value.samples, entry.value.period - next.value.period};
+            next.inclusive = {entry.value.samples - next.value.samples,
+                              entry.value.period - next.value.period};
             next.value = {};
         }
         if (!next.inclusive.is_zero())
@@ -31,8 +32,8 @@ void for_each_record(const report& built, const row& owner, const std::function<
         for (const class_cost& entry : built[place.costs]) {
             const bool is_known = place.address != 0 || next.named->source != nullptr ||
                                   next.named->kind == symbol_kind::whole_image;
-            visit({&owner, entry.of, next.named, is_known ? std::optional(place.address) : std::nullopt, place.line,
-                   entry.value, entry.value});
+            visit({&owner, entry.of, next.named, is_known ? std::optional(place.address) : std::nullopt,
+                   place.line, entry.value, entry.value});
         }
 }
 

@@ -52,7 +52,7 @@ private:
 };
 
 text_table::text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
-                           const difference* changes)
+                       const difference* changes)
     : options_(options), changes_(changes), classes_(first.classes.size()),
       has_addresses_(options.show_addresses || first.has.details), has_lines_(first.has.lines),
       has_inclusive_(first.has.inclusive),
@@ -88,7 +88,7 @@ void text_table::write_headings(text_buffer& text) const {
 }
 
 void text_table::write_classes(cells& line, const report& owner, const line_costs& shown, running_sums& sums,
-                                 const row_pair* pair) const {
+                               const row_pair* pair) const {
     dense_costs costs(owner[shown.costs]);
     dense_costs inclusive(owner[shown.inclusive]);
     const bool is_of_totals = !shown.whole || options_.global_percent;
@@ -142,7 +142,7 @@ void text_table::write_location(cells& line, const source_line& location) const 
 }
 
 void text_table::write_symbol(text_buffer& text, row_ref where, const line_costs& shown, running_sums& sums,
-                                const row_pair* pair) const {
+                              const row_pair* pair) const {
     const auto [owner, entry] = where;
     const symbol& named = owner->symbols[entry->symbol];
     cells line(text);
@@ -160,8 +160,8 @@ void text_table::write_symbol(text_buffer& text, row_ref where, const line_costs
     line.next(name_width) << listed_name(*owner, named);
 }
 
-void text_table::write_detail(text_buffer& text, const report& owner, const detail& entry, const line_costs& shown,
-                                running_sums& sums) const {
+void text_table::write_detail(text_buffer& text, const report& owner, const detail& entry,
+                              const line_costs& shown, running_sums& sums) const {
     cells line(text);
     line.next(address_width).hex(entry.address, address_digits_);
     write_classes(line, owner, shown, sums, nullptr);

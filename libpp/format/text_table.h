@@ -21,7 +21,7 @@ class text_table {
 public:
     // `rows` decide which columns there are; `first` gives the classes.
     text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
-                 const difference* changes = nullptr);
+               const difference* changes = nullptr);
 
     void write_headings(text_buffer& text) const;
 

@@ -62,7 +62,8 @@ public:
 private:
     void leave_gap(size_t count, const element_writer& write_element) {
         for (size_t first = 0; first < count; first += elements_a_piece)
-            pieces_.push_back({frame_.size(), write_element, first, std::min(count, first + elements_a_piece)});
+            pieces_.push_back(
+                {frame_.size(), write_element, first, std::min(count, first + elements_a_piece)});
     }
 
     void plan_binaries() {
@@ -100,9 +101,10 @@ private:
             if (!module.is_own)
                 frame_writer_.start("module").attribute("name", built_.image_of(module.image).name).open();
             write_counts(frame_, module.counts);
-            leave_gap(module.symbols.count, [this, &branch, &module](size_t index, text_buffer& text, xml_writer& xml) {
-                write_symbol(branch, module, module.symbols.first + index, text, xml);
-            });
+            leave_gap(module.symbols.count,
+                      [this, &branch, &module](size_t index, text_buffer& text, xml_writer& xml) {
+                          write_symbol(branch, module, module.symbols.first + index, text, xml);
+                      });
             if (!module.is_own)
                 frame_writer_.close();
         }
@@ -111,9 +113,10 @@ private:
     void plan_table(const char* name, const std::vector<symbol_id>& symbols,
                     void (xml_document::*write_entry)(symbol_id, text_buffer&, xml_writer&) const) {
         frame_writer_.start(name).open();
-        leave_gap(symbols.size(), [this, &symbols, write_entry](size_t index, text_buffer& text, xml_writer& xml) {
-            (this->*write_entry)(symbols[index], text, xml);
-        });
+        leave_gap(symbols.size(),
+                  [this, &symbols, write_entry](size_t index, text_buffer& text, xml_writer& xml) {
+                      (this->*write_entry)(symbols[index], text, xml);
+                  });
         frame_writer_.close();
     }
 
@@ -171,7 +174,8 @@ private:
 
     // The schema wants whole bytes.
     void write_address(text_buffer& text, u64 address) const {
-        text.hex(address, std::max(address_digits_, static_cast<size_t>(std::bit_width(address) + 7) / 8 * 2));
+        text.hex(address,
+                 std::max(address_digits_, static_cast<size_t>(std::bit_width(address) + 7) / 8 * 2));
     }
 
     void write_symbol_data(symbol_id id, text_buffer& /*text*/, xml_writer& xml) const {

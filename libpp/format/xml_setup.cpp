@@ -49,7 +49,9 @@ void write_profile(const report& built, const format_options& options, xml_write
     const std::optional<counter>& counted = built.classes.begin()->counted;
     const std::string& machine = built.source->inputs.begin()->machine;
     std::string_view processor = counted ? std::string_view(counted->cpu_model) : "unknown";
-    const std::string_view type = counted ? take_until(processor, '/') : machine.empty() ? processor : machine;
+    const std::string_view type = counted           ? take_until(processor, '/')
+                                  : machine.empty() ? processor
+                                                    : machine;
     xml.start("profile").attribute("schemaversion", "3.1").attribute("cputype", type);
     if (!processor.empty())
         xml.attribute("processor", processor);
@@ -69,7 +71,9 @@ void write_events(const report& built, const event_table& events, xml_writer& xm
     xml.start("setup").open();
     // An imported profile has the CPU type of a timer, but may have several events all the same.
     if (counted && counted->cpu_model == "timer" && events.setups.size() == 1) {
-        xml.start("timersetup").attribute("rtcinterrupts", events.setups.front().counted->count.value_or(0)).close();
+        xml.start("timersetup")
+            .attribute("rtcinterrupts", events.setups.front().counted->count.value_or(0))
+            .close();
     } else {
         u64 id = 0;
         for (const event_setup& setup : events.setups)
@@ -83,7 +87,8 @@ void write_events(const report& built, const event_table& events, xml_writer& xm
     xml.close();
 }
 
-id_vector<class_id, std::string> write_classes(const report& built, const event_table& events, xml_writer& xml) {
+id_vector<class_id, std::string> write_classes(const report& built, const event_table& events,
+                                               xml_writer& xml) {
     const auto any = [&](auto has) { return std::ranges::any_of(built.classes, has); };
     const bool has_cpus = highest_cpu(built) > 0;
     const bool has_events = events.setups.size() > 1;
@@ -123,7 +128,8 @@ id_vector<class_id, std::string> write_classes(const report& built, const event_
 
 } // namespace
 
-id_vector<class_id, std::string> write_xml_setup(const report& built, const format_options& options, xml_writer& xml) {
+id_vector<class_id, std::string> write_xml_setup(const report& built, const format_options& options,
+                                                 xml_writer& xml) {
     const event_table events = number_events(built);
     xml.declaration();
     write_profile(built, options, xml);

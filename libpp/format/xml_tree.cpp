@@ -109,7 +109,8 @@ void number_symbols(const report& built, xml_tree& tree) {
     };
     for (xml_branch& branch : tree.branches)
         for (const xml_module& module : branch.modules)
-            for (xml_symbol& element : std::span(branch.symbols).subspan(module.symbols.first, module.symbols.count)) {
+            for (xml_symbol& element :
+                 std::span(branch.symbols).subspan(module.symbols.first, module.symbols.count)) {
                 if (!is_numbered[element.row])
                     for_each_mention(built, element.row, number);
                 is_numbered[element.row] = true;
@@ -134,12 +135,14 @@ std::span<const class_cost> class_range::select(std::span<const class_cost> cost
 }
 
 xml_tree lay_out_tree(const report& built, workers pool) {
-    xml_tree tree{.has_threads = std::ranges::any_of(built.classes, [](const profile_class& column) { return column.tgid != all; })};
+    xml_tree tree{.has_threads = std::ranges::any_of(
+                      built.classes, [](const profile_class& column) { return column.tgid != all; })};
     if (tree.has_threads)
         split_by_thread(built, tree);
     else
         split_by_app(built, tree);
-    parallel_for(pool, tree.branches.size(), [&](size_t index) { find_modules(built, tree.has_threads, tree.branches[index]); });
+    parallel_for(pool, tree.branches.size(),
+                 [&](size_t index) { find_modules(built, tree.has_threads, tree.branches[index]); });
     number_symbols(built, tree);
     return tree;
 }

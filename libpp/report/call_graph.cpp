@@ -32,7 +32,8 @@ std::vector<call> count_calls(const report_input& in, report& built) {
     };
     for (u32 number = 0; number < built.stacks.size(); ++number) {
         const stack_sample& entry = built.stacks[number];
-        for (node_id inner = entry.stack; built.nodes[inner].parent != no<node_id>; inner = built.nodes[inner].parent) {
+        for (node_id inner = entry.stack; built.nodes[inner].parent != no<node_id>;
+             inner = built.nodes[inner].parent) {
             const node_id outer = built.nodes[inner].parent;
             if (is_foreign(entry, inner) || is_foreign(entry, outer))
                 continue;
@@ -42,8 +43,9 @@ std::vector<call> count_calls(const report_input& in, report& built) {
                 calls.push_back(next);
                 continue;
             }
-            const auto [found, is_new] = known.try_emplace({u64{next.caller} << 32 | next.callee, index_of(entry.of)},
-                                                           tally{static_cast<u32>(calls.size()), number});
+            const auto [found, is_new] =
+                known.try_emplace({u64{next.caller} << 32 | next.callee, index_of(entry.of)},
+                                  tally{static_cast<u32>(calls.size()), number});
             if (is_new)
                 calls.push_back(next);
             else if (std::exchange(found->second.last_sample, number) != number)
@@ -67,7 +69,9 @@ void link_rows(std::span<const std::pair<u32, arc>> callees, report& built) {
         next += std::exchange(owner.callees.count, 0) + 1;
     }
     built.arcs.resize(next);
-    const auto append = [&](run<arc>& list, const arc& link) { built.arcs[list.first + list.count++] = link; };
+    const auto append = [&](run<arc>& list, const arc& link) {
+        built.arcs[list.first + list.count++] = link;
+    };
     for (const auto& [caller, link] : callees) {
         append(built.rows[caller].callees, link);
         append(built.rows[link.row].callers, {caller, false, link.costs});
@@ -112,12 +116,15 @@ void order_list(report& built, run<arc>& list, run<class_cost> total, bool is_ca
 void add_call_graph(const report_input& in, report& built) {
     std::vector<call> calls = count_calls(in, built);
     parallel_sort(in.options.pool, calls, [](const call& left, const call& right) {
-        return std::tie(left.caller, left.callee, left.sum.of) < std::tie(right.caller, right.callee, right.sum.of);
+        return std::tie(left.caller, left.callee, left.sum.of) <
+               std::tie(right.caller, right.callee, right.sum.of);
     });
     std::vector<std::pair<u32, arc>> callees;
     for (const call& next : calls) {
-        if (callees.empty() || callees.back().first != next.caller || callees.back().second.row != next.callee)
-            callees.emplace_back(next.caller, arc{next.callee, false, {static_cast<u32>(built.costs.size()), 0}});
+        if (callees.empty() || callees.back().first != next.caller ||
+            callees.back().second.row != next.callee)
+            callees.emplace_back(next.caller,
+                                 arc{next.callee, false, {static_cast<u32>(built.costs.size()), 0}});
         run<class_cost>& costs = callees.back().second.costs;
         if (costs.count == 0 || built.costs.back().of != next.sum.of) {
             built.costs.push_back({.of = next.sum.of});

@@ -86,7 +86,8 @@ private:
     }
 
     source_line given_line(const dealt_cell& entry) const {
-        return entry.given == not_given ? source_line{} : line_of(in_.samples, in_.samples.names[entry.given]);
+        return entry.given == not_given ? source_line{}
+                                        : line_of(in_.samples, in_.samples.names[entry.given]);
     }
 
     // An input that gives lines but no addresses still has a detail a line.
@@ -95,7 +96,8 @@ private:
             return left.address <=> right.address;
         const source_line left_line = given_line(left);
         const source_line right_line = given_line(right);
-        return std::tuple(left_line.file_name(), left_line.line) <=> std::tuple(right_line.file_name(), right_line.line);
+        return std::tuple(left_line.file_name(), left_line.line) <=>
+               std::tuple(right_line.file_name(), right_line.line);
     }
 
     // Returns the numbers of details and of costs.
@@ -134,7 +136,8 @@ private:
 
     // Inputs that are added up may disagree on an address's line; the choice must not depend on their order.
     static void keep_lower_line(source_line& kept, const source_line& other) {
-        if (other.file && (!kept.file || std::pair(*other.file, other.line) < std::pair(*kept.file, kept.line)))
+        if (other.file &&
+            (!kept.file || std::pair(*other.file, other.line) < std::pair(*kept.file, kept.line)))
             kept = other;
     }
 

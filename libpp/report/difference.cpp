@@ -65,7 +65,8 @@ share_change difference::change_of(const row_pair& pair, class_id of) const {
         return {new_share != 0 ? share_change::kind::appeared : share_change::kind::changed};
     // A row of one side only is marked up to its last class with samples, only to match OProfile.
     const auto [owner, entry] = shown_side(pair);
-    const std::span<const class_cost> costs = (*owner)[owner->has.inclusive ? entry->inclusive : entry->costs];
+    const std::span<const class_cost> costs =
+        (*owner)[owner->has.inclusive ? entry->inclusive : entry->costs];
     if (costs.empty() || of > costs.back().of)
         return {};
     return {pair.after ? share_change::kind::appeared : share_change::kind::vanished};

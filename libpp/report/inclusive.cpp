@@ -8,7 +8,9 @@ namespace {
 // For each node, whether none of its callers has its symbol.
 std::vector<bool> find_outermost(const report& built) {
     const auto count = static_cast<u32>(built.nodes.size());
-    const auto node = [&](u32 index) -> const stack_node& { return built.nodes[static_cast<node_id>(index)]; };
+    const auto node = [&](u32 index) -> const stack_node& {
+        return built.nodes[static_cast<node_id>(index)];
+    };
     // In depth-first order, a node's descendants are the `size` nodes that start with it.
     std::vector<u32> sizes(count, 1);
     for (u32 index = count; index-- > 0;)
@@ -39,12 +41,14 @@ std::vector<bool> find_outermost(const report& built) {
 // Adds up the costs below each node that some samples lead through, and touches no other.
 class subtree_sums {
 public:
-    explicit subtree_sums(const report& built) : built_(built), sums_(built.nodes.size()), is_seen_(built.nodes.size()) {}
+    explicit subtree_sums(const report& built)
+        : built_(built), sums_(built.nodes.size()), is_seen_(built.nodes.size()) {}
 
     void add(const stack_sample& entry) {
         sums_[entry.stack] += entry.value;
         const auto first = std::ssize(seen_);
-        for (node_id id = entry.stack; id != no<node_id> && !is_seen_[index_of(id)]; id = built_.nodes[id].parent) {
+        for (node_id id = entry.stack; id != no<node_id> && !is_seen_[index_of(id)];
+             id = built_.nodes[id].parent) {
             is_seen_[index_of(id)] = true;
             seen_.push_back(id);
         }

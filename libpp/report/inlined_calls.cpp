@@ -9,8 +9,8 @@ namespace opsift {
 namespace {
 
 struct image_chains {
-    hash_map<u64, symbol_id> places;           // by offset
-    hash_map<u64, std::vector<u64>> chains;    // by offset: named places, outermost first
+    hash_map<u64, symbol_id> places;        // by offset
+    hash_map<u64, std::vector<u64>> chains; // by offset: named places, outermost first
     image_id named_twin = no<image_id>;
 };
 
@@ -49,7 +49,8 @@ private:
         }
         for (const stack_id id : samples_.stacks.ids())
             if (const frame& entry = samples_.stacks[id]; names_.of_frames[id] != no<symbol_id>)
-                images_[entry.image].places.try_emplace(offset_to_name(samples_, entry), names_.of_frames[id]);
+                images_[entry.image].places.try_emplace(offset_to_name(samples_, entry),
+                                                        names_.of_frames[id]);
     }
 
     void find_chains(image_id id) {
@@ -72,14 +73,16 @@ private:
         found.named_twin = builder_.add_image(twin);
         for (size_t at = 0; at < places.size(); ++at)
             if (!calls[at].empty())
-                found.chains[places[at].first] = chain_of(addresses[at], names_.symbols[places[at].second], calls[at], lines[at]);
+                found.chains[places[at].first] =
+                    chain_of(addresses[at], names_.symbols[places[at].second], calls[at], lines[at]);
     }
 
     std::vector<u64> chain_of(u64 address, const symbol& holder, std::span<const inlined_call> calls,
                               const source_line& innermost) {
         std::vector<u64> chain;
         named_place next{address, holder.address,
-                         holder.kind == symbol_kind::named ? builder_.add_string(holder.raw_name) : string_id::empty};
+                         holder.kind == symbol_kind::named ? builder_.add_string(holder.raw_name)
+                                                           : string_id::empty};
         for (size_t at = 0; at <= calls.size(); ++at) {
             const source_line& line = at < calls.size() ? calls[at].call_site : innermost;
             next.file = builder_.add_string(line.file_name());
@@ -107,7 +110,8 @@ private:
         const frame leaf = expand(sampled);
         slice_key key = part.key;
         key.image = leaf.image;
-        builder_.add_cell(builder_.add_slice(key, part.is_arcs, part.counter), {leaf.offset, value, leaf.parent});
+        builder_.add_cell(builder_.add_slice(key, part.is_arcs, part.counter),
+                          {leaf.offset, value, leaf.parent});
     }
 
     const profile& samples_;

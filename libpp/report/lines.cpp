@@ -22,7 +22,8 @@ public:
     }
 
     void run() {
-        for_each_place([](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
+        for_each_place(
+            [](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
         for (auto& [source, batch] : batches_) {
             batch.lines.resize(batch.addresses.size());
             source->find_lines(batch.addresses, batch.lines, in_.options.pool);
@@ -38,7 +39,8 @@ public:
 private:
     // Null if the symbol's lines do not come from a binary.
     line_batch* batch_of(const symbol& owner) {
-        const symbol_source* source = owner.kind == symbol_kind::named ? owner.source : source_of_image_[owner.image];
+        const symbol_source* source =
+            owner.kind == symbol_kind::named ? owner.source : source_of_image_[owner.image];
         if (source != last_source_) {
             last_source_ = source;
             last_batch_ = source && source->has_lines() ? &batches_[source] : nullptr;
@@ -54,8 +56,10 @@ private:
                 if (line_batch* batch = batch_of(entry))
                     visit(*batch, entry.address, entry.start);
         for (const row& owner : built_.rows)
-            if (line_batch* batch = owner.details.count != 0 ? batch_of(built_.symbols[owner.symbol]) : nullptr)
-                for (detail& entry : std::span(built_.details).subspan(owner.details.first, owner.details.count))
+            if (line_batch* batch =
+                    owner.details.count != 0 ? batch_of(built_.symbols[owner.symbol]) : nullptr)
+                for (detail& entry :
+                     std::span(built_.details).subspan(owner.details.first, owner.details.count))
                     if (entry.line.file == nullptr)
                         visit(*batch, entry.address, entry.line);
         if (built_.has.places)

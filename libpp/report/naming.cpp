@@ -107,8 +107,8 @@ private:
     u32 add_binary(image_slots& slots, const symbol_source& source) {
         const image& entry = samples_.images[slots.image];
         for (const binary_slots& known : slots.binaries)
-            if (known.source == &source ||
-                (!entry.build_id.empty() && !entry.is_kernel && known.source->symbol_count() == source.symbol_count()))
+            if (known.source == &source || (!entry.build_id.empty() && !entry.is_kernel &&
+                                            known.source->symbol_count() == source.symbol_count()))
                 return known.first;
         slots.binaries.push_back({&source, slot_count_});
         slot_count_ += source.symbol_count();
@@ -160,7 +160,8 @@ private:
                 const auto known = first_of_name.find(entry.name);
                 if (known == first_of_name.end())
                     continue;
-                for (u32 at = known->second; at < slots.given.size() && slots.given[at].name == entry.name; ++at)
+                for (u32 at = known->second; at < slots.given.size() && slots.given[at].name == entry.name;
+                     ++at)
                     if (slots.given[at].start == 0 || slots.given[at].start == entry.address)
                         replacements.try_emplace(slots.first_given + at, binary.first + index);
             }
@@ -289,7 +290,8 @@ private:
 
 } // namespace
 
-naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files, workers pool) {
+naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files,
+                   workers pool) {
     return namer(samples, identity, pool).run(files);
 }
 
@@ -301,7 +303,8 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
     parallel_for_workers(pool, chunk_count(symbols.size(), names_a_task), [&](size_t task, unsigned worker) {
         string_pool kept = std::move((*pools)[worker]); // out of the cache line that the workers share
         std::string printed;
-        for (size_t at = task * names_a_task; at < std::min(symbols.size(), (task + 1) * names_a_task); ++at) {
+        for (size_t at = task * names_a_task; at < std::min(symbols.size(), (task + 1) * names_a_task);
+             ++at) {
             symbol& entry = symbols[static_cast<symbol_id>(at)];
             if (!wanted[at] || !entry.name.empty())
                 continue;

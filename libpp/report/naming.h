@@ -16,11 +16,11 @@ struct naming {
     // Only those that are sampled or on a stack, in an order that depends on content alone: by image, and
     // within a binary as it numbers them. Their printed names and lines are not filled in.
     id_vector<symbol_id, symbol> symbols;
-    std::vector<symbol_id> of_cells;            // slice after slice
-    std::vector<size_t> first_cells;            // of each slice, and the end
-    id_vector<stack_id, symbol_id> of_frames;   // `no` for a frame that no cell leads to
+    std::vector<symbol_id> of_cells;                   // slice after slice
+    std::vector<size_t> first_cells;                   // of each slice, and the end
+    id_vector<stack_id, symbol_id> of_frames;          // `no` for a frame that no cell leads to
     id_vector<image_id, const symbol_source*> sources; // null where the input has the names
-    std::vector<const named_place*> first_places; // by symbol; null unless the input alone named it
+    std::vector<const named_place*> first_places;      // by symbol; null unless the input alone named it
 
     std::span<const symbol_id> of_slice(size_t index) const {
         return std::span(of_cells).subspan(first_cells[index], first_cells[index + 1] - first_cells[index]);
@@ -42,11 +42,13 @@ inline u64 offset_to_name(const profile& samples, const frame& entry) {
 }
 
 inline source_line line_of(const profile& samples, const named_place& given) {
-    return given.file == string_id::empty ? source_line{}
-                                          : source_line{&samples.strings[given.file], static_cast<u32>(given.line)};
+    return given.file == string_id::empty
+               ? source_line{}
+               : source_line{&samples.strings[given.file], static_cast<u32>(given.line)};
 }
 
-naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files, workers pool);
+naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files,
+                   workers pool);
 
 // Fills in the printed names of the symbols that are `wanted` and have none yet. Returns what holds them.
 std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<symbol_id, symbol>& symbols,

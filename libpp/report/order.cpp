@@ -57,9 +57,10 @@ public:
         compact_.reserve(rows.size());
         for (const auto& [owner, entry] : rows) {
             const u32 first = paths.first_of(*owner);
-            compact_.push_back({first_class_weight(*owner, owner->has.inclusive ? entry->inclusive : entry->costs),
-                                listed_name(*owner, owner->symbols[entry->symbol]), first + index_of(entry->image),
-                                first + index_of(entry->app)});
+            compact_.push_back(
+                {first_class_weight(*owner, owner->has.inclusive ? entry->inclusive : entry->costs),
+                 listed_name(*owner, owner->symbols[entry->symbol]), first + index_of(entry->image),
+                 first + index_of(entry->app)});
         }
         whole_ = paths.ranks(true);
         shown_ = paths.ranks(options.long_filenames);

@@ -16,7 +16,8 @@ struct report_input {
 };
 
 // A row for each image of each app, and the totals: all of a summary.
-void summarize(const profile& samples, const arrangement& arranged, const report_options& options, report& built);
+void summarize(const profile& samples, const arrangement& arranged, const report_options& options,
+               report& built);
 
 // A row for each symbol that has samples in an app, by image, app and symbol.
 // Returns the first row of each inverted profile, and the end.

@@ -19,7 +19,7 @@ struct stack_filters {
 };
 
 // A sample whose frames are all hidden goes to the symbol "(hidden)", so that totals do not change.
-profile filter_stacks(const profile& samples, const stack_filters& filters, demangling mode, symbol_finder& files,
-                      workers pool);
+profile filter_stacks(const profile& samples, const stack_filters& filters, demangling mode,
+                      symbol_finder& files, workers pool);
 
 } // namespace opsift

@@ -34,8 +34,8 @@ std::vector<symbol_id> count_classes(const report_input& in, const inverted_prof
     return seen;
 }
 
-void add_cells(const report_input& in, const inverted_profile& part, id_vector<symbol_id, symbol_state>& states,
-               std::vector<class_cost>& costs) {
+void add_cells(const report_input& in, const inverted_profile& part,
+               id_vector<symbol_id, symbol_state>& states, std::vector<class_cost>& costs) {
     constexpr size_t look_ahead = 8;
     for (const placed_slice& member : in.arranged.slices_of(part)) {
         const std::span<const symbol_id> ids = in.names.of_slice(member.index);
@@ -65,7 +65,8 @@ std::vector<u32> add_rows(const report_input& in, report& built) {
         auto next = static_cast<u32>(built.costs.size());
         for (const symbol_id id : seen) {
             const u32 count = states[id].position;
-            built.rows.push_back({.app = part.app, .image = part.image, .symbol = id, .costs = {next, count}});
+            built.rows.push_back(
+                {.app = part.app, .image = part.image, .symbol = id, .costs = {next, count}});
             states[id] = {.position = next - 1};
             next += count;
         }

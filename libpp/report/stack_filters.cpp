@@ -26,7 +26,9 @@ public:
     pattern& operator=(const pattern&) = delete;
     ~pattern() { ::regfree(&compiled_); }
 
-    bool is_in(const std::string& name) const { return ::regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0; }
+    bool is_in(const std::string& name) const {
+        return ::regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
+    }
 
 private:
     regex_t compiled_{};
@@ -56,11 +58,11 @@ id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<s
 
 } // namespace
 
-profile filter_stacks(const profile& samples, const stack_filters& filters, demangling mode, symbol_finder& files,
-                      workers pool) {
+profile filter_stacks(const profile& samples, const stack_filters& filters, demangling mode,
+                      symbol_finder& files, workers pool) {
     naming names = name_places(samples, identify_images(samples), files, pool);
-    const auto printed_names =
-        demangle_symbols(samples, names.symbols, std::vector<bool>(names.symbols.size(), true), mode, files, pool);
+    const auto printed_names = demangle_symbols(
+        samples, names.symbols, std::vector<bool>(names.symbols.size(), true), mode, files, pool);
     const auto matches = match_symbols(samples, names.symbols, filters, pool);
 
     profile_builder builder = profile_builder::with_tables_of(samples);
@@ -70,7 +72,9 @@ profile filter_stacks(const profile& samples, const stack_filters& filters, dema
         u8 matched = 0; // by any frame
     };
     id_vector<stack_id, filtered_stack> filtered(samples.stacks.size());
-    const auto filtered_of = [&](stack_id id) { return id == no<stack_id> ? filtered_stack{} : filtered[id]; };
+    const auto filtered_of = [&](stack_id id) {
+        return id == no<stack_id> ? filtered_stack{} : filtered[id];
+    };
     for (const stack_id id : samples.stacks.ids()) {
         if (names.of_frames[id] == no<symbol_id>)
             continue;
@@ -78,14 +82,15 @@ profile filter_stacks(const profile& samples, const stack_filters& filters, dema
         const filtered_stack outer = filtered_of(entry.parent);
         const u8 matched = matches[names.of_frames[id]];
         entry.parent = outer.visible;
-        filtered[id] = {(matched & hidden) != 0 ? outer.visible : stacks.add(entry), static_cast<u8>(outer.matched | matched)};
+        filtered[id] = {(matched & hidden) != 0 ? outer.visible : stacks.add(entry),
+                        static_cast<u8>(outer.matched | matched)};
     }
 
     const auto innermost_of = [&](stack_id id) {
-        return id != no<stack_id>
-                   ? stacks[id]
-                   : frame{builder.add_name({.name = builder.add_string("(hidden)")}),
-                           builder.add_image({.name = std::string(unknown_image), .offsets = addressing::named})};
+        return id != no<stack_id> ? stacks[id]
+                                  : frame{builder.add_name({.name = builder.add_string("(hidden)")}),
+                                          builder.add_image({.name = std::string(unknown_image),
+                                                             .offsets = addressing::named})};
     };
     for (size_t index = 0; index < samples.slices.size(); ++index) {
         const slice& part = samples.slices[index];
@@ -96,8 +101,8 @@ profile filter_stacks(const profile& samples, const stack_filters& filters, dema
             const unsigned matched = outer.matched | own;
             if ((matched & ignored) != 0 || (!filters.focus.empty() && (matched & focused) == 0))
                 continue;
-            const frame leaf =
-                (own & hidden) != 0 ? innermost_of(outer.visible) : frame{entry.offset, part.key.image, outer.visible};
+            const frame leaf = (own & hidden) != 0 ? innermost_of(outer.visible)
+                                                   : frame{entry.offset, part.key.image, outer.visible};
             slice_key key = part.key;
             key.image = leaf.image;
             builder.add_cell(builder.add_slice(key, false, part.counter),
@@ -105,7 +110,8 @@ profile filter_stacks(const profile& samples, const stack_filters& filters, dema
         }
     }
     if (builder.current().slices.empty())
-        fail("no sample is left after --focus and --ignore; -l lists the names that they are matched against");
+        fail(
+            "no sample is left after --focus and --ignore; -l lists the names that they are matched against");
     return std::move(builder).finish();
 }
 

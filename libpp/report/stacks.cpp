@@ -73,7 +73,8 @@ private:
         for (size_t at = 1; at < child_starts_.size(); ++at)
             child_starts_[at] += child_starts_[at - 1];
         children_.resize(child_starts_.back());
-        for_each_child([&](size_t parent, const child& entry) { children_[child_starts_[parent + 1]++] = entry; });
+        for_each_child(
+            [&](size_t parent, const child& entry) { children_[child_starts_[parent + 1]++] = entry; });
     }
 
     stack_node node_of(const child& entry, node_id parent) const {
@@ -87,7 +88,8 @@ private:
             const slice& part = in_.samples.slices[in_.arranged.slices[entry.member].index];
             where = in_.names.place_of(in_.samples, part.key.image, part.cells[entry.index].offset);
         }
-        return {parent, entry.symbol, where.address, where.given ? line_of(in_.samples, *where.given) : source_line{}};
+        return {parent, entry.symbol, where.address,
+                where.given ? line_of(in_.samples, *where.given) : source_line{}};
     }
 
     auto place_key(const child& entry) const {
@@ -106,15 +108,18 @@ private:
         std::vector<child> gathered;
         for (size_t parent = begin; parent < end; ++parent) {
             gathered.clear();
-            for (u32 at = parent == 0 ? 0 : level.frame_ends[parent - 1]; at < level.frame_ends[parent]; ++at) {
+            for (u32 at = parent == 0 ? 0 : level.frame_ends[parent - 1]; at < level.frame_ends[parent];
+                 ++at) {
                 prefetch_children(level.frames, at);
                 const u32 caller = level.frames[at];
                 for (u32 next = child_starts_[caller]; next < child_starts_[caller + 1]; ++next)
                     gathered.push_back(children_[next]);
             }
-            std::ranges::sort(gathered, [&](const child& left, const child& right) { return is_before(left, right); });
+            std::ranges::sort(gathered,
+                              [&](const child& left, const child& right) { return is_before(left, right); });
             for (auto from = gathered.begin(), to = from; from != gathered.end(); from = to) {
-                to = std::find_if(from + 1, gathered.end(), [&](const child& next) { return is_before(*from, next); });
+                to = std::find_if(from + 1, gathered.end(),
+                                  [&](const child& next) { return is_before(*from, next); });
                 add_node({from, to}, static_cast<node_id>(index_of(first) + parent), result);
             }
         }

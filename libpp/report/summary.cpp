@@ -9,7 +9,8 @@ namespace {
 
 // Sorts as the folders of a session do, only to match OProfile: {anon:, {kern}, {root}.
 std::string filing_name(const image& entry) {
-    const bool is_anonymous = entry.is_jit || (entry.offsets == addressing::no_symbol_table && !entry.is_kernel);
+    const bool is_anonymous =
+        entry.is_jit || (entry.offsets == addressing::no_symbol_table && !entry.is_kernel);
     const bool is_module = entry.is_kernel && entry.name.rfind('/') == 0;
     const char kind = is_anonymous ? 'a' : is_module ? 'k' : 'r';
     return kind + entry.name + '/' + entry.build_id;
@@ -17,7 +18,8 @@ std::string filing_name(const image& entry) {
 
 } // namespace
 
-void summarize(const profile& samples, const arrangement& arranged, const report_options& options, report& built) {
+void summarize(const profile& samples, const arrangement& arranged, const report_options& options,
+               report& built) {
     class_sums sums(built.classes.size());
     std::map<u32, app_summary> apps; // by path
     for (const inverted_profile& part : arranged.inverted) {

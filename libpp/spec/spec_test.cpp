@@ -8,7 +8,8 @@ namespace opsift {
 namespace {
 
 TEST(sample_filename, names_each_kind_of_image) {
-    const auto folder = parse_sample_folder("{root}/bin/a b/{dep}/{anon:[vdso]}/77.0x7f00.0x7fff/{cg}/{kern}/ext4");
+    const auto folder =
+        parse_sample_folder("{root}/bin/a b/{dep}/{anon:[vdso]}/77.0x7f00.0x7fff/{cg}/{kern}/ext4");
     ASSERT_TRUE(folder && folder->callee);
     EXPECT_EQ(folder->app.name, "/bin/a b");
     EXPECT_EQ(folder->image.name, "[vdso] (tgid:77 range:0x7f00-0x7fff)");
@@ -25,14 +26,17 @@ TEST(sample_filename, reads_the_fields_of_a_leaf) {
 }
 
 TEST(sample_filename, refuses_other_names) {
-    for (const char* name : {"README", "E.1.0.all.all", "E.1.0.all.all.all.all", ".1.0.all.all.all", "E.all.0.1.1.1", "E.1.0.1x.1.1"})
+    for (const char* name : {"README", "E.1.0.all.all", "E.1.0.all.all.all.all", ".1.0.all.all.all",
+                             "E.all.0.1.1.1", "E.1.0.1x.1.1"})
         EXPECT_FALSE(parse_sample_leaf(name)) << name;
-    for (const char* path : {"{root}/bin/a", "{root}/bin/a/{dep}", "{root}/bin/a/{dep}/lib/b", "{root}/a/{dep}/{root}/b/{cg}"})
+    for (const char* path :
+         {"{root}/bin/a", "{root}/bin/a/{dep}", "{root}/bin/a/{dep}/lib/b", "{root}/a/{dep}/{root}/b/{cg}"})
         EXPECT_FALSE(parse_sample_folder(path)) << path;
 }
 
 TEST(profile_spec, reads_tags_and_takes_other_words_for_names) {
-    const profile_spec spec = parse_profile_spec({"session:a,b,c", "session-exclude:b", "unit-mask:0x10,010", "cpu:1,all", "tid:4,5", "unitmask:0"});
+    const profile_spec spec = parse_profile_spec(
+        {"session:a,b,c", "session-exclude:b", "unit-mask:0x10,010", "cpu:1,all", "tid:4,5", "unitmask:0"});
     EXPECT_EQ(spec.sessions, (word_list{"a", "c"}));
     EXPECT_EQ(spec.unit_masks, (std::vector<u64>{16, 8}));
     EXPECT_TRUE(spec.cpus.empty());
@@ -41,14 +45,16 @@ TEST(profile_spec, reads_tags_and_takes_other_words_for_names) {
 }
 
 TEST(profile_spec, refuses_what_would_be_misread) {
-    for (const word_list& words : std::vector<word_list>{{"event:A", "event:B"}, {"count:100x"}, {"session-exclude:current"}, {"image:"}})
+    for (const word_list& words : std::vector<word_list>{
+             {"event:A", "event:B"}, {"count:100x"}, {"session-exclude:current"}, {"image:"}})
         EXPECT_THROW(parse_profile_spec(words), error) << words.front();
 }
 
 TEST(profile_spec, puts_the_words_outside_the_braces_on_both_sides) {
     EXPECT_EQ(split_sides({"{", "a", "}", "x", "{}"}), (std::vector<word_list>{{"x", "a"}, {"x"}}));
     EXPECT_EQ(split_sides({"{}", "{}"}).size(), 1U);
-    for (const word_list& words : std::vector<word_list>{{"{", "a", "}"}, {"{}", "{", "b", "}"}, {"}"}, {"{", "{", "}", "}"}})
+    for (const word_list& words :
+         std::vector<word_list>{{"{", "a", "}"}, {"{}", "{", "b", "}"}, {"}"}, {"{", "{", "}", "}"}})
         EXPECT_THROW(split_sides(words), error);
 }
 

@@ -12,14 +12,16 @@ class demo_session : public ::testing::Test {
 protected:
     // Each function's line is its position here.
     const scratch folder;
-    const test_program app{folder, "demo", "void hot(void) {}\nvoid cold(void) {}\nint main(void) { return 0; }\n"};
+    const test_program app{folder, "demo",
+                           "void hot(void) {}\nvoid cold(void) {}\nint main(void) { return 0; }\n"};
     const test_program library{folder, "libmix.so", "void mix(void) {}\n", "-O0 -shared -fPIC"};
     const session_builder session{folder};
 
     // 60 samples in hot, 10 in cold and 30 in mix, filed as `where` says.
     void add_usual_samples(test_samples where = {}) const {
         where.app = app.path();
-        where.entries = {{app.offset_of("hot"), 45}, {app.offset_of("hot") + 1, 15}, {app.offset_of("cold"), 10}};
+        where.entries = {
+            {app.offset_of("hot"), 45}, {app.offset_of("hot") + 1, 15}, {app.offset_of("cold"), 10}};
         session.add(where);
         where.image = library.path();
         where.entries = {{library.offset_of("mix"), 30}};

@@ -13,10 +13,32 @@ namespace opsift {
 namespace {
 
 // By the letter that stands for them.
-constexpr std::array<std::string_view, 26> builtin_types{
-    "signed char", "bool", "char", "double", "long double", "float", "__float128", "unsigned char", "int",
-    "unsigned int", "", "long", "unsigned long", "__int128", "unsigned __int128", "", "", "", "short",
-    "unsigned short", "", "void", "wchar_t", "long long", "unsigned long long", "..."};
+constexpr std::array<std::string_view, 26> builtin_types{"signed char",
+                                                         "bool",
+                                                         "char",
+                                                         "double",
+                                                         "long double",
+                                                         "float",
+                                                         "__float128",
+                                                         "unsigned char",
+                                                         "int",
+                                                         "unsigned int",
+                                                         "",
+                                                         "long",
+                                                         "unsigned long",
+                                                         "__int128",
+                                                         "unsigned __int128",
+                                                         "",
+                                                         "",
+                                                         "",
+                                                         "short",
+                                                         "unsigned short",
+                                                         "",
+                                                         "void",
+                                                         "wchar_t",
+                                                         "long long",
+                                                         "unsigned long long",
+                                                         "..."};
 
 constexpr std::pair<std::string_view, std::string_view> operators[] = {
     {"cl", "()"}, {"ix", "[]"}, {"aS", "="}, {"eq", "=="}, {"ne", "!="}, {"pp", "++"},
@@ -52,7 +74,8 @@ private:
 class common_name {
 public:
     // A NUL must follow the name.
-    explicit common_name(std::string_view mangled) : at_(mangled.data() + 2), end_(mangled.data() + mangled.size()) {}
+    explicit common_name(std::string_view mangled)
+        : at_(mangled.data() + 2), end_(mangled.data() + mangled.size()) {}
 
     bool append_to(std::string& printed) {
         const bool is_const = at_[0] == 'N' && at_[1] == 'K';
@@ -68,7 +91,9 @@ public:
         if (result_end == name.size())
             printed += since(0);
         else
-            printed.append(text_.data() + name.size(), result_end - name.size()).append(name).append(since(result_end));
+            printed.append(text_.data() + name.size(), result_end - name.size())
+                .append(name)
+                .append(since(result_end));
         return true;
     }
 
@@ -100,7 +125,8 @@ private:
         if (size > static_cast<size_t>(end_ - at_))
             return false;
         const std::string_view name(std::exchange(at_, at_ + size), size);
-        return name.starts_with("_GLOBAL_") ? name.starts_with("_GLOBAL__N") && put("(anonymous namespace)") : put(name);
+        return name.starts_with("_GLOBAL_") ? name.starts_with("_GLOBAL__N") && put("(anonymous namespace)")
+                                            : put(name);
     }
 
     // `own` is the name of the class so far, for its constructors; it becomes this name.
@@ -110,12 +136,14 @@ private:
         if (is_digit(*at_) || take('L')) {
             is_read = source_name();
             own = since(start);
-        } else if ((*at_ == 'C' && at_[1] >= '1' && at_[1] <= '3') || (*at_ == 'D' && at_[1] >= '0' && at_[1] <= '2')) {
+        } else if ((*at_ == 'C' && at_[1] >= '1' && at_[1] <= '3') ||
+                   (*at_ == 'D' && at_[1] >= '0' && at_[1] <= '2')) {
             is_read = is_function && (*at_ == 'C' || put("~")) && put(own) && at_[2] != 'B';
             is_constructor_ = true;
             at_ += 2;
         } else if (is_function && at_ != end_) {
-            const auto* known = std::ranges::find(operators, std::string_view(at_, 2), [](const auto& entry) { return entry.first; });
+            const auto* known = std::ranges::find(operators, std::string_view(at_, 2),
+                                                  [](const auto& entry) { return entry.first; });
             is_read = known != std::end(operators) && put("operator") && put(known->second);
             own = {};
             at_ += is_read ? 2 : 0;
@@ -128,8 +156,9 @@ private:
     // After the S.
     bool substitution() {
         constexpr std::string_view letters = "absiod";
-        constexpr std::array<std::string_view, 6> names{"std::allocator", "std::basic_string", "std::string",
-                                                        "std::istream",   "std::ostream",      "std::iostream"};
+        constexpr std::array<std::string_view, 6> names{"std::allocator", "std::basic_string",
+                                                        "std::string",    "std::istream",
+                                                        "std::ostream",   "std::iostream"};
         if (*at_ < 'a')
             return put(substitutions_.at(index(36)));
         const size_t known = letters.find(*at_++);
@@ -157,7 +186,8 @@ private:
             const bool is_arguments = size_ != start && *at_ == 'I';
             if (is_function && is_constructor_ && !is_arguments)
                 return false;
-            if (!(is_arguments ? template_arguments(is_function) : (size_ == start || put("::")) && unqualified_name(own, is_function)))
+            if (!(is_arguments ? template_arguments(is_function)
+                               : (size_ == start || put("::")) && unqualified_name(own, is_function)))
                 return false;
             if (is_function)
                 ends_in_arguments_ = is_arguments;
@@ -215,7 +245,8 @@ private:
         const char kind = *at_;
         if (kind == 'S' && at_[1] != 't') {
             ++at_;
-            return substitution() && (*at_ != 'I' || (template_arguments(false) && substitutions_.add(since(start))));
+            return substitution() &&
+                   (*at_ != 'I' || (template_arguments(false) && substitutions_.add(since(start))));
         }
         bool is_read = false;
         if (take('P') || take('R') || take('O') || take('K'))

@@ -10,7 +10,8 @@ namespace {
 // Our own symbols are a fair sample of real names, and c++filt is libiberty.
 TEST(common_names, are_spelt_as_the_library_spells_them) {
     const scratch folder;
-    const std::string names = output_of(folder, "nm '" + build_dir() + "/libpp.a' | grep -o ' _Z.*' | cut -c2- | sort -u | tee names");
+    const std::string names = output_of(
+        folder, "nm '" + build_dir() + "/libpp.a' | grep -o ' _Z.*' | cut -c2- | sort -u | tee names");
     const std::string spelt = output_of(folder, "c++filt -i <names");
     std::string_view expected = spelt;
     size_t taken = 0;
@@ -25,7 +26,8 @@ TEST(common_names, are_spelt_as_the_library_spells_them) {
 }
 
 TEST(common_names, leave_the_rest_to_the_library) {
-    for (const char* name : {"_Z", "_ZN1a", "_Z9short", "_Z1fS_", "_Z1fPFvvE", "_Z1fIRiEvOT_", "_Z1fv.cold", "_ZNSsC1Ev", "_ZTV1a"}) {
+    for (const char* name : {"_Z", "_ZN1a", "_Z9short", "_Z1fS_", "_Z1fPFvvE", "_Z1fIRiEvOT_", "_Z1fv.cold",
+                             "_ZNSsC1Ev", "_ZTV1a"}) {
         std::string printed;
         EXPECT_FALSE(append_common_name(name, printed)) << name;
         EXPECT_EQ(printed, "");

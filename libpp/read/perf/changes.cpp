@@ -79,7 +79,8 @@ void change_queue::apply(const entry& change, const event_table& events, recordi
         target.add(fork);
     } else if (change.type == record_type::kernel_symbol) {
         constexpr u16 unregister_flag = 1;
-        kernel_symbol_record symbol{.start = body.read<u64>(), .length = body.read<u32>(), .clock = change.clock};
+        kernel_symbol_record symbol{
+            .start = body.read<u64>(), .length = body.read<u32>(), .clock = change.clock};
         body.skip(sizeof(u16)); // its type
         symbol.is_removed = (body.read<u16>() & unregister_flag) != 0;
         symbol.name = body.take_string(body.left());

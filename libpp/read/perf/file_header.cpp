@@ -39,7 +39,8 @@ file_header parse_file_header(std::string_view head, const std::string& name) {
              has_perf_magic(head) ? "the PERFFILE format, which perf dropped in 2012, is not supported"
                                   : "not a perf.data file");
     file_header header{.order = head.starts_with('P') ? std::endian::little : std::endian::big};
-    const u64 size = head.size() < pipe_header_size ? pipe_header_size : load<u64>(head.data() + 8, header.order);
+    const u64 size =
+        head.size() < pipe_header_size ? pipe_header_size : load<u64>(head.data() + 8, header.order);
     if (size != pipe_header_size && size != featureless_header_size && size != full_header_size)
         fail("{}: offset 8: no perf.data header has the size {}", name, size);
     if (head.size() < size)
@@ -90,7 +91,8 @@ bool read_features(const file_header& header, const section_reader& read, metada
     for (size_t bit = 0; bit < header.features.size(); ++bit) {
         if (!header.features[bit])
             continue;
-        const std::optional<std::string> entry = read({std::exchange(slot, slot + section_size), section_size});
+        const std::optional<std::string> entry =
+            read({std::exchange(slot, slot + section_size), section_size});
         if (!entry)
             return false;
         byte_cursor fields(*entry, header.order, facts.input_name());

@@ -27,7 +27,8 @@ byte_source source_at(std::shared_ptr<const regular_file> file, u64 offset) {
 
 section_reader sections_of(const regular_file& file) {
     return [&file](section part) -> std::optional<std::string> {
-        if (part.offset > file.size() || part.size > std::min<u64>(file.size() - part.offset, most_section_bytes))
+        if (part.offset > file.size() ||
+            part.size > std::min<u64>(file.size() - part.offset, most_section_bytes))
             return std::nullopt;
         std::string bytes(static_cast<size_t>(part.size), '\0');
         return file.read_at(part.offset, bytes) == bytes.size() ? std::optional(bytes) : std::nullopt;
@@ -60,8 +61,8 @@ public:
         read_features_from(sections_of(file));
 
         const std::shared_ptr<const regular_file> borrowed(std::shared_ptr<void>(), &file);
-        others.parts.insert(others.parts.begin(),
-                            {run_named(file.path()), [&] { return source_at(borrowed, header_.data.offset); }});
+        others.parts.insert(others.parts.begin(), {run_named(file.path()),
+                                                   [&] { return source_at(borrowed, header_.data.offset); }});
         others.can_reopen = true;
         others.total_size += file.size();
         read_records(others, request_, facts_, target_);
@@ -83,12 +84,14 @@ public:
             position += got;
             return got;
         };
-        read_records({{{run_named(source.name()), [&] { return byte_source(next); }}}}, request_, facts_, target_);
+        read_records({{{run_named(source.name()), [&] { return byte_source(next); }}}}, request_, facts_,
+                     target_);
         // Damage may have stopped the reading short of the features.
         const u64 data_end = header_.data.offset + header_.data.size;
         std::string after(record_block::capacity, '\0');
         while (position < data_end &&
-               next(std::span(after).first(std::min<u64>(after.size(), data_end - position))) > 0) {}
+               next(std::span(after).first(std::min<u64>(after.size(), data_end - position))) > 0) {
+        }
         after = header_.data.size == 0 ? "" : source.read_rest(most_section_bytes);
         read_features_from(sections_of(after, data_end));
     }
@@ -110,20 +113,23 @@ public:
 
 private:
     record_run run_named(const std::string& name) const {
-        return {name, header_.data.offset, header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt};
+        return {name, header_.data.offset,
+                header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt};
     }
 
     void read_features_from(const section_reader& read) {
         if (header_.is_pipe)
             return;
         if (header_.data.size == 0)
-            request_.messages->warn(fmt::format("warning: {} is incomplete: perf record did not finish it. Its "
-                                                "samples count, but build ids cannot be checked.",
-                                                facts_.input_name()));
+            request_.messages->warn(
+                fmt::format("warning: {} is incomplete: perf record did not finish it. Its "
+                            "samples count, but build ids cannot be checked.",
+                            facts_.input_name()));
         else if (!read_features(header_, read, facts_))
-            request_.messages->warn(fmt::format("warning: {} is truncated or damaged after its records, where "
-                                                "event names and build ids are kept.",
-                                                facts_.input_name()));
+            request_.messages->warn(
+                fmt::format("warning: {} is truncated or damaged after its records, where "
+                            "event names and build ids are kept.",
+                            facts_.input_name()));
     }
 
     const read_request& request_;
@@ -153,7 +159,8 @@ record_inputs thread_files(const std::string& directory) {
     record_inputs inputs;
     for (const auto& entry : paths) {
         const std::string& path = entry.second;
-        inputs.parts.push_back({{path}, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
+        inputs.parts.push_back(
+            {{path}, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
         inputs.total_size += regular_file(path).size();
     }
     return inputs;

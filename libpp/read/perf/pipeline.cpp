@@ -99,7 +99,8 @@ private:
                 return false;
             scan.scan(block);
             if (scan.changes() > reader.bytes_read() + most_extra_changes)
-                fail("{}: more mappings and processes than an input of its size can hold", facts_.input_name());
+                fail("{}: more mappings and processes than an input of its size can hold",
+                     facts_.input_name());
             if (is_second_reading_ ? block.number >= *first_dropped_ : !first_dropped_) {
                 held_.push_back(std::move(block));
                 spare_.pop_back();
@@ -120,7 +121,8 @@ private:
     }
 
     void limit_held_blocks(scanner& scan) {
-        const auto waiting = std::ranges::find_if(held_, [&](auto& block) { return block.latest > scan.settled(); });
+        const auto waiting =
+            std::ranges::find_if(held_, [&](auto& block) { return block.latest > scan.settled(); });
         const auto count = static_cast<size_t>(held_.end() - waiting);
         if (inputs_.can_reopen && count > most_held_of_file) {
             first_dropped_ = held_.front().number;
@@ -135,7 +137,7 @@ private:
     void release(u64 time, const scanner& scan) {
         changes_.apply_until(time, events_, target_);
         const u64 first_time = scan.first_sample_time();
-if (first_time != end_of_time && (first_time <= time || !events_.is_timed()))
+        if (first_time != end_of_time && (first_time <= time || !events_.is_timed()))
             target_.start_at(first_time);
         deferred_.settle(held_.empty() ? 0 : held_.front().number, target_.counter(0));
         for (; !held_.empty() && held_.front().latest <= time; held_.pop_front())
@@ -149,8 +151,9 @@ if (first_time != end_of_time && (first_time <= time || !events_.is_timed()))
             unknown_ids += decoder.unknown_ids();
         }
         if (short_records > 0)
-            request_.messages->warn(fmt::format("warning: {}: skipped incomplete records, too short for their layout: {}",
-                                                facts_.input_name(), short_records));
+            request_.messages->warn(
+                fmt::format("warning: {}: skipped incomplete records, too short for their layout: {}",
+                            facts_.input_name(), short_records));
         if (unknown_ids > 0)
             request_.messages->warn(fmt::format("warning: {}: skipped samples with an unknown event id: {}",
                                                 facts_.input_name(), unknown_ids));
@@ -173,7 +176,8 @@ if (first_time != end_of_time && (first_time <= time || !events_.is_timed()))
 
 } // namespace
 
-void read_records(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target) {
+void read_records(const record_inputs& inputs, const read_request& request, metadata& facts,
+                  recording& target) {
     pipeline(inputs, request, facts, target).run();
 }
 

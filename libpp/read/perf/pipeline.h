@@ -1,8 +1,8 @@
 // Reads runs of records into a recording, without ever sorting the samples.
 //
 // A sample depends only on what its process had mapped at its time, and the recording remembers that. So one
-// thread reads and scans a batch of blocks while the others count the samples of earlier ones. A block is held
-// until perf's round markers show that every change up to its last sample has been seen.
+// thread reads and scans a batch of blocks while the others count the samples of earlier ones. A block is
+// held until perf's round markers show that every change up to its last sample has been seen.
 //
 // Old files and directories have no markers. If too much has to be held, a file is read to its end for the
 // changes and then again for the samples; a pipe has its oldest blocks counted regardless.
@@ -28,6 +28,7 @@ struct record_inputs {
 };
 
 // Warns of the records that it had to leave out.
-void read_records(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target);
+void read_records(const record_inputs& inputs, const read_request& request, metadata& facts,
+                  recording& target);
 
 } // namespace opsift::perf

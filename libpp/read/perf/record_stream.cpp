@@ -76,8 +76,8 @@ std::string_view record_stream::next_plain_record() {
         if (const std::string_view inner = take_record(inner_); !inner.empty())
             return inner;
         if (is_over_)
- break;
- if (is_draining_) {
+            break;
+        if (is_draining_) {
             inner_.refill(largest_record, [&](std::span<char> buffer) { return decompress(buffer); });
         } else if (const std::string_view outer = take_record(outer_); !outer.empty()) {
             const record entry = record_at(outer.data(), order_);
@@ -160,8 +160,9 @@ void record_stream::finish() {
 
 void record_stream::stop(std::string_view reason) {
     is_over_ = true;
-    messages_.warn(fmt::format("warning: {} is truncated or incomplete: {}. The samples before offset {} count.",
-                               run_.name, reason, run_.offset + read_ - outer_.rest().size()));
+    messages_.warn(
+        fmt::format("warning: {} is truncated or incomplete: {}. The samples before offset {} count.",
+                    run_.name, reason, run_.offset + read_ - outer_.rest().size()));
 }
 
 } // namespace opsift::perf

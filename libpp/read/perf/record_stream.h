@@ -30,7 +30,9 @@ struct record_block {
     u64 settled_before = 0; // the time up to which all records had been seen before it
     u64 latest = 0;         // the greatest time in it or before it
 
-    u64 position_of(const record& entry) const { return number * capacity + (entry.body.data() - bytes.get()); }
+    u64 position_of(const record& entry) const {
+        return number * capacity + (entry.body.data() - bytes.get());
+    }
 
     template <class Visit>
     void for_each(std::endian order, Visit visit) const {

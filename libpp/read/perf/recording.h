@@ -52,8 +52,8 @@ public:
     // The request's time window counts from the first sample that is added here.
     void add(const sample& taken);
 
-    // Throws, naming the input, if it had no samples, or they lack the times or data addresses that were asked
-    // for.
+    // Throws, naming the input, if it had no samples, or they lack the times or data addresses that were
+    // asked for.
     profile finish(description described) &&;
 
     // For a reader that counts on several threads, while it adds no changes. `worker` is below the request's

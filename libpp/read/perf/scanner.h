@@ -1,5 +1,6 @@
 // The part of reading that must go record by record: it collects the few records that are not samples, and
-// works out up to which time nothing more can come. Samples are left in their blocks, for any thread to count.
+// works out up to which time nothing more can come. Samples are left in their blocks, for any thread to
+// count.
 #pragma once
 
 #include "libpp/read/perf/changes.h"
