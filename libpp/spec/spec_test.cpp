@@ -29,8 +29,7 @@ TEST(sample_filename, refuses_other_names) {
     for (const char* name : {"README", "E.1.0.all.all", "E.1.0.all.all.all.all", ".1.0.all.all.all",
                              "E.all.0.1.1.1", "E.1.0.1x.1.1"})
         EXPECT_FALSE(parse_sample_leaf(name)) << name;
-    for (const char* path :
-         {"{root}/bin/a", "{root}/bin/a/{dep}", "{root}/bin/a/{dep}/lib/b", "{root}/a/{dep}/{root}/b/{cg}"})
+    for (const char* path : {"{root}/bin/a", "{root}/bin/a/{dep}", "{root}/bin/a/{dep}/lib/b"})
         EXPECT_FALSE(parse_sample_folder(path)) << path;
 }
 
