@@ -108,7 +108,8 @@ read_request pipeline::request(bool wants_stacks) {
             .data_addresses = given_.has("data-addresses"),
             .time = time_window_of(given_),
             .pool = pool_,
-            .messages = &messages_};
+            .messages = &messages_,
+            .programs = &programs_};
 }
 
 profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how) {

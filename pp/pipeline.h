@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libpp/image/image_library.h"
+#include "libpp/image/program_library.h"
 #include "libpp/read/readers.h"
 #include "libpp/spec/counter_list.h"
 #include "pp/settings.h"
@@ -62,6 +63,7 @@ private:
     std::string default_notice_;
     workers pool_;
     image_library images_;
+    program_library programs_{images_};
     double start_;
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };

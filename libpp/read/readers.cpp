@@ -4,6 +4,7 @@
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
 #include "libpp/read/script/script_reader.h"
 #include "libpp/read/session/session_reader.h"
@@ -29,6 +30,7 @@ struct input_format {
 
 // In the order in which they are tried: the loosest comes last.
 constexpr input_format input_formats[] = {
+    {"perf.data", is_perf_data, read_perf_data, true, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
     {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true},
@@ -55,10 +57,6 @@ bool is_archive(const std::string& path) {
            is_directory(path + std::string(archived_profiles));
 }
 
-bool is_threaded_recording(const std::string& path) {
-    return is_regular_file(path + "/data");
-}
-
 void check_request(const input_format& format, const std::string& name, const read_request& request) {
     if (request.time && !format.has_times)
         fail("{}: --time needs the time of each sample, which {} do not have", name, format.name);
@@ -68,6 +66,8 @@ void check_request(const input_format& format, const std::string& name, const re
 }
 
 profile read_file_of_any_format(const std::string& path, const read_request& request) {
+    if (path != "-" && is_directory(path))
+        return read_perf_directory(path, request);
     input_stream source(path);
     if (trim(without_bom(source.head())).empty() && source.head().size() < input_stream::head_size)
         fail("{}: the file is empty, so it has no samples", source.name());
@@ -129,7 +129,7 @@ selection read_and_select(const input_place& place, const selector& wanted, read
 } // namespace
 
 std::vector<input_place> locate_inputs(const std::string& path) {
-    if (path == "-" || !is_directory(path) || is_threaded_recording(path))
+    if (path == "-" || !is_directory(path) || is_perf_directory(path))
         return {{path, path}};
     if (is_session_dir(path))
         return {{.name = path, .path = path, .is_session = true}};
@@ -168,8 +168,7 @@ void drop_companion_files(std::vector<input_place>& places) {
 
 bool names_a_profile(const std::string& word, bool is_lenient) {
     if (is_directory(word))
-        return is_session_dir(word) || is_one_session(word) || is_archive(word) ||
-               is_threaded_recording(word);
+        return is_session_dir(word) || is_one_session(word) || is_archive(word) || is_perf_directory(word);
     // A pipe cannot be looked at without being used up.
     if (word == "-" || !is_regular_file(word))
         return word == "-" || exists(word);
