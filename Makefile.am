@@ -37,3 +37,4 @@ include pp/local.mk
 include doc/local.mk
 include testsuite/local.mk
 include testsuite/bench/local.mk
+include testsuite/example/local.mk

@@ -5,9 +5,11 @@
 namespace opsift {
 
 std::unique_ptr<output> open_destination(const arguments& given) {
-    if (!given.has("output-file"))
-        return std::make_unique<output>();
-    const std::string path = given.value("output-file");
+    return given.has("output-file") ? open_destination(given, given.value("output-file"))
+                                    : std::make_unique<output>();
+}
+
+std::unique_ptr<output> open_destination(const arguments& given, const std::string& path) {
     std::vector<std::string> inputs = given.values("input");
     for (const std::string& baseline : given.values("baseline"))
         inputs.push_back(baseline);

@@ -11,4 +11,7 @@ namespace opsift {
 // The file of --output-file, or standard output. Throws if that file is one of the inputs.
 std::unique_ptr<output> open_destination(const arguments& given);
 
+// The same for any path.
+std::unique_ptr<output> open_destination(const arguments& given, const std::string& path);
+
 } // namespace opsift

@@ -8,3 +8,9 @@ libtools_a_SOURCES += \
 
 bin_PROGRAMS += opreport
 opreport_SOURCES = pp/opreport.cpp pp/opreport_options.cpp pp/opreport_options.h
+
+bin_PROGRAMS += opannotate oparchive opgprof opimport
+opannotate_SOURCES = pp/opannotate.cpp
+oparchive_SOURCES = pp/oparchive.cpp
+opgprof_SOURCES = pp/opgprof.cpp
+opimport_SOURCES = pp/opimport.cpp

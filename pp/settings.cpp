@@ -86,6 +86,14 @@ option_group selection_options() {
     return {"Selection:", options};
 }
 
+std::vector<option> pick_options(const option_group& group, std::initializer_list<std::string_view> names) {
+    std::vector<option> picked;
+    for (const option& entry : group.options)
+        if (std::ranges::find(names, entry.name) != names.end())
+            picked.push_back(entry);
+    return picked;
+}
+
 workers workers_of(const arguments& given) {
     if (!given.has("jobs"))
         return usable_workers();

@@ -19,6 +19,9 @@ option_group sample_options();
 // -m, -x, -i, -e, -t and -D.
 option_group selection_options();
 
+// For a program that takes only some of a group.
+std::vector<option> pick_options(const option_group& group, std::initializer_list<std::string_view> names);
+
 // Each throws for a value that is not valid.
 workers workers_of(const arguments& given);
 image_search image_search_of(const arguments& given);

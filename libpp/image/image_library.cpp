@@ -111,6 +111,10 @@ const elf_file* image_library::debug_file_of(const image& wanted) {
                                  : state_->files.debug_file(state_->files.of(wanted), downloads::yes);
 }
 
+std::vector<supporting_file> image_library::supporting_files_of(const image& wanted) {
+    return find_supporting_files(state_->files, wanted);
+}
+
 std::optional<std::string> image_library::find_recorded(const std::string& path,
                                                         const std::string& archive) const {
     return state_->search.find_recorded(path, archive);

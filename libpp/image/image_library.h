@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/image/image_search.h"
+#include "libpp/image/supporting_files.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"
 
@@ -34,6 +35,8 @@ public:
 
     // The image's separate debug file, whose path() says where it was found; null if it has or needs none.
     const elf_file* debug_file_of(const image& wanted);
+
+    std::vector<supporting_file> supporting_files_of(const image& wanted);
 
     // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
     std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;

@@ -9,16 +9,6 @@
 namespace opsift {
 namespace {
 
-// "[x-y]" and "/lib/modules/.../x-y.ko.xz" are both x_y.
-std::string module_name(std::string_view image_name) {
-    std::string_view name = base_name(image_name);
-    if (name.starts_with('[') && name.ends_with(']'))
-        name = name.substr(1, name.size() - 2);
-    std::string spelt(name.substr(0, name.rfind(".ko")));
-    std::ranges::replace(spelt, '-', '_');
-    return spelt;
-}
-
 // A line of /proc/modules is `NAME SIZE USERS DEPENDENTS STATE 0xADDRESS`.
 std::optional<u64> load_address(std::string_view modules, std::string_view name) {
     for (const std::string_view line : split(modules, '\n'))
@@ -78,6 +68,15 @@ std::unique_ptr<symbol_source> open_vmlinux(const binaries& files, const image& 
 
 } // namespace
 
+std::string kernel_module_name(std::string_view image_name) {
+    std::string_view name = base_name(image_name);
+    if (name.starts_with('[') && name.ends_with(']'))
+        name = name.substr(1, name.size() - 2);
+    std::string spelt(name.substr(0, name.rfind(".ko")));
+    std::ranges::replace(spelt, '-', '_');
+    return spelt;
+}
+
 bool is_in_kallsyms(const image& wanted) {
     return wanted.offsets == addressing::module_offset ||
            (wanted.name == kallsyms_image && wanted.offsets != addressing::no_symbol_table);
@@ -89,9 +88,10 @@ const kallsyms& kernel_sources::read(const std::string& path) const {
 
 // A copy of kallsyms seldom comes with a copy of these notes, and is then taken on trust.
 bool kernel_sources::is_other_build(const image& wanted) const {
-    const std::string notes = wanted.offsets == addressing::module_offset
-                                  ? "/sys/module/" + module_name(wanted.name) + "/notes/.note.gnu.build-id"
-                                  : "/sys/kernel/notes";
+    const std::string notes =
+        wanted.offsets == addressing::module_offset
+            ? "/sys/module/" + kernel_module_name(wanted.name) + "/notes/.note.gnu.build-id"
+            : "/sys/kernel/notes";
     const std::optional<std::string> path =
         is_build_id(wanted.build_id) ? search_.find_recorded(notes, wanted.archive) : std::nullopt;
     const std::string id = path ? build_id_in_notes(read_file(*path), std::endian::native) : "";
@@ -114,7 +114,7 @@ std::optional<std::string> kernel_sources::kallsyms_path(const image& wanted) co
 
 std::unique_ptr<symbol_source> kernel_sources::make_module(const image& wanted,
                                                            const std::string& path) const {
-    const std::string name = module_name(wanted.name);
+    const std::string name = kernel_module_name(wanted.name);
     const kallsyms& list = read(path);
     std::optional<u64> start = list.module_start(name);
     if (!start)

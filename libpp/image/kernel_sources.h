@@ -9,6 +9,9 @@ namespace opsift {
 // Whether the image's names come from kallsyms.
 bool is_in_kallsyms(const image& wanted);
 
+// "[x-y]" and "/lib/modules/.../x-y.ko.xz" are both x_y.
+std::string kernel_module_name(std::string_view image_name);
+
 // Any thread may call it. The sources that it makes must not outlive it.
 class kernel_sources {
 public:

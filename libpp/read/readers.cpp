@@ -147,7 +147,7 @@ std::vector<input_place> locate_inputs(const std::string& path) {
     std::vector<input_place> places;
     if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
         for (const auto& entry : boost::filesystem::directory_iterator(folder))
-            places.push_back({path, entry.path().string(), archive});
+            places.push_back({path, entry.path().string(), archive, is_session_dir(entry.path().string())});
     std::ranges::sort(places, {}, &input_place::path);
     if (const std::string folder = archive + std::string(archived_session);
         is_session_dir(folder) || places.empty())

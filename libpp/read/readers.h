@@ -11,7 +11,7 @@
 
 namespace opsift {
 
-// In an archive, the session directory, and the folder in which every entry is a profile of another format.
+// In an archive, the session directory, and the folder in which every entry is one more profile.
 inline constexpr std::string_view archived_session = "/var/lib/oprofile";
 inline constexpr std::string_view archived_profiles = "/var/lib/opsift";
 

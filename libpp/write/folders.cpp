@@ -4,14 +4,61 @@
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
 
+#include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
-
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
 namespace opsift {
+namespace {
 
 namespace fs = boost::filesystem;
+
+class new_file {
+public:
+    new_file(const std::string& folder, std::string_view relative)
+        : path_(fmt::format("{}/{}", folder, relative)) {
+        for (const std::string_view part : split(relative, '/'))
+            if (part == "..")
+                throw error(outside_message(folder, relative));
+        make_folders(path_.substr(0, path_.rfind('/')));
+        fd_ = descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+        if (!fd_)
+            fail_errno(path_);
+    }
+
+    void write(std::string_view bytes) const { write_all(fd_.get(), bytes, path_); }
+
+    void take_attributes_of(const regular_file& source) const {
+        struct stat facts{};
+        const timespec times[] = {{0, UTIME_OMIT}, {static_cast<time_t>(source.mtime()), 0}};
+        if (::fstat(source.fd(), &facts) != 0 || ::fchmod(fd_.get(), (facts.st_mode & 0777) | S_IWUSR) != 0 ||
+            ::futimens(fd_.get(), times) != 0)
+            fail_errno(path_);
+    }
+
+    std::string close() {
+        if (::close(fd_.release()) != 0)
+            fail_errno(path_);
+        return path_;
+    }
+
+private:
+    std::string path_;
+    descriptor fd_;
+};
+
+void move(const std::string& from, const std::string& to) {
+    if (std::rename(from.c_str(), to.c_str()) != 0)
+        fail_errno(to);
+}
+
+} // namespace
 
 void make_folders(const std::string& path) {
     boost::system::error_code problem;
@@ -20,19 +67,115 @@ void make_folders(const std::string& path) {
         fail("{}: {}", path, problem.message());
 }
 
+std::vector<std::string> names_in(const std::string& folder) {
+    std::vector<std::string> names;
+    boost::system::error_code problem;
+    for (fs::directory_iterator entry(folder, problem), end; entry != end; entry.increment(problem))
+        names.push_back(entry->path().filename().string());
+    if (problem)
+        fail("{}: {}", folder, problem.message());
+    std::ranges::sort(names);
+    return names;
+}
+
+std::string tidy_path(std::string_view path) {
+    std::vector<std::string> parts;
+    for (const std::string_view part : split(path, '/')) {
+        if (part == ".." && !parts.empty() && parts.back() != "..")
+            parts.pop_back();
+        else if (!part.empty() && part != "." && (part != ".." || !path.starts_with('/')))
+            parts.emplace_back(part);
+    }
+    return (path.starts_with('/') ? "/" : "") + join(parts, "/");
+}
+
+bool stays_below(std::string_view relative) {
+    const std::string tidy = tidy_path(relative);
+    return !tidy.empty() && tidy != "/" && tidy != ".." && !tidy.starts_with("../");
+}
+
+std::string outside_message(const std::string& folder, std::string_view relative) {
+    return fmt::format("refusing to create file {0}/{1} outside of output directory {0}/", folder, relative);
+}
+
 std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes) {
-    for (const std::string_view part : split(relative, '/'))
-        if (part == "..")
-            fail("refusing to create file {} outside of output directory {}/", relative, folder);
-    std::string path = fmt::format("{}/{}", folder, relative);
-    make_folders(path.substr(0, path.rfind('/')));
-    descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
-    if (!file)
-        fail_errno(path);
-    write_all(file.get(), bytes, path);
-    if (::close(file.release()) != 0)
-        fail_errno(path);
-    return path;
+    new_file file(folder, relative);
+    file.write(bytes);
+    return file.close();
+}
+
+void copy_below(const std::string& folder, std::string_view relative, const std::string& source) {
+    const regular_file original(source);
+    new_file copy(folder, relative);
+    // To the end, since the size of a file in /proc says nothing.
+    std::string buffer(static_cast<size_t>(std::clamp<u64>(original.size(), 4096, u64{1} << 20)), '\0');
+    for (u64 offset = 0; const size_t got = original.read_at(offset, buffer); offset += got)
+        copy.write({buffer.data(), got});
+    copy.take_attributes_of(original);
+    copy.close();
+}
+
+staged_folder::staged_folder(const std::string& final_path) : final_(final_path) {
+    while (final_.size() > 1 && final_.ends_with('/'))
+        final_.pop_back();
+    if (exists(final_) && !is_directory(final_))
+        fail("{}: not a directory", final_);
+    // On the file system of the final folder, so that moving is renaming.
+    std::string near = final_;
+    while (!exists(near))
+        near =
+            near.find('/') == std::string::npos ? "." : near.substr(0, std::max<size_t>(near.rfind('/'), 1));
+    hidden_ = near + "/.opsift-XXXXXX";
+    if (::mkdtemp(hidden_.data()) == nullptr)
+        fail_errno(final_);
+    content_ = scratch_path("content");
+    ::mkdir(content_.c_str(), 0777);
+}
+
+staged_folder::~staged_folder() {
+    boost::system::error_code ignored;
+    fs::remove_all(hidden_, ignored);
+}
+
+void staged_folder::protect(const std::string& input) {
+    if (struct stat facts{}; ::stat(input.c_str(), &facts) == 0)
+        inputs_.emplace(facts.st_dev, facts.st_ino);
+}
+
+void staged_folder::commit() {
+    if (is_directory(final_)) {
+        merge("", true);
+        merge("", false);
+        return;
+    }
+    if (const size_t slash = final_.rfind('/'); slash != std::string::npos && slash != 0)
+        make_folders(final_.substr(0, slash));
+    move(content_, final_);
+}
+
+void staged_folder::merge(const std::string& relative, bool is_trial) const {
+    for (const std::string& name : names_in(content_ + relative)) {
+        const std::string below = fmt::format("{}/{}", relative, name);
+        const std::string source = content_ + below;
+        const std::string target = final_ + below;
+        struct stat old{};
+        const bool is_there = ::lstat(target.c_str(), &old) == 0;
+        if (is_there && is_directory(source)) {
+            if (S_ISLNK(old.st_mode))
+                fail("{}: {} is a link", outside_message(final_, below.substr(1) + "/..."), target);
+            if (!S_ISDIR(old.st_mode))
+                fail("{}: not a directory", target);
+            merge(below, is_trial);
+        } else if (!is_trial) {
+            move(source, target);
+        } else if (is_there && !S_ISREG(old.st_mode) && !S_ISLNK(old.st_mode)) {
+            fail("{}: not a regular file", target);
+        } else if (::stat(target.c_str(), &old) == 0 && inputs_.contains({old.st_dev, old.st_ino})) {
+            fail("input and output files are identical: {}", target);
+        } else if (::access((final_ + relative).c_str(), W_OK) != 0) {
+            fail_errno(final_ + relative);
+        }
+    }
 }
 
 } // namespace opsift

@@ -1,15 +1,62 @@
 // Writing trees of files whose names come from a profile, and so cannot be trusted.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace opsift {
 
 // Like mkdir -p.
 void make_folders(const std::string& path);
 
-// Writes FOLDER/RELATIVE, making its folders, and returns that path. Throws if `relative` has a `..` in it.
+// What a folder holds, sorted.
+std::vector<std::string> names_in(const std::string& folder);
+
+// Without `.` and `..`, as far as the text alone allows.
+std::string tidy_path(std::string_view path);
+
+// Whether FOLDER/RELATIVE is below FOLDER, once it is tidied.
+bool stays_below(std::string_view relative);
+
+std::string outside_message(const std::string& folder, std::string_view relative);
+
+// These write FOLDER/RELATIVE, making its folders. They throw if `relative` has a `..` in it.
+// Returns the file's path.
 std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes);
+// The copy keeps the modification time, in whole seconds, and the permissions, plus write for the owner.
+void copy_below(const std::string& folder, std::string_view relative, const std::string& source);
+
+// Files are written in a hidden folder, and moved to their places only once all of them are whole.
+class staged_folder {
+public:
+    explicit staged_folder(const std::string& final_path);
+    staged_folder(const staged_folder&) = delete;
+    staged_folder& operator=(const staged_folder&) = delete;
+    // Removes what was not committed.
+    ~staged_folder();
+
+    // Where to write.
+    const std::string& path() const { return content_; }
+    // Where to put other things, which go with this object. It is on the same file system.
+    std::string scratch_path(std::string_view name) const { return hidden_ + "/" + std::string(name); }
+
+    // Names a file that commit() must not replace.
+    void protect(const std::string& input);
+
+    // Replaces files of the same names and leaves the others. Throws, before anything is moved, if it would
+    // replace an input or anything but a file, or go through a link to a folder.
+    void commit();
+
+private:
+    void merge(const std::string& relative, bool is_trial) const;
+
+    std::string final_;
+    std::string hidden_;
+    std::string content_;
+    std::set<std::pair<unsigned long long, unsigned long long>> inputs_; // devices and inodes
+};
 
 } // namespace opsift

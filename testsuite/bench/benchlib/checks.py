@@ -13,6 +13,8 @@ from .scenarios import Scenario
 
 def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path | None) -> str:
     """`ours` and `peer` are report files; `peer` is None if there is none."""
+    if peer and scenario.program == "opannotate":
+        return _compare_text(_annotated_lines(ours), _annotated_lines(peer))
     if peer and scenario.is_xml:
         return _compare_text(_elements(ours), _elements(peer))
     if peer and scenario.is_of_session:
@@ -36,6 +38,12 @@ def _lines(scenario: Scenario, report: Path) -> Iterator[bytes]:
     with open(report, "rb") as file:
         lines = (b"Counted" if line.startswith(b"Counted ") else line for line in file)
         yield from _with_ties_sorted(lines) if scenario.is_call_graph else lines
+
+
+def _annotated_lines(report: Path) -> list[bytes]:
+    """The distinct lines that show samples. Ties have no defined order, and OProfile at times repeats itself."""
+    with open(report, "rb") as lines:
+        return sorted(set(filter(re.compile(rb" \* Total| *\*? *\d+ +[\d.e-]+[ \n]|.* total: ").match, lines)))
 
 
 def _elements(report: Path) -> Iterator[object]:

@@ -18,6 +18,7 @@ TOOL_FUNCTIONS = 3_000
 DAEMON_FUNCTIONS = 5_000
 LIBRARIES = 36
 FUNCTIONS_PER_UNIT = 400
+HEADER_LINES = 900
 
 
 @dataclass(eq=False)
@@ -70,6 +71,7 @@ def _build(path: Path, invent: Callable[[random.Random], str], count: int) -> Im
             unit = f"unit{len(objects):03}"
             unit_symbols = symbols[first:first + FUNCTIONS_PER_UNIT]
             source = _unit_source(rng, f"/src/{path.stem}", unit, unit_symbols)
+            _write_source_files(path.parent / "sources", source)
             objects.append(unit + ".o")
             subprocess.run(["as", "--gdwarf-5", f"--debug-prefix-map={scratch}=/src", "-o", objects[-1]],
                            input=source, text=True, cwd=scratch, check=True)
@@ -90,10 +92,19 @@ def _unit_source(rng: random.Random, folder: str, unit: str, symbols: list[str])
         out.append(f".p2align 4\n.type {symbol}, @function\n{symbol}:")
         for row in range(1 + min(int(rng.lognormvariate(1.7, 0.9)), 200)):
             line += rng.randint(1, 3)
-            place = f"2 {rng.randint(1, 900)}" if row and rng.random() < 0.2 else f"1 {line}"
+            place = f"2 {rng.randint(1, HEADER_LINES)}" if row and rng.random() < 0.2 else f"1 {line}"
             out.append(f".loc {place}\nnop\n.skip {4 * rng.randint(1, 8) - 1}, 0x90")
         out.append(f"ret\n.size {symbol}, .-{symbol}")
     return "\n".join(out) + "\n"
+
+
+def _write_source_files(root: Path, assembly: str) -> None:
+    """Filler for the files that a unit's line rows refer to, at their paths below `root`."""
+    last_lines = {"1": max(map(int, re.findall(r"\.loc 1 (\d+)", assembly))), "2": HEADER_LINES}
+    for number, name in re.findall(r'\.file ([12]) "/(.*)"', assembly):
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"    {path.stem}({line});\n" for line in range(1, last_lines[number] + 1)))
 
 
 def _output(*command: str | Path) -> str:

@@ -18,11 +18,12 @@ PERF_FOLDED_ROW = rb"(\d+) "
 class Scenario:
     name: str
     workload: str
-    options: str  # of opreport
+    options: str
     row: bytes | None = None
-    perf_options: str | None = None  # without them the peer is OProfile's opreport
+    perf_options: str | None = None  # without them the peer is OProfile's program
     perf_row: bytes = PERF_ROW
     other_peer: str | None = None  # a command that takes the input last; perf_row, if not empty, is for its report
+    program: str = "opreport"
 
     @property
     def is_of_session(self) -> bool:
@@ -30,7 +31,7 @@ class Scenario:
 
     @property
     def needs_lines(self) -> bool:
-        return "-g" in self.options.split()
+        return ("-s" if self.program == "opannotate" else "-g") in self.options.split()
 
     @property
     def is_call_graph(self) -> bool:
@@ -40,9 +41,11 @@ class Scenario:
     def is_xml(self) -> bool:
         return "-X" in self.options.split()
 
-    def opreport_command(self, folder: Path, source: Path) -> list[str | Path]:
+    def command(self, folder: Path, source: Path) -> list[str | Path]:
         where = [f"--session-dir={source}"] if self.is_of_session else ["--input", str(source)]
-        return [folder / "opreport", *self.options.split(), *where]
+        if self.program == "opannotate" and self.needs_lines:
+            where.append(f"--search-dirs={source.parents[1]}/images/sources")
+        return [folder / self.program, *self.options.split(), *where]
 
     def perf_command(self, source: Path) -> list[str | Path]:
         return [*PERF_REPORT.split(), *(self.perf_options or "").split(), "-i", source]
@@ -57,6 +60,10 @@ SCENARIOS = [
     Scenario("deep-symbols", "deep", "-l", SYMBOL_ROW),
     Scenario("deep-details", "deep", "-l -d -g", ADDRESS_ROW),
     Scenario("arcs", "arcs", "-c"),
+    Scenario("small-source", "small", "-s", program="opannotate"),
+    Scenario("deep-source", "deep", "-s", program="opannotate"),
+    Scenario("small-assembly", "small", "-a -t 1", program="opannotate"),
+    Scenario("deep-assembly", "deep", "-a -t 1", program="opannotate"),
     Scenario("perf-flat", "perf-flat", "-l", SYMBOL_ROW, PERF_FLAT),
     Scenario("perf-stacks", "perf-stacks", "--format=folded --weight=samples", FOLDED_ROW,
              "-g folded,0,caller,count --sort comm", PERF_FOLDED_ROW),

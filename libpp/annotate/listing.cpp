@@ -1,0 +1,165 @@
+#include "libpp/annotate/listing.h"
+
+#include "libpp/format/percent.h"
+#include "libpp/report/costs.h"
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+constexpr size_t count_width = 6;
+constexpr size_t titled_count_width = 10;
+constexpr size_t share_width = 8; // with the space before it
+constexpr size_t titled_width = titled_count_width + share_width;
+constexpr size_t number_width = 7;
+
+void write_cells(const report& samples, cost_list costs, size_t width, text_buffer& out) {
+    for (const class_id column : samples.classes.ids()) {
+        cost value;
+        if (!costs.empty() && costs.front().of == column) {
+            value = costs.front().value;
+            costs = costs.subspan(1);
+        }
+        const size_t start = out.size();
+        out.decimal(value.samples);
+        out.align_right(start, width);
+        out << ' ';
+        write_percent(
+            out, share(samples.weight(column, value), samples.weight(column, samples.totals[column])) * 100);
+    }
+}
+
+void write_right(std::string_view text, size_t width, text_buffer& out) {
+    out.fill(width - std::min(width, text.size()));
+    out << text;
+}
+
+} // namespace
+
+void add_costs(std::vector<class_cost>& sum, cost_list more) {
+    for (const class_cost& entry : more) {
+        const auto place = std::ranges::lower_bound(sum, entry.of, {}, &class_cost::of);
+        if (place != sum.end() && place->of == entry.of)
+            place->value += entry.value;
+        else
+            sum.insert(place, entry);
+    }
+}
+
+void write_banner(const listing_options& options, std::span<const std::string> purpose, text_buffer& out) {
+    out << "/* \n * Command line: " << options.command_line << "\n * \n * Interpretation of command line:\n";
+    for (const std::string& line : purpose)
+        out << " * " << line << '\n';
+    out << " * \n";
+    for (const std::string& line : options.header)
+        out << " * " << line << '\n';
+    out << " */\n";
+}
+
+void write_cells(const report& samples, cost_list costs, text_buffer& out) {
+    write_cells(samples, costs, count_width, out);
+}
+
+void write_symbol_note(const report& samples, std::span<const row* const> symbols, text_buffer& out) {
+    out << " /* ";
+    std::vector<class_cost> total;
+    for (const row* entry : symbols) {
+        add_costs(total, samples[entry->costs]);
+        out << samples.symbols[entry->symbol].name << ' ';
+        if (symbols.size() > 1) {
+            write_cells(samples, samples[entry->costs], out);
+            out << ", ";
+        }
+    }
+    out << "total: ";
+    write_cells(samples, total, out);
+    out << " */";
+}
+
+listing::listing(const report& samples, const listing_options& options, bool is_numbered, text_buffer& out)
+    : samples_(samples), context_(options.context), titles_(options.column_titles),
+      is_numbered_(is_numbered && context_), out_(out) {}
+
+void listing::write_titles() {
+    if (!context_)
+        return;
+    for (const std::string& title : titles_)
+        write_right(title.size() < titled_width ? title : title.substr(0, titled_width - 4) + "...",
+                    titled_width, out_);
+    out_ << '\n';
+    for (size_t column = 0; column < titles_.size(); ++column) {
+        write_right("samples", titled_count_width, out_);
+        write_right("%", share_width, out_);
+    }
+    if (is_numbered_)
+        write_right("line", number_width, out_);
+    out_ << '\n';
+}
+
+void listing::add(cost_list costs, std::string_view text, std::string_view note, u32 number) {
+    if (!context_) {
+        write(costs, text, note, number);
+    } else if (!costs.empty()) {
+        if (has_gap_)
+            write_gap({});
+        for (const held_line& line : held_)
+            write({}, line.text, line.note, line.number);
+        held_.clear();
+        write(costs, text, note, number);
+        owed_ = *context_;
+    } else if (owed_ > 0) {
+        --owed_;
+        write({}, text, note, number);
+    } else {
+        held_.push_back({std::string(text), std::string(note), number});
+        drop_held_beyond(*context_);
+    }
+}
+
+void listing::skip() {
+    drop_held_beyond(0);
+    owed_ = 0;
+    has_gap_ = !is_in_gap_;
+}
+
+void listing::end_stretch() {
+    skip();
+    has_gap_ = is_in_gap_ = false;
+}
+
+void listing::drop_held_beyond(size_t count) {
+    for (; held_.size() > count; held_.pop_front()) {
+        has_gap_ = !is_in_gap_;
+        if (!held_.front().note.empty())
+            write_gap(held_.front().note);
+    }
+}
+
+void listing::write_gap(std::string_view note) {
+    write_right("...", samples_.classes.size() * titled_width + (is_numbered_ ? number_width : 0), out_);
+    out_ << " :" << note << '\n';
+    has_gap_ = false;
+    is_in_gap_ = true;
+}
+
+void listing::write(cost_list costs, std::string_view text, std::string_view note, u32 number) {
+    const size_t columns = samples_.classes.size();
+    const size_t width = context_ ? titled_count_width : count_width;
+    if (costs.empty())
+        out_.fill(columns * (width + share_width));
+    else
+        write_cells(samples_, costs, width, out_);
+    // OProfile puts the space that belongs between its columns after the last one.
+    if (!context_)
+        out_.fill(2 * (columns - 1));
+    if (is_numbered_) {
+        const size_t start = out_.size();
+        out_.decimal(number);
+        out_.align_right(start, number_width);
+    }
+    out_ << " :" << text << note << '\n';
+    is_in_gap_ = false;
+}
+
+} // namespace opsift

@@ -1,0 +1,152 @@
+#include "libpp/annotate/source_listing.h"
+
+#include "libutil++/strings.h"
+
+#include <fmt/core.h>
+
+namespace opsift {
+namespace {
+
+// Writes one file. It takes the file's samples and symbols from the front as it goes down the lines.
+class file_writer {
+public:
+    file_writer(const report& samples, const source_file& file, const listing_options& options,
+                text_buffer& out)
+        : samples_(samples), file_(file), options_(options), out_(out), lines_(file.lines),
+          symbols_(file.symbols) {
+        line_zero_ = take_costs(0);
+    }
+
+    void write_summary() {
+        out_ << "/* \n * Total samples for file : \"" << file_.name << "\"\n * \n * ";
+        write_cells(samples_, file_.total, out_);
+        out_ << "\n */\n\n";
+        if (line_zero_.empty()) {
+            out_ << '\n';
+        } else {
+            out_ << "<credited to line zero> ";
+            listing(samples_, {}, false, out_).add(line_zero_, {});
+        }
+    }
+
+    // Returns a warning, or nothing.
+    std::string write_lines() {
+        const std::optional<std::string> text = try_read_file(file_.path);
+        if (!text && !options_.context) {
+            for (const symbol_start& start : symbols_) {
+                write_symbol_note(samples_, {&start.entry, 1}, out_);
+                out_ << '\n';
+            }
+            return unreadable();
+        }
+
+        listing lines(samples_, options_, true, out_);
+        lines.write_titles();
+        u32 number = 0;
+        for (std::string_view rest = text ? *text : std::string_view(); !rest.empty();)
+            add_line(lines, ++number, take_until(rest, '\n'));
+        const u32 beyond = lines_.empty() ? 0 : lines_.back().line;
+        // The numbers alone still say where to look.
+        for (u32 last = number; options_.context && !lines_.empty();) {
+            if (lines_.front().line != last + 1)
+                lines.skip();
+            last = lines_.front().line;
+            add_line(lines, last, {});
+        }
+        lines.end_stretch();
+        if (!text)
+            return unreadable();
+        return beyond == 0
+                   ? std::string()
+                   : fmt::format(
+                         "opannotate (warning): {} has {} lines, but there are samples up to line {}; "
+                         "it has changed since it was compiled",
+                         file_.path, number, beyond);
+    }
+
+private:
+    std::string unreadable() const {
+        return "opannotate (warning): unable to open for reading: " + file_.path;
+    }
+
+    const std::vector<class_cost>& take_costs(u32 line) {
+        costs_.clear();
+        for (; !lines_.empty() && lines_.front().line == line; lines_ = lines_.subspan(1))
+            costs_.push_back({lines_.front().value, lines_.front().of});
+        return costs_;
+    }
+
+    void add_line(listing& lines, u32 number, std::string_view text) {
+        starting_.clear();
+        for (; !symbols_.empty() && symbols_.front().line <= number; symbols_ = symbols_.subspan(1))
+            if (symbols_.front().line == number)
+                starting_.push_back(symbols_.front().entry);
+        note_.clear();
+        if (!starting_.empty())
+            write_symbol_note(samples_, starting_, note_);
+        lines.add(take_costs(number), text, note_.view(), number);
+    }
+
+    const report& samples_;
+    const source_file& file_;
+    const listing_options& options_;
+    text_buffer& out_;
+    std::span<const line_cost> lines_;
+    std::span<const symbol_start> symbols_;
+    std::vector<class_cost> line_zero_;
+    // Kept from line to line for their memory.
+    std::vector<class_cost> costs_;
+    std::vector<const row*> starting_;
+    text_buffer note_;
+};
+
+text_buffer banner_of(const listing_options& options, double threshold) {
+    const std::string purpose[] = {
+        "Output annotated source file with samples",
+        threshold == 0
+            ? "Output all files"
+            : fmt::format("Output files where samples count reach {:g}% of the samples", threshold)};
+    text_buffer banner;
+    write_banner(options, purpose, banner);
+    return banner;
+}
+
+// In the order of the files, whichever thread came to them first.
+void warn_in_order(std::vector<std::string>& warnings, diagnostics& messages) {
+    for (std::string& text : warnings)
+        if (!text.empty())
+            messages.warn(std::move(text));
+}
+
+} // namespace
+
+void write_sources(const report& samples, std::span<const source_file> files, const listing_options& options,
+                   double threshold, output& out, diagnostics& messages) {
+    out.write(banner_of(options, threshold).view());
+    std::vector<std::string> warnings(files.size());
+    out.write_chunks(options.pool, files.size(), [&](size_t at, text_buffer& text) {
+        file_writer writer(samples, files[at], options, text);
+        writer.write_summary();
+        warnings[at] = writer.write_lines();
+    });
+    warn_in_order(warnings, messages);
+}
+
+void write_sources_apart(const report& samples, std::span<const source_file> files,
+                         const listing_options& options, double threshold,
+                         const std::function<void(const source_file&, std::string_view)>& save,
+                         diagnostics& messages) {
+    const text_buffer banner = banner_of(options, threshold);
+    std::vector<std::string> warnings(files.size());
+    parallel_for(options.pool, files.size(), [&](size_t at) {
+        text_buffer text;
+        file_writer writer(samples, files[at], options, text);
+        warnings[at] = writer.write_lines();
+        writer.write_summary();
+        text << banner.view();
+        save(files[at], text.view());
+    });
+    warn_in_order(warnings, messages);
+}
+
+} // namespace opsift

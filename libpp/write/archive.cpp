@@ -1,0 +1,185 @@
+#include "libpp/write/archive.h"
+
+#include "libpp/image/build_id.h"
+#include "libpp/image/elf_file.h"
+#include "libpp/image/file_search.h"
+#include "libpp/image/image_library.h"
+#include "libpp/image/kernel_sources.h"
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+// The images of the selected samples and of the frames on their stacks, by path. A call-graph file of a
+// session belongs to its caller's image.
+std::vector<const image*> needed_images(const profile& samples) {
+    id_vector<image_id, u8> is_needed(samples.images.size());
+    id_vector<stack_id, u8> is_seen(samples.stacks.size());
+    for (const slice& part : samples.slices) {
+        is_needed[part.key.image] |= part.is_arcs ? 0 : 1;
+        for (const cell& entry : part.cells)
+            for (stack_id at = entry.callers; at != no<stack_id> && is_seen[at] == 0;
+                 at = samples.stacks[at].parent)
+                is_seen[at] = is_needed[samples.stacks[at].image] = 1;
+    }
+    std::vector<const image*> needed;
+    for (const image_id id : samples.images.ids())
+        if (is_needed[id] != 0 && samples.images[id].offsets != addressing::named)
+            needed.push_back(&samples.images[id]);
+    std::ranges::sort(needed, [](const image* left, const image* right) { return *left < *right; });
+    return needed;
+}
+
+// Readers look beside a binary under the name of its debug link, and under that of its build id.
+std::string debug_file_name(const elf_file& binary, const elf_file& debug) {
+    std::string_view link = binary.bytes_of(".gnu_debuglink");
+    const std::string_view own = base_name(debug.path());
+    if (own == take_until(link, '\0') || !is_build_id(binary.build_id()))
+        return std::string(own);
+    return binary.build_id().substr(2) + ".debug";
+}
+
+} // namespace
+
+bool archive_plan::add(const std::string& source, const std::string& place) {
+    const auto [known, is_new] = files_.try_emplace(tidy_path("/" + place), source);
+    if (is_new)
+        list(source);
+    return known->second == source;
+}
+
+void archive_plan::list(const std::string& source) {
+    if (listed_.insert(source).second)
+        sources_.push_back(source);
+}
+
+void archive_plan::add_images(const profile& samples, image_library& images, workers pool) {
+    const std::vector<const image*> needed = needed_images(samples);
+    std::vector<const image*> kernel_parts;
+    std::ranges::copy_if(needed, std::back_inserter(kernel_parts),
+                         [](const image* entry) { return is_in_kallsyms(*entry); });
+    for (const image* entry : needed) {
+        if (is_in_kallsyms(*entry)) {
+            add_kernel(std::exchange(kernel_parts, {}), images, pool);
+        } else if (entry->is_jit && !entry->file.empty()) {
+            list(entry->file); // its place is in its session
+        } else if (const std::optional<std::string> source = images.file_of(*entry)) {
+            add_binary(*entry, *source, images);
+        } else if (const elf_file* own = images.elf_of(*entry)) {
+            in_memory_[cached_place(entry->build_id, "vdso")] = own->bytes();
+        }
+        for (const auto& [source, place] : images.supporting_files_of(*entry))
+            add(source, place);
+    }
+    for (const input& recording : samples.inputs)
+        for (const std::string& path : recording.side_files)
+            if (const std::optional<std::string> source = images.find_recorded(path, recording.archive))
+                add(*source, path);
+}
+
+void archive_plan::add_binary(const image& binary, const std::string& source, image_library& images) {
+    const bool is_at_its_path = images.find_recorded(binary.name, binary.archive) == source;
+    // For a session, OProfile keeps the path where a search found the file.
+    std::string place = tidy_path(
+        binary.mtime && !is_at_its_path ? images.without_root(source, binary.archive) : "/" + binary.name);
+    const bool has_path = binary.name.starts_with('/') && (is_at_its_path || !is_build_id(binary.build_id)) &&
+                          binary.name.find("/../") == std::string::npos;
+    if (!(has_path || binary.mtime) || !add(source, place)) {
+        if (!is_build_id(binary.build_id) && has_path)
+            fail("{} and {} would both be {} in the archive", files_[place], source, place);
+        place = is_build_id(binary.build_id)
+                    ? cached_place(binary.build_id, binary.name == "[vdso]" ? "vdso" : "elf")
+                    : place;
+        add(source, place);
+    }
+    if (const elf_file* debug = images.debug_file_of(binary))
+        add(debug->path(), folder_of(place) + "/.debug/" + debug_file_name(*images.elf_of(binary), *debug));
+}
+
+void archive_plan::add_kernel(std::span<const image* const> parts, image_library& images, workers pool) {
+    std::set<std::string_view> builds;
+    for (const image* entry : parts)
+        if (entry->name == kallsyms_image && is_build_id(entry->build_id))
+            builds.insert(entry->build_id);
+    // Modules go first: the list that has them serves the kernel too, but perf's copy may lack them.
+    for (const image* entry : parts)
+        if (entry->offsets == addressing::module_offset && builds.size() < 2 &&
+            images.symbols_of(*entry, pool).symbol_count() != 0) {
+            const std::string list = images.file_of(*entry).value();
+            if (add(list, std::string(kallsyms_image)) && is_regular_file(folder_of(list) + "/modules"))
+                add(folder_of(list) + "/modules", "/proc/modules");
+        }
+    for (const image* entry : parts)
+        if (entry->offsets != addressing::module_offset)
+            if (const std::optional<std::string> list = images.file_of(*entry))
+                add(*list, builds.size() > 1 && is_build_id(entry->build_id)
+                               ? cached_place(entry->build_id, "kallsyms")
+                               : std::string(kallsyms_image));
+}
+
+void archive_plan::add_stats(const std::string& session, const std::string& place) {
+    if (!is_directory(session + "/stats"))
+        return;
+    const std::vector<std::string> present = names_in(session + "/stats");
+    std::vector<std::string> names = {"event_lost_overflow"};
+    for (const std::string& name : present)
+        if (name.starts_with("cpu"))
+            names.push_back(name + "/sample_lost_overflow");
+    if (is_directory(session + "/stats/throttled")) {
+        folders_.push_back(place + "/stats/throttled");
+        for (const std::string& name : names_in(session + "/stats/throttled"))
+            names.push_back("throttled/" + name);
+    }
+    names.emplace_back("total_samples");
+    std::ranges::copy_if(present, std::back_inserter(names),
+                         [](const std::string& name) { return name.starts_with("lost_"); });
+    // The second slash is only to match OProfile's list.
+    for (const std::string& name : names)
+        if (const std::string source = fmt::format("{}/stats//{}", session, name); is_regular_file(source))
+            add(source, fmt::format("{}/stats/{}", place, name));
+}
+
+void archive_plan::add_session_dir(const std::string& session_dir, std::span<const recorded_session> sessions,
+                                   std::vector<std::string> files, const std::string& place) {
+    const auto place_of = [&](const recorded_session& session) { return place + "/samples/" + session.name; };
+    for (const recorded_session& session : sessions)
+        add_stats(session.folder, place_of(session));
+    std::ranges::sort(files);
+    for (const std::string& file : files)
+        for (const recorded_session& session : sessions)
+            if (file.starts_with(session.folder + "/{") &&
+                !add(file, place_of(session) + file.substr(session.folder.size())))
+                fail("two sessions would both be {} in the archive", place_of(session));
+    for (const char* name : {"/abi", "/samples/oprofiled.log", "/samples/operf.log"})
+        if (is_regular_file(session_dir + name))
+            add(session_dir + name, place + name);
+}
+
+void archive_plan::add_tree(const std::string& source, const std::string& place) {
+    if (!is_directory(source)) {
+        add(source, place);
+        return;
+    }
+    for (const std::string& name : names_in(source))
+        if (const std::string inside = fmt::format("{}/{}", source, name);
+            is_regular_file(inside) || real_path(inside) == real_path(source).value_or("") + "/" + name)
+            add_tree(inside, fmt::format("{}/{}", place, name));
+}
+
+void archive_plan::write(staged_folder& staged, workers pool) const {
+    for (const std::string& source : sources_)
+        staged.protect(source);
+    const std::vector<std::pair<std::string_view, std::string>> copies(files_.begin(), files_.end());
+    parallel_for(pool, copies.size(), [&](size_t at) {
+        copy_below(staged.path(), copies[at].first.substr(1), copies[at].second);
+    });
+    for (const auto& [place, bytes] : in_memory_)
+        write_below(staged.path(), place.substr(1), bytes);
+    for (const std::string& place : folders_)
+        make_folders(staged.path() + tidy_path(place));
+}
+
+} // namespace opsift

@@ -1,0 +1,22 @@
+// Stacks taken apart into calls, which is all that sessions and gmon files can hold of them.
+#pragma once
+
+#include "libpp/model/profile.h"
+
+#include <functional>
+#include <span>
+
+namespace opsift {
+
+struct code_place {
+    image_id image{};
+    u64 offset = 0;
+};
+
+using call_visitor = std::function<void(code_place caller, code_place callee, u64 samples)>;
+
+// As operf counts: a sample adds 1 for each adjacent pair of its frames, and return addresses stay as they
+// are. A pair may come several times.
+void for_each_call(const profile& samples, std::span<const slice* const> slices, const call_visitor& visit);
+
+} // namespace opsift

@@ -1,0 +1,188 @@
+#include "libpp/write/gmon.h"
+
+#include "libpp/write/calls.h"
+#include "libutil++/error.h"
+
+#include <algorithm>
+#include <array>
+
+namespace opsift {
+namespace {
+
+constexpr u64 full_bin = 0xffff;
+constexpr u64 full_arc = 0xffffffff;
+constexpr u64 largest_file = u64{4} << 30;
+
+bool is_same_image(const profile& samples, image_id left, image_id right) {
+    return left == right || (samples.images[left].name == samples.images[right].name &&
+                             samples.images[left].build_id == samples.images[right].build_id &&
+                             samples.images[left].offsets == samples.images[right].offsets);
+}
+
+// Unit masks are merged.
+bool is_same_event(const profile& samples, event_id left, event_id right) {
+    return samples.events[left].name == samples.events[right].name &&
+           samples.events[left].count == samples.events[right].count;
+}
+
+std::optional<gmon_selection> try_selecting(const profile& samples, bool with_dependents) {
+    const auto is_app = [&](const slice& part, image_id id) {
+        return with_dependents || samples.images[part.key.app].name == samples.images[id].name;
+    };
+    gmon_selection chosen;
+    for (const slice& part : samples.slices)
+        if (!part.is_arcs && is_app(part, part.key.image))
+            chosen.samples.push_back(&part);
+    if (chosen.samples.empty())
+        return std::nullopt;
+    const slice_key& first = chosen.samples.front()->key;
+    for (const slice* part : chosen.samples)
+        if (!is_same_image(samples, part->key.image, first.image) ||
+            !is_same_event(samples, part->key.event, first.event))
+            return std::nullopt;
+
+    chosen.image = first.image;
+    for (const slice& part : samples.slices)
+        if (is_same_event(samples, part.key.event, first.event) && is_app(part, first.image))
+            chosen.calls.push_back(&part);
+    return chosen;
+}
+
+class gmon_writer {
+public:
+    gmon_writer(const gmon_profile& counted, output& out) : counted_(counted), out_(out) {
+        if (counted.samples.empty())
+            return;
+        // OProfile's choice, although it puts two instructions of 4 bytes in one bin.
+        if (std::ranges::all_of(counted.samples, [](const auto& entry) { return entry.first % 4 == 0; }))
+            width_ = 8;
+        low_ = counted.samples.begin()->first / width_ * width_;
+        bin_count_ = (counted.samples.rbegin()->first - low_) / width_ + 1;
+        for (const auto& [address, count] : counted.samples) {
+            if (const u64 bin = (address - low_) / width_; bins_.empty() || bins_.back().first != bin)
+                bins_.emplace_back(bin, 0);
+            fullest_ = std::max(fullest_, bins_.back().second += count);
+        }
+    }
+
+    void write() {
+        check_size();
+        out_.write("gmon");
+        put(u32{1});
+        put_zeros(12);
+        u64 written = 0;
+        do
+            write_histogram(written);
+        while ((written += full_bin) < fullest_);
+        for (const auto& [ends, count] : counted_.arcs)
+            for (u64 left = count; left > 0; left -= std::min(left, full_arc)) {
+                put(u8{1});
+                put_address(ends.first);
+                put_address(ends.second);
+                put(static_cast<u32>(std::min(left, full_arc)));
+            }
+    }
+
+private:
+    void check_size() const {
+        const u64 records = fullest_ / full_bin + 1;
+        double size = static_cast<double>(records) * (41 + 2 * static_cast<double>(bin_count_));
+        for (const auto& [ends, count] : counted_.arcs) {
+            const u64 repeats = count / full_arc + 1;
+            size += 21 * static_cast<double>(repeats);
+        }
+        if (size > largest_file)
+            fail("the gmon file would be larger than the limit of 4 GiB: the samples lie from {:#x} to "
+                 "{:#x}, and "
+                 "one place has {}",
+                 low_, low_ + bin_count_ * width_, fullest_);
+    }
+
+    // What the bins hold beyond `written`.
+    void write_histogram(u64 written) {
+        put(u8{0});
+        put_address(low_);
+        put_address(low_ + bin_count_ * width_);
+        put(static_cast<u32>(bin_count_));
+        put(u32{1}); // samples a second
+        out_.write("samples");
+        put_zeros(8);
+        out_.write("1");
+        u64 next = 0;
+        for (const auto& [bin, count] : bins_) {
+            put_zeros(2 * (bin - next));
+            put(static_cast<u16>(std::min(count - std::min(count, written), full_bin)));
+            next = bin + 1;
+        }
+    }
+
+    template <class T>
+    void put(T value) {
+        out_.write({reinterpret_cast<const char*>(&value), sizeof value});
+    }
+
+    void put_address(u64 address) { counted_.is_64_bit ? put(address) : put(static_cast<u32>(address)); }
+
+    void put_zeros(u64 count) {
+        static constexpr std::array<char, 4096> zeros{};
+        for (u64 part = 0; count > 0; count -= part) {
+            part = std::min<u64>(count, zeros.size());
+            out_.write({zeros.data(), static_cast<size_t>(part)});
+        }
+    }
+
+    const gmon_profile& counted_;
+    output& out_;
+    u64 width_ = 2;
+    u64 low_ = 0;
+    u64 bin_count_ = 0;
+    u64 fullest_ = 0;
+    std::vector<std::pair<u64, u64>> bins_; // the numbers and counts of those that were sampled
+};
+
+} // namespace
+
+std::optional<gmon_selection> select_for_gmon(const profile& samples) {
+    std::optional<gmon_selection> chosen = try_selecting(samples, false);
+    return chosen ? std::move(chosen) : try_selecting(samples, true);
+}
+
+gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& chosen,
+                               const symbol_source& symbols, double threshold) {
+    std::vector<u64> offsets;
+    std::vector<u64> counts;
+    for (const slice* part : chosen.samples)
+        for (const cell& entry : part->cells) {
+            offsets.push_back(entry.offset);
+            counts.push_back(entry.value.samples);
+        }
+    std::vector<u32> owners(offsets.size());
+    symbols.find(offsets, owners);
+    // What no symbol covers counts as one more.
+    std::vector<u64> sums(symbols.symbol_count() + size_t{1});
+    u64 total = 0;
+    for (size_t at = 0; at < offsets.size(); ++at) {
+        owners[at] = std::min(owners[at], symbols.symbol_count());
+        sums[owners[at]] += counts[at];
+        total += counts[at];
+    }
+
+    gmon_profile counted;
+    for (size_t at = 0; at < offsets.size(); ++at) {
+        const bool is_kept =
+            static_cast<double>(sums[owners[at]]) / static_cast<double>(total) >= threshold / 100;
+        counted.samples[symbols.address_of(offsets[at])] += is_kept ? counts[at] : 0;
+    }
+    for_each_call(samples, chosen.calls, [&](code_place caller, code_place callee, u64 count) {
+        if (is_same_image(samples, caller.image, chosen.image) &&
+            is_same_image(samples, callee.image, chosen.image))
+            counted.arcs[{symbols.address_of(caller.offset), symbols.address_of(callee.offset)}] += count;
+    });
+    return counted;
+}
+
+void write_gmon(const gmon_profile& counted, output& out) {
+    gmon_writer(counted, out).write();
+}
+
+} // namespace opsift

@@ -1,0 +1,164 @@
+#include "libpp/write/session_layout.h"
+
+#include "libpp/image/image_library.h"
+#include "libpp/image/kernel_sources.h"
+#include "libpp/write/folders.h"
+#include "libpp/write/jit_object.h"
+#include "libpp/write/session_writer.h"
+#include "libutil++/error.h"
+#include "libutil++/file.h"
+#include "libutil++/strings.h"
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+constexpr u64 region_mask = 0xffffffff;
+constexpr size_t most_layers = 10000;
+
+std::string label_of(const image& memory) {
+    if (memory.name == "[anon]")
+        return "anon";
+    std::string label(base_name(memory.name));
+    std::ranges::replace(label, '}', '_');
+    return label;
+}
+
+std::string absolute(std::string_view name) {
+    return tidy_path(fmt::format("/{}", name));
+}
+
+// The inverse of "LABEL (tgid:7 range:0x10-0xff)", which is what a region of a session is called.
+std::optional<session_part> recorded_region(std::string_view name) {
+    const size_t label_end = name.rfind(" (tgid:");
+    if (label_end == std::string_view::npos)
+        return std::nullopt;
+    std::string_view rest = name.substr(label_end + 7);
+    const std::optional<i32> tgid = parse_number<i32>(take_until(rest, ' '));
+    take_until(rest, 'x');
+    const std::optional<u64> first = parse_number(take_until(rest, '-'), 16);
+    take_until(rest, 'x');
+    const std::optional<u64> last = parse_number(take_until(rest, ')'), 16);
+    if (!tgid || !first || !last)
+        return std::nullopt;
+    return session_part{.text = anonymous_part(name.substr(0, label_end), *tgid, *first, *last),
+                        .anon_start = *first};
+}
+
+} // namespace
+
+session_layout::session_layout(const profile& samples, image_library& images, workers pool)
+    : samples_(samples), images_(images), pool_(pool), whole_images_(samples.images.size(), no<part_id>) {
+    if (!samples.names.empty() &&
+        std::ranges::all_of(samples.images,
+                            [](const image& entry) { return entry.offsets == addressing::named; }) &&
+        std::ranges::all_of(samples.names, [](const named_place& entry) { return entry.address == 0; }))
+        fail("a session holds addresses, and this profile has only names");
+    for (const slice& part : samples_.slices)
+        for (const cell& entry : part.cells)
+            add_name({part.key.image, entry.offset});
+    for (const frame& entry : samples_.stacks)
+        add_name({entry.image, entry.offset});
+}
+
+void session_layout::add_name(code_place at) {
+    const image& where = samples_.images[at.image];
+    if (where.offsets != addressing::named)
+        return;
+    const named_place& named = samples_.names[at.offset];
+    const auto [known, is_new] = layer_of_place_.try_emplace({at.image, at.offset});
+    if (!is_new || named.name == string_id::empty)
+        return;
+    const std::string_view name = samples_.strings[named.name];
+
+    auto& layers = layers_[label_of(where)];
+    for (u32& layer = known->second = 1;; ++layer) {
+        if (layer > most_layers)
+            fail("{} has more than the limit of {} names for the address {:#x}", where.name, most_layers,
+                 named.address);
+        layers.resize(std::max<size_t>(layers.size(), layer + 1));
+        if (layers[layer].try_emplace(named.address, name).first->second == name)
+            return;
+    }
+}
+
+session_part session_layout::file_part_of(const image& binary) {
+    if (binary.name == kallsyms_image)
+        return {file_part(binary.name), true};
+    if (binary.offsets == addressing::module_offset || (binary.is_kernel && binary.name.rfind('/') == 0 &&
+                                                        !images_.find_recorded(binary.name, binary.archive)))
+        return {module_part(kernel_module_name(binary.name)), true, binary.mtime.value_or(0)};
+    if (binary.mtime)
+        return {file_part(absolute(binary.name)), binary.is_kernel, *binary.mtime};
+
+    // A session has no build ids, so it must not lead its readers to another build.
+    const std::optional<std::string> found = images_.file_of(binary);
+    const std::optional<std::string> at_its_path = images_.find_recorded(binary.name, binary.archive);
+    std::string path = binary.name;
+    if (found && (!at_its_path || real_path(*at_its_path) != found))
+        path = images_.without_root(*found, binary.archive);
+    else if (!found && at_its_path)
+        path += "@" + binary.build_id;
+    return {file_part(absolute(path)), binary.is_kernel, found ? regular_file(*found).mtime() : 0};
+}
+
+part_id session_layout::add_part(session_part part) {
+    const auto [known, is_new] = by_text_.try_emplace(part.text);
+    if (is_new)
+        known->second = parts_.add(std::move(part));
+    return known->second;
+}
+
+session_place session_layout::in_region(image_id where, u32 layer, u64 address) {
+    const u64 start = address & ~region_mask;
+    const auto [known, is_new] = regions_.try_emplace({where, layer, start});
+    if (is_new) {
+        const image& memory = samples_.images[where];
+        const std::string label = label_of(memory);
+        session_part part{.text = anonymous_part(label, static_cast<i32>(layer), start, start + region_mask),
+                          .anon_start = start};
+        if (layer != 0) {
+            part.jit_path = fmt::format("{}/{}.jo", part.text.substr(0, part.text.rfind('/')), layer);
+            std::string& bytes = jit_objects_[part.jit_path];
+            if (bytes.empty())
+                bytes = memory.offsets == addressing::named ? make_jit_object(layers_[label][layer])
+                                                            : read_file(memory.file);
+            part.jit_object = &bytes;
+        }
+        known->second = add_part(std::move(part));
+    }
+    return {known->second, address - start};
+}
+
+session_place session_layout::place(code_place at) {
+    const image& where = samples_.images[at.image];
+    if (where.offsets == addressing::named)
+        return in_region(at.image, layer_of_place_[{at.image, at.offset}], samples_.names[at.offset].address);
+    if (where.offsets == addressing::link_address && !where.file.empty())
+        return in_region(at.image, index_of(at.image) + 1, at.offset);
+
+    part_id& whole = whole_images_[at.image];
+    if (whole == no<part_id>) {
+        if (where.offsets == addressing::module_offset ||
+            (where.name.starts_with('/') &&
+             (where.offsets != addressing::no_symbol_table || where.is_kernel))) {
+            whole = add_part(file_part_of(where));
+            apps_.try_emplace(where.name, whole);
+        } else if (std::optional<session_part> region = recorded_region(where.name)) {
+            whole = add_part(std::move(*region));
+        } else {
+            return in_region(at.image, 0, at.offset);
+        }
+    }
+    // In a session, the kernel's offsets always count from _text.
+    return {whole, where.anchor.empty() ? at.offset : images_.symbols_of(where, pool_).address_of(at.offset)};
+}
+
+std::string session_layout::app_part(image_id app) const {
+    const std::string& name = samples_.images[app].name;
+    const auto sampled = apps_.find(name);
+    return sampled != apps_.end() ? parts_[sampled->second].text : file_part(absolute(name));
+}
+
+} // namespace opsift
