@@ -4,3 +4,4 @@ libpp_a_SOURCES += \
   libpp/read/text/words.h
 
 opsift_tests_SOURCES += testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
+opsift_tests_SOURCES += testsuite/analysis_test.cpp
