@@ -3,6 +3,7 @@ libtools_a_SOURCES += \
   pp/header.cpp pp/header.h \
   pp/options.cpp pp/options.h \
   pp/pipeline.cpp pp/pipeline.h \
+  pp/presets.cpp pp/presets.h \
   pp/program.cpp pp/program.h \
   pp/settings.cpp pp/settings.h
 

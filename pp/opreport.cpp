@@ -4,14 +4,16 @@
 #include "pp/header.h"
 #include "pp/opreport_options.h"
 #include "pp/pipeline.h"
+#include "pp/presets.h"
 #include "pp/program.h"
 
 namespace opsift {
 namespace {
 
 void check_stacks(const arguments& given, const output_format& format, const profile& samples) {
-    if (given.has("inclusive"))
-        require_stacks(samples, "--inclusive");
+    for (const std::string name : {"inclusive", "tree"})
+        if (given.has(name))
+            require_stacks(samples, "--" + name);
     if (format.needs_whole_stacks)
         require_stacks(samples, "--format=" + std::string(format.name));
 }
@@ -25,6 +27,7 @@ void describe(const report& built, const output_format& format, diagnostics& mes
 }
 
 int opreport(arguments& given, diagnostics& messages) {
+    apply_presets(opreport_options(), check_values, given);
     const std::vector<word_list> sides = split_sides(given.words);
     const output_format& format = format_of(given);
     const report_options options = report_options_of(given, needs_of(given, format, sides.size() > 1));

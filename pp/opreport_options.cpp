@@ -1,9 +1,12 @@
 #include "pp/opreport_options.h"
 
 #include "libpp/format/analyses.h"
+#include "libpp/format/tree.h"
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
+#include "libutil++/file.h"
 #include "libutil++/strings.h"
+#include "pp/presets.h"
 #include "pp/settings.h"
 
 namespace opsift {
@@ -16,6 +19,8 @@ constexpr option report_kinds[] = {
     {"inclusive", 0, nullptr, "add the samples on whose stack a symbol is, and sort by them"},
     {"cover-set", 0, "PCT", "list the fewest symbols that make up PCT of each event"},
     {"breakdown", 0, nullptr, "divide each event among application, libraries, kernel and JIT code"},
+    {"tree", 0, "callees|callers", "draw the call tree from the roots down (--tree) or the samples up", false,
+     "callees"},
     {"data-addresses", 0, nullptr, "report on the data that was touched, not the code"},
 };
 
@@ -38,7 +43,8 @@ constexpr option output_options[] = {
     {"no-header", 'n', nullptr, "leave out the header and the headings"},
     {"sort", 's', "KEYS", "by sample, image, app-name, symbol, debug or vma"},
     {"reverse-sort", 'r', nullptr, "reverse the order"},
-    {"label", 0, "KEY=VALUE", "add a column or a tag to csv, json, pprof or html", true},
+    {"label", 0, "KEY=VALUE", "add a column or a tag to csv, json, pprof, callgrind or html", true},
+    {"no-source", 0, nullptr, "put no source text into html"},
 };
 
 void refuse_if(bool is_wrong, std::string_view reason) {
@@ -47,13 +53,13 @@ void refuse_if(bool is_wrong, std::string_view reason) {
 }
 
 void check_difference(const arguments& given, const output_format& format) {
-    for (const char* name : {"callgraph", "details", "cover-set", "breakdown"})
+    for (const char* name : {"callgraph", "details", "cover-set", "breakdown", "tree"})
         if (given.has(name))
             fail("differential profiles are incompatible with --{}", name);
     refuse_if(format.name == "xml", "differential profiles are incompatible with --xml");
     if (format.write_difference == nullptr)
-        fail("differential profiles are incompatible with --format={}: use text or csv, or compare with "
-             "--baseline",
+        fail("differential profiles are incompatible with --format={}: use text, csv or json, or compare "
+             "with --baseline",
              format.name);
 }
 
@@ -112,15 +118,67 @@ named_values echoed_settings(const arguments& given, const word_list& specificat
     return settings;
 }
 
+const output_format& tree_format(const arguments& given) {
+    static constexpr output_format down{.name = "tree", .needs = {.stacks = true}, .write = write_tree};
+    static constexpr output_format up{.name = "tree", .needs = {.stacks = true}, .write = write_callers_tree};
+    const std::string direction = given.value("tree");
+    if (direction != "callees" && direction != "callers")
+        fail("--tree={}: give callees or callers", direction);
+    if (given.value("format", "text") != "text")
+        fail("--tree is text, so it is incompatible with --format={}", given.value("format"));
+    for (const char* name : {"xml", "callgraph", "details", "breakdown", "cover-set", "debug-info",
+                             "show-address", "accumulated", "sort", "reverse-sort"})
+        if (given.has(name))
+            fail("--{} is incompatible with --tree", name);
+    return direction == "callers" ? up : down;
+}
+
+// The profile chooses the path, so nothing is read that is larger than any source, or has no end.
+std::optional<std::string> try_read_source(const std::string& path) {
+    constexpr u64 largest_source = u64{64} << 20;
+    try {
+        const regular_file file(path);
+        std::string text(std::min(file.size(), largest_source), '\0');
+        text.resize(file.read_at(0, text));
+        return text;
+    } catch (const error&) {
+        return std::nullopt;
+    }
+}
+
+// Sources may have been copied with the binaries, or be on the machine that reports.
+source_reader source_reader_of(const arguments& given) {
+    if (given.has("no-source"))
+        return {};
+    return [root = given.value("root")](std::string_view path) {
+        const std::string copy = root + '/' + std::string(path);
+        return try_read_source(!root.empty() && exists(copy) ? copy : std::string(path));
+    };
+}
+
 } // namespace
 
 std::vector<option_group> opreport_options() {
-    return {{"Reports:", report_kinds}, input_options(),
-            sample_options(),           selection_options(),
-            {"Stacks:", stack_options}, {"Output:", output_options}};
+    return {{"Reports:", report_kinds},
+            input_options(),
+            sample_options(),
+            selection_options(),
+            {"Stacks:", stack_options},
+            {"Output:", output_options},
+            preset_options()};
+}
+
+void check_values(const arguments& given) {
+    format_of(given);
+    format_options_of(given, {});
+    arrange_options_of(given);
+    time_window_of(given);
+    stack_filters_of(given);
 }
 
 const output_format& format_of(const arguments& given) {
+    if (given.has("tree"))
+        return tree_format(given);
     const std::string name = given.value("format", given.has("xml") ? "xml" : "text");
     if (given.has("xml") && name != "xml")
         fail("--format={} is incompatible with --xml", name);
@@ -175,7 +233,8 @@ format_options format_options_of(const arguments& given, const word_list& specif
             .labels = labels_of(given),
             .settings = echoed_settings(given, specification),
             .command_line = given.typed.empty() ? "opreport" : "opreport " + join(given.typed, " "),
-            .pool = workers_of(given)};
+            .pool = workers_of(given),
+            .read_source = source_reader_of(given)};
 }
 
 } // namespace opsift

@@ -9,6 +9,9 @@ namespace opsift {
 
 std::vector<option_group> opreport_options();
 
+// Throws if an option has a value that is not valid.
+void check_values(const arguments& given);
+
 const output_format& format_of(const arguments& given);
 
 // What the options and the format ask for. Throws for a combination that makes no sense.

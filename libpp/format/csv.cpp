@@ -103,22 +103,11 @@ void write_csv_difference(const difference& changes, const format_options& optio
     const csv_table after(*changes.after, options);
     after.write_header(out, ",baseline_samples,baseline_period");
     text_buffer text;
-    for (const row_pair& pair : changes.rows) {
-        const auto [owner, entry] = changes.shown_side(pair);
-        const symbol& named = owner->symbols[entry->symbol];
-        for (const class_id of : owner->classes.ids()) {
-            record next{entry, of, &named, known_address(named), named.start};
-            if (pair.after) {
-                next.value = owner->cost_in(entry->costs, of);
-                next.inclusive = owner->cost_in(entry->inclusive, of);
-            }
-            const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
-            if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
-                (pair.after ? after : before).write(text, next, &baseline);
-        }
+    for_each_record(changes, [&](const report& side, const record& entry, const cost& baseline) {
+        (&side == changes.after ? after : before).write(text, entry, &baseline);
         out.write(text.view());
         text.clear();
-    }
+    });
 }
 
 } // namespace opsift

@@ -4,6 +4,8 @@
 #include "libpp/report/report.h"
 #include "libutil++/output.h"
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +17,9 @@ namespace opsift {
 struct difference;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
+
+// The text of a source file, by the name that the debug information gives; nothing if it cannot be read.
+using source_reader = std::function<std::optional<std::string>(std::string_view path)>;
 
 struct format_options {
     std::vector<std::string> header; // lines that describe the recording and the classes
@@ -30,6 +35,7 @@ struct format_options {
     std::string command_line;
     std::vector<std::string> warnings; // given so far, for formats that travel without standard error
     workers pool;
+    source_reader read_source; // empty if no source text is wanted
 };
 
 struct output_format {

@@ -1,6 +1,10 @@
 // The table of output formats.
+#include "libpp/format/callgrind.h"
 #include "libpp/format/csv.h"
 #include "libpp/format/folded.h"
+#include "libpp/format/html/profile_page.h"
+#include "libpp/format/json.h"
+#include "libpp/format/pprof.h"
 #include "libpp/format/text.h"
 #include "libpp/format/xml.h"
 
@@ -14,7 +18,11 @@ std::span<const output_format> output_formats() {
          .write_difference = write_text_difference},
         {.name = "xml", .needs = {.symbols = true, .nested = true}, .write = write_xml},
         {.name = "csv", .write = write_csv, .write_difference = write_csv_difference},
+        {.name = "json", .write = write_json, .write_difference = write_json_difference},
         {.name = "folded", .needs = {.stacks = true}, .write = write_folded, .needs_whole_stacks = true},
+        {.name = "pprof", .needs = {.places = true}, .write = write_pprof},
+        {.name = "callgrind", .needs = {.places = true}, .write = write_callgrind},
+        {.name = "html", .needs = {.lines = true, .details = true, .stacks = true}, .write = write_html},
     };
     return formats;
 }

@@ -14,3 +14,14 @@ libpp_a_SOURCES += \
   libpp/format/xml_tree.cpp libpp/format/xml_tree.h \
   libpp/format/xml_writer.cpp libpp/format/xml_writer.h
 opsift_tests_SOURCES += libpp/format/percent_test.cpp
+
+libpp_a_SOURCES += \
+  libpp/format/callgrind.cpp libpp/format/callgrind.h \
+  libpp/format/class_labels.cpp libpp/format/class_labels.h \
+  libpp/format/json.cpp libpp/format/json.h \
+  libpp/format/json_writer.h \
+  libpp/format/pprof.cpp libpp/format/pprof.h \
+  libpp/format/stack_frames.cpp libpp/format/stack_frames.h \
+  libpp/format/tree.cpp libpp/format/tree.h
+
+include libpp/format/html/local.mk

@@ -1,5 +1,7 @@
 #include "libpp/format/records.h"
 
+#include "libpp/report/difference.h"
+
 namespace opsift {
 
 std::optional<u64> known_address(const symbol& named) {
@@ -35,6 +37,24 @@ void for_each_record(const report& built, const row& owner, const std::function<
             visit({&owner, entry.of, next.named, is_known ? std::optional(place.address) : std::nullopt,
                    place.line, entry.value, entry.value});
         }
+}
+
+void for_each_record(const difference& changes,
+                     const std::function<void(const report&, const record&, const cost&)>& visit) {
+    for (const row_pair& pair : changes.rows) {
+        const auto [owner, entry] = changes.shown_side(pair);
+        const symbol& named = owner->symbols[entry->symbol];
+        for (const class_id of : owner->classes.ids()) {
+            record next{entry, of, &named, known_address(named), named.start};
+            if (pair.after) {
+                next.value = owner->cost_in(entry->costs, of);
+                next.inclusive = owner->cost_in(entry->inclusive, of);
+            }
+            const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
+            if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
+                visit(*owner, next, baseline);
+        }
+    }
 }
 
 } // namespace opsift

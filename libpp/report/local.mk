@@ -1,6 +1,7 @@
 libpp_a_SOURCES += \
   libpp/report/build_report.cpp libpp/report/build_report.h \
   libpp/report/call_graph.cpp \
+  libpp/report/call_tree.cpp libpp/report/call_tree.h \
   libpp/report/costs.h \
   libpp/report/details.cpp \
   libpp/report/difference.cpp libpp/report/difference.h \
@@ -27,3 +28,4 @@ libpp_a_SOURCES += \
   libpp/report/breakdown.cpp libpp/report/breakdown.h \
   libpp/report/cover_set.cpp libpp/report/cover_set.h \
   libpp/report/event_groups.cpp libpp/report/event_groups.h
+opsift_tests_SOURCES += libpp/report/call_tree_test.cpp

@@ -213,6 +213,9 @@ private:
         const std::string_view value = string_at(given.text);
         if (name == "comm" && !value.empty() && request_.kept.comm)
             key.comm = built_.tables().add_string(value);
+        // Our own profiles of several programs.
+        if (name == "opsift::app")
+            key.app = built_.image_named(value);
         i32* const id = name == "pid"   ? &key.tgid
                         : name == "tid" ? &key.tid
                         : name == "cpu" ? &key.cpu

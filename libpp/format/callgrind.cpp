@@ -1,0 +1,307 @@
+// The format's readers take a function's inclusive cost to be the sum of the calls to it. Two things make
+// that the figure of --inclusive. A call to a function that is already on the stack costs nothing, and every
+// stack starts with a call from a function "(all)", since a cut-off stack may start anywhere.
+// Samples do not tell how often a call was made: the number of calls is the number of samples in them.
+
+#include "libpp/format/callgrind.h"
+
+#include "libpp/format/class_labels.h"
+#include "libpp/format/stack_frames.h"
+#include "libutil++/hash.h"
+#include "libutil++/strings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+namespace opsift {
+namespace {
+
+constexpr std::string_view unknown_file = "???";
+constexpr u32 no_callee = 0;
+
+std::string one_line(std::string_view text) {
+    std::string line(text);
+    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    return line;
+}
+
+// A cost of one class at one line: a function's own, or that of a call.
+struct cost_entry {
+    u32 function; // in the list of functions, from 1
+    u32 callee;
+    source_line where;
+    class_id of;
+    u64 weight;
+    u64 samples;
+};
+
+struct function_entry {
+    std::string name;
+    std::string_view object;
+    source_line start;
+};
+
+// Functions are sorted by content; 0 is unused, and 1 is "(all)".
+struct function_list {
+    static constexpr u32 root = 1;
+    std::vector<function_entry> entries;
+    id_vector<symbol_id, u32> numbers;
+};
+
+function_list list_functions(const report& shown) {
+    std::vector<symbol_id> order;
+    for (const symbol_id id : shown.symbols.ids())
+        order.push_back(id);
+    std::ranges::sort(order, {}, [&](symbol_id id) {
+        const symbol& each = shown.symbols[id];
+        const image& place = shown.image_of(each.image);
+        return std::tie(each.address, each.raw_name, place.name, place.build_id, each.kind);
+    });
+
+    function_list list{{{}, {"(all)", unknown_file}}, id_vector<symbol_id, u32>(order.size())};
+    for (const symbol_id id : order) {
+        const symbol& each = shown.symbols[id];
+        const std::string& object = shown.image_of(each.image).name;
+        list.numbers[id] = list.entries.size();
+        // callgrind_annotate tells functions apart by file and name alone.
+        list.entries.push_back({each.kind == symbol_kind::named
+                                    ? std::string(each.name)
+                                    : fmt::format("{} in {}", no_symbols, base_name(object)),
+                                object, each.start});
+    }
+    // Inputs that bring their own names know the lines of samples, but not where functions start.
+    for (const stack_node& node : shown.nodes)
+        if (source_line& start = list.entries[list.numbers[node.symbol]].start; start.file_name().empty())
+            start.file = node.line.file;
+    return list;
+}
+
+class cost_collector {
+public:
+    cost_collector(const report& shown, const function_list& functions)
+        : shown_(shown), functions_(functions), below_(shown.nodes.size()), is_seen_(shown.nodes.size()) {
+        std::vector<u32> parents;
+        std::vector<u32> symbols;
+        for (const stack_node& node : shown.nodes) {
+            parents.push_back(index_of(node.parent));
+            symbols.push_back(index_of(node.symbol));
+        }
+        is_outermost_ = find_outermost(parents, symbols, shown.symbols.size());
+    }
+
+    std::vector<cost_entry> collect() {
+        const stack_frames frames(shown_);
+        for (const class_id of : shown_.classes.ids()) {
+            for (const stack_sample* sample : frames.samples_of(of)) {
+                const stack_node& leaf = shown_.nodes[sample->stack];
+                const u64 weight = shown_.weight(of, sample->value);
+                if (sample->is_arc) {
+                    add_call(leaf, of, weight, sample->value.samples);
+                    continue;
+                }
+                entries_.push_back({functions_.numbers[leaf.symbol], no_callee, leaf.line, of, weight, 0});
+                if (!frames.is_flat())
+                    add_stack(*sample);
+            }
+            add_calls(of);
+        }
+        return std::move(entries_);
+    }
+
+private:
+    void add_stack(const stack_sample& sample) {
+        below_[sample.stack] += sample.value;
+        for (node_id at = sample.stack; at != no<node_id> && !is_seen_[index_of(at)];
+             at = shown_.nodes[at].parent) {
+            is_seen_[index_of(at)] = true;
+            seen_.push_back(at);
+        }
+    }
+
+    // Visits only the nodes of this class, children first: there may be thousands of classes.
+    void add_calls(class_id of) {
+        std::ranges::sort(seen_, std::greater());
+        for (const node_id at : seen_) {
+            const stack_node& node = shown_.nodes[at];
+            const cost value = std::exchange(below_[at], {});
+            if (node.parent != no<node_id>)
+                below_[node.parent] += value;
+            add_call(node, of, is_outermost_[index_of(at)] ? shown_.weight(of, value) : 0, value.samples);
+            is_seen_[index_of(at)] = false;
+        }
+        seen_.clear();
+    }
+
+    void add_call(const stack_node& callee, class_id of, u64 weight, u64 samples) {
+        cost_entry entry{function_list::root, functions_.numbers[callee.symbol], {}, of, weight, samples};
+        if (callee.parent != no<node_id>) {
+            entry.function = functions_.numbers[shown_.nodes[callee.parent].symbol];
+            entry.where = shown_.nodes[callee.parent].line;
+        }
+        entries_.push_back(entry);
+    }
+
+    const report& shown_;
+    const function_list& functions_;
+    std::vector<bool> is_outermost_;
+    id_vector<node_id, cost> below_;
+    std::vector<bool> is_seen_;
+    std::vector<node_id> seen_;
+    std::vector<cost_entry> entries_;
+};
+
+// The format's name compression: "(7) name" the first time, and "(7)" from then on. With it, a name may
+// start with a parenthesis.
+class name_table {
+public:
+    void write(text_buffer& text, std::string_view key, std::string_view name) {
+        const auto [found, is_new] = numbers_.try_emplace(name, numbers_.size() + 1);
+        text << key << "=(";
+        text.decimal(found->second);
+        text << ')';
+        if (is_new)
+            text << ' ' << one_line(name);
+        text << '\n';
+    }
+
+private:
+    text_map<std::string_view, size_t> numbers_;
+};
+
+class body_writer {
+public:
+    explicit body_writer(const function_list& functions) : functions_(functions.entries) {}
+
+    void write(std::vector<cost_entry> entries, workers pool, output& out) {
+        parallel_sort(pool, entries, [&](const cost_entry& left, const cost_entry& right) {
+            if (left.function != right.function)
+                return left.function < right.function;
+            return std::pair(place(left), left.of) < std::pair(place(right), right.of);
+        });
+        for (auto first = entries.begin(); first != entries.end();) {
+            const auto end = std::find_if(first, entries.end(), [&](const cost_entry& entry) {
+                return entry.function != first->function || place(entry) != place(*first);
+            });
+            write_line({first, end});
+            out.write(text_.view());
+            text_.clear();
+            first = end;
+        }
+    }
+
+private:
+    std::string_view file_of(u32 function) const {
+        const std::string_view file = functions_[function].start.file_name();
+        return file.empty() ? unknown_file : file;
+    }
+
+    // The file is empty if it is the function's own, so that those lines come first.
+    std::tuple<std::string_view, u32, u32> place(const cost_entry& entry) const {
+        const std::string_view file = entry.where.file_name();
+        return {file == file_of(entry.function) ? std::string_view() : file, entry.where.line, entry.callee};
+    }
+
+    void move_to(u32 function, std::string_view inlined_file) {
+        if (function != function_) {
+            text_ << '\n';
+            objects_.write(text_, "ob", functions_[function].object);
+            files_.write(text_, "fl", file_of(function));
+            names_.write(text_, "fn", functions_[function].name);
+            function_ = function;
+            inlined_file_ = {};
+        }
+        if (inlined_file != inlined_file_)
+            files_.write(text_, "fi", inlined_file);
+        inlined_file_ = inlined_file;
+    }
+
+    // The entries differ only in class.
+    void write_line(std::span<const cost_entry> entries) {
+        const auto [file, line, callee] = place(entries[0]);
+        move_to(entries[0].function, file);
+        if (callee != no_callee) {
+            objects_.write(text_, "cob", functions_[callee].object);
+            files_.write(text_, "cfi", file_of(callee));
+            names_.write(text_, "cfn", functions_[callee].name);
+            u64 samples = 0;
+            for (const cost_entry& entry : entries)
+                samples += entry.samples;
+            // After "calls=0" the readers would take the cost for the caller's own.
+            text_ << fmt::format("calls={} {}\n", std::max<u64>(samples, 1), functions_[callee].start.line);
+        }
+        text_.decimal(line);
+        auto next = entries.begin();
+        for (u32 column = 0; next != entries.end(); ++column) {
+            u64 weight = 0;
+            for (; next != entries.end() && index_of(next->of) == column; ++next)
+                weight += next->weight;
+            (text_ << ' ').decimal(weight);
+        }
+        text_ << '\n';
+    }
+
+    const std::vector<function_entry>& functions_;
+    text_buffer text_;
+    name_table objects_;
+    name_table files_;
+    name_table names_;
+    u32 function_ = 0;
+    std::string_view inlined_file_;
+};
+
+// Readers split the list of events at blanks, and their options at commas and colons.
+std::string column_name(std::string_view title, std::set<std::string>& taken) {
+    std::string name;
+    for (const unsigned char letter : title) {
+        if (std::isalnum(letter) || letter == '-' || letter == '.')
+            name += letter;
+        else if (!name.ends_with('_'))
+            name += '_';
+    }
+    if (name.size() > 1 && name.ends_with('_'))
+        name.pop_back();
+    if (name.empty() || taken.contains(name))
+        name += fmt::format("_{}_", taken.size());
+    return *taken.insert(name).first;
+}
+
+void write_header(const report& shown, const format_options& options, output& out) {
+    out.write("# callgrind format\nversion: 1\ncreator: opsift\n");
+    const input& first = shown.source->inputs[input_id{}];
+    out.write(fmt::format("cmd: {}\n", one_line(first.command.empty() ? first.name : first.command)));
+    for (const auto& [key, value] : options.labels)
+        out.write(fmt::format("desc: {}: {}\n", one_line(key), one_line(value)));
+
+    id_vector<class_id, std::string> titles(shown.classes.size());
+    for (const class_group& group : group_classes(shown))
+        for (const class_id of : group.classes)
+            titles[of] = group.classes.size() > 1 ? group.name + ", " + class_label(shown, of) : group.name;
+    id_vector<class_id, u64> sums(shown.classes.size());
+    for (const stack_sample& sample : shown.stacks)
+        sums[sample.of] += sample.is_arc ? 0 : shown.weight(sample.of, sample.value);
+
+    std::set<std::string> taken;
+    std::string events = "events:";
+    std::string summary = "summary:";
+    for (const class_id of : shown.classes.ids()) {
+        const std::string name = column_name(titles[of], taken);
+        out.write(fmt::format("event: {} : {} ({})\n", name, one_line(titles[of]),
+                              one_line(weight_unit(shown, of))));
+        events += " " + name;
+        summary += fmt::format(" {}", sums[of]);
+    }
+    out.write(fmt::format("positions: line\n{}\n{}\n", events, summary));
+}
+
+} // namespace
+
+void write_callgrind(const report& shown, const format_options& options, output& out) {
+    const function_list functions = list_functions(shown);
+    write_header(shown, options, out);
+    body_writer(functions).write(cost_collector(shown, functions).collect(), options.pool, out);
+}
+
+} // namespace opsift

@@ -1,0 +1,47 @@
+// The source lines that a page shows: which are hot, and their text.
+#pragma once
+
+#include "libpp/format/format.h"
+#include "libpp/format/json_writer.h"
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opsift {
+
+inline constexpr u32 context_lines = 2; // shown on either side of a hot line
+
+struct hot_line {
+    symbol_id symbol{};
+    std::string_view file;
+    u32 line = 0;
+    u64 weight = 0;
+};
+
+// The hottest lines of each symbol in the given classes, by falling weight.
+std::vector<hot_line> find_hot_lines(const report& shown, std::span<const class_id> classes);
+
+// Collects the lines that a page mentions, and writes them with their text.
+class source_excerpts {
+public:
+    // Returns the file's place in what write() writes.
+    u32 mention(const hot_line& hot);
+
+    // An array of {path, text: {LINE: TEXT}}. A file that cannot be read has no text.
+    void write(json_writer& json, const source_reader& read_source) const;
+
+private:
+    struct excerpt {
+        std::string_view path;
+        std::set<u64> lines;
+    };
+
+    std::map<std::string_view, u32> numbers_;
+    std::vector<excerpt> excerpts_;
+};
+
+} // namespace opsift

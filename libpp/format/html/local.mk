@@ -1,0 +1,24 @@
+html_assets = \
+  libpp/format/html/dom.js \
+  libpp/format/html/flame.js \
+  libpp/format/html/numbers.js \
+  libpp/format/html/page.css \
+  libpp/format/html/report.html \
+  libpp/format/html/report.js \
+  libpp/format/html/state.js \
+  libpp/format/html/symbol.js \
+  libpp/format/html/table.js
+
+EXTRA_DIST += $(html_assets) libpp/format/html/embed.sh
+CLEANFILES += libpp/format/html/assets.cpp
+nodist_libpp_a_SOURCES = libpp/format/html/assets.cpp
+
+libpp/format/html/assets.cpp: libpp/format/html/embed.sh $(html_assets)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && (cd $(srcdir) && $(SHELL) libpp/format/html/embed.sh $(html_assets)) >$@.tmp && mv $@.tmp $@
+
+libpp_a_SOURCES += \
+  libpp/format/html/assets.h \
+  libpp/format/html/hot_lines.cpp libpp/format/html/hot_lines.h \
+  libpp/format/html/page.cpp libpp/format/html/page.h \
+  libpp/format/html/profile_page.cpp libpp/format/html/profile_page.h \
+  libpp/format/html/profile_view.cpp libpp/format/html/profile_view.h

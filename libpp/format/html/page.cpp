@@ -1,0 +1,55 @@
+#include "libpp/format/html/page.h"
+
+#include "libpp/format/html/assets.h"
+#include "libutil++/error.h"
+
+namespace opsift {
+namespace {
+
+constexpr std::string_view head = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>opsift</title>
+)";
+
+std::string_view asset(std::string_view name) {
+    for (const html_asset& each : html_assets())
+        if (each.name == name)
+            return each.text;
+    fail("{} was not built into this program", name);
+}
+
+} // namespace
+
+std::string make_page(const page_parts& parts, const std::function<void(json_writer&)>& write_data) {
+    text_buffer data;
+    json_writer json(data);
+    write_data(json);
+
+    text_buffer page;
+    page << head << "<style>\n"
+         << asset("page.css") << "</style>\n</head>\n<body>\n"
+         << "<noscript><p class=\"empty\">This report needs JavaScript.</p></noscript>\n"
+         << asset(parts.markup) << R"(<script type="application/json" id="data">)";
+    // Only a '<' can end a script element or change how it is parsed, and JSON has it only in strings.
+    for (const char letter : data.view())
+        letter == '<' ? page << "\\u003c" : page << letter;
+    page << "</script>\n<script type=\"module\">\n";
+    for (const std::string_view script : parts.scripts)
+        page << asset(script);
+    page << "</script>\n</body>\n</html>\n";
+    return std::string(page.view());
+}
+
+void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames) {
+    json.key("parent").column(tree, [](const tree_node& node) { return node.parent; });
+    json.key("frame").column(
+        tree, [&](const tree_node& node) { return node.frame == no_frame ? i64{-1} : frames(node.frame); });
+    json.key("total").column(tree, [](const tree_node& node) { return node.total.weight; });
+}
+
+} // namespace opsift

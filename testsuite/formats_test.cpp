@@ -1,0 +1,166 @@
+// The formats for other programs: JSON, pprof and callgrind, and the labels that go with them.
+#include "testsuite/support/run.h"
+#include "testsuite/support/session_builder.h"
+
+#include <gmock/gmock.h>
+
+namespace opsift::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+// Two programs, three threads and two events, one of them with a period that varies.
+constexpr std::string_view script = "app 7/7 [000] 1.1: 5 cycles:\n"
+                                    "\t10 _Z3fibi (/bin/app)\n  fib.c:3\n"
+                                    "\t14 _Z3fibi (/bin/app)\n  fib.c:4\n"
+                                    "\t20 main (/bin/app)\n  main.c:9\n\n"
+                                    "app 7/8 [001] 1.2: 30 cycles:\n"
+                                    "\t30 [unknown] (/lib/libc.so.6)\n"
+                                    "\t14 _Z3fibi (/bin/app)\n  fib.c:4\n"
+                                    "\t20 main (/bin/app)\n  main.c:9\n\n"
+                                    "sh 9/9 [000] 1.3: 200 cycles:\n"
+                                    "\tffffffff81000000 \"odd\\name (/proc/kallsyms)\n"
+                                    "\t0 [unknown] ([unknown])\n\n"
+                                    "app 7/7 [000] 1.4: 1 page-faults:\n"
+                                    "\t20 main (/bin/app)\n  main.c:9\n\n";
+
+// Checks r.json against the schema, and its rows against r.csv.
+constexpr std::string_view json_checker = R"(
+import csv, json, sys, jsonschema
+report = json.load(open("r.json"))
+jsonschema.Draft202012Validator(json.load(open(sys.argv[1]))).validate(report)
+rows = [{key: "" if value is None else str(value) for key, value in row.items()} for row in report["rows"]]
+assert rows and rows == list(csv.DictReader(open("r.csv"))), rows
+)";
+
+class formats : public ::testing::Test {
+protected:
+    formats() { folder.write("p", script); }
+
+    std::string shell(const std::string& command) const { return output_of(folder, command); }
+
+    // The value of a Python expression in `d`, the JSON report.
+    std::string from_json(const std::string& options, const std::string& expression) const {
+        return shell("opreport --format=json " + options +
+                     " | python3 -c 'import json, sys; d = json.load(sys.stdin); print(" + expression + ")'");
+    }
+
+    // In it, main calls hot, which also has samples under a second unit mask.
+    void record_session() const {
+        const test_program demo(folder, "demo", "void hot(void) {\n}\nint main(void) { hot(); }\n");
+        const session_builder session(folder);
+        const u64 hot = demo.offset_of("hot");
+        session.add({.app = demo.path(), .entries = {{hot, 30}}});
+        session.add({.app = demo.path(), .mask = 2, .entries = {{hot, 4}}});
+        session.add({.app = demo.path(),
+                     .callee = demo.path(),
+                     .entries = {{arc_key(demo.offset_of("main"), hot), 25}}});
+    }
+
+    scratch folder;
+};
+
+TEST_F(formats, json_follows_its_schema_and_has_the_rows_of_csv) {
+    record_session();
+    folder.write("check.py", json_checker);
+    for (const std::string options :
+         {"--input p", "--input p --inclusive -dg --separate=tid,cpu,comm --label a=b", "-lg",
+          "-l --merge=unitmask", "-l '{' input:p '}' '{' input:p '}'"})
+        // Debian's jsonschema is for its own Python, which need not be the first on PATH.
+        shell("opreport --format=csv -o r.csv " + options + " && opreport --format=json -o r.json " +
+              options + " && PATH=/usr/bin:$PATH python3 check.py '" + source_dir() +
+              "/doc/report.schema.json'");
+}
+
+TEST_F(formats, json_has_totals_and_arcs) {
+    EXPECT_EQ(from_json("--input p",
+                        R"([(e["event"], e["weight"], e["samples"], e["period"]) for e in d["events"]])"),
+              "[('cycles', 'period', 3, 235), ('page-faults', 'samples', 1, 1)]\n");
+    EXPECT_EQ(from_json("--input p event:cycles --separate=tid -t 100",
+                        R"([(c["tid"], c["period"]) for c in d["classes"]])"),
+              "[(7, 5), (8, 30), (9, 200)]\n");
+    EXPECT_EQ(from_json("--input p tgid:7 -cr",
+                        R"(sorted((a["caller"], a["callee"], a["period"]) for a in d["arcs"]))"),
+              "[('fib(int)', '(no symbols)', 30), ('fib(int)', 'fib(int)', 5), ('main', 'fib(int)', 35)]\n");
+    EXPECT_EQ(from_json("--input p event:cycles -cr", R"(len(d["rows"]))"), "3\n");
+}
+
+TEST_F(formats, json_is_valid_whatever_the_names) {
+    folder.write("p", "a\xff\x01\"\\b 18446744073709551615\n");
+    EXPECT_EQ(from_json("--input p -l", R"(ascii(d["rows"][0]["symbol"]), d["rows"][0]["samples"])"),
+              "'a\\ufffd\\ufffd\"\\\\b' 18446744073709551615\n");
+    EXPECT_THAT(run(folder, "opreport --input p --format=pprof -o out").err, HasSubstr("too large"));
+    EXPECT_EQ(shell("ls"), "p\n");
+}
+
+TEST_F(formats, labels_become_columns) {
+    EXPECT_EQ(shell("opreport --input p event:page-faults --format=csv --label 'a b=1,2' --label c==d | cut "
+                    "-d, -f17-"),
+              "a b,c\n\"1,2\",'=d\n");
+    for (const std::string label : {"host", "=x", "samples=1"})
+        EXPECT_THAT(run(folder, "opreport --input p --format=csv --label " + label).err,
+                    HasSubstr("--label " + label));
+}
+
+TEST_F(formats, pprof_reads_back_as_the_same_profile) {
+    const std::string axes = " --separate=tgid,tid,cpu,comm ";
+    shell("opreport --input p --format=pprof -o p.gz" + axes + "&& gzip -t p.gz");
+    for (const std::string& options : {"--format=csv --inclusive -dg" + axes + "| cut -d, -f1,3-",
+                                       std::string("--format=folded event:cycles")})
+        EXPECT_EQ(shell("opreport --input p.gz " + options), shell("opreport --input p " + options));
+}
+
+TEST_F(formats, pprof_of_a_session_needs_no_binary_and_has_no_arcs) {
+    record_session();
+    shell("opreport --format=pprof -o p.gz && rm demo");
+    EXPECT_EQ(shell("opreport p.gz -lg --format=csv | cut -d, -f1,10,13-15"),
+              "event,symbol,line,samples,period\n"
+              "CYCLES:1000:0,hot,1,30,30000\n"
+              "CYCLES:1000:2,hot,1,4,4000\n");
+}
+
+TEST_F(formats, large_outputs_are_the_same_for_any_number_of_threads) {
+    std::string stacks;
+    for (int at = 0; at < 20000; ++at)
+        stacks += "main;f" + std::to_string(at % 97) + ";g" + std::to_string(at) + " 1\n";
+    folder.write("p", stacks);
+    for (const std::string options :
+         {"--format=pprof", "--format=callgrind", "--format=json -c", "--format=html"})
+        shell("cmp <(opreport --input p --jobs 1 " + options + ") <(opreport --input p --jobs 5 " + options +
+              ")");
+    EXPECT_EQ(shell("opreport --input p --format=pprof | opreport --input - --format=folded"),
+              shell("LC_ALL=C sort p"));
+}
+
+TEST_F(formats, pprof_is_not_written_to_a_terminal) {
+    const outcome result = run(
+        folder,
+        R"(python3 -c 'import pty; pty.spawn(["opreport", "--input", "p", "--format=pprof"])' </dev/null)");
+    EXPECT_THAT(result.out, HasSubstr("not written to a terminal"));
+}
+
+TEST_F(formats, callgrind_has_lines_and_charges_recursion_once) {
+    EXPECT_EQ(shell("opreport --input p tgid:7 --format=callgrind"), "TODO");
+}
+
+TEST_F(formats, callgrind_has_the_arcs_of_a_session) {
+    record_session();
+    const std::string text = shell("opreport --format=callgrind");
+    EXPECT_THAT(text, HasSubstr("events: CYCLES_1000_0 CYCLES_1000_2\nsummary: 30 4\n"));
+    EXPECT_THAT(text, HasSubstr(" hot\n1 30 4\n"));
+    EXPECT_THAT(text, HasSubstr("calls=25 1\n3 25\n"));
+}
+
+// What the page does in a browser is tested in testsuite/browser.
+TEST_F(formats, html_holds_source_lines_from_under_the_root_and_no_markup_from_names) {
+    folder.write("p", "app 7 1.1: 1 cycles: 10 </script><b> (/bin/app)\n  /src/a.c:4\n");
+    folder.write("root/src/a.c", "one\ntwo\nthree\n<!--four\n");
+    const std::string page = shell("opreport --input p --root root --format=html");
+    EXPECT_THAT(page, HasSubstr(R"("text":{"2":"two","3":"three","4":"\u003c!--four"})"));
+    EXPECT_THAT(page, HasSubstr(R"(\u003c/script>\u003cb>)"));
+    EXPECT_THAT(page, Not(HasSubstr("<b>")));
+}
+
+} // namespace
+} // namespace opsift::testing
