@@ -133,6 +133,15 @@ line_list header_lines(const report& built, bool has_one_axis) {
     return lines;
 }
 
+line_list warnings_to_show(const diagnostics& messages) {
+    line_list warnings;
+    for (const message& next : messages.messages())
+        if (next.level == severity::warning && !next.text.starts_with("Using "))
+            warnings.push_back(next.text);
+    std::ranges::sort(warnings);
+    return warnings;
+}
+
 void note_unnamed_samples(const report& built, diagnostics& messages) {
     constexpr size_t most_images = 5;
     std::map<image_id, u64> by_image;

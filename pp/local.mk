@@ -15,3 +15,4 @@ opannotate_SOURCES = pp/opannotate.cpp
 oparchive_SOURCES = pp/oparchive.cpp
 opgprof_SOURCES = pp/opgprof.cpp
 opimport_SOURCES = pp/opimport.cpp
+opreport_SOURCES += pp/baseline.cpp pp/baseline.h

@@ -1,5 +1,6 @@
 #include "libpp/arrange/class_axis.h"
 #include "libpp/report/difference.h"
+#include "pp/baseline.h"
 #include "pp/destination.h"
 #include "pp/header.h"
 #include "pp/opreport_options.h"
@@ -21,13 +22,13 @@ void check_stacks(const arguments& given, const output_format& format, const pro
 void describe(const report& built, const output_format& format, diagnostics& messages,
               format_options& layout) {
     layout.header = header_lines(built, format.has_one_axis);
-    for (const message& next : messages.messages())
-        if (next.level == severity::warning && !next.text.starts_with("Using "))
-            layout.warnings.push_back(next.text);
+    layout.warnings = warnings_to_show(messages);
 }
 
 int opreport(arguments& given, diagnostics& messages) {
     apply_presets(opreport_options(), check_values, given);
+    if (given.has("baseline") || given.has("fail-above"))
+        return compare_with_baseline(given, messages);
     const std::vector<word_list> sides = split_sides(given.words);
     const output_format& format = format_of(given);
     const report_options options = report_options_of(given, needs_of(given, format, sides.size() > 1));

@@ -6,6 +6,7 @@
 #include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
+#include "pp/baseline.h"
 #include "pp/presets.h"
 #include "pp/settings.h"
 
@@ -32,7 +33,7 @@ constexpr option stack_options[] = {
 };
 
 constexpr option output_options[] = {
-    {"format", 0, "NAME", "text (default), xml, csv, json, folded, pprof, callgrind or html"},
+    {"format", 0, "NAME", "text (default), xml, csv, json, folded, pprof, callgrind, html or markdown"},
     {"xml", 'X', nullptr, "the same as --format=xml"},
     {"output-file", 'o', "FILE", "write there, not to standard output"},
     {"debug-info", 'g', nullptr, "add source files and lines"},
@@ -164,12 +165,14 @@ std::vector<option_group> opreport_options() {
             sample_options(),
             selection_options(),
             {"Stacks:", stack_options},
+            baseline_options(),
             {"Output:", output_options},
             preset_options()};
 }
 
 void check_values(const arguments& given) {
-    format_of(given);
+    if (given.value("format") != "markdown")
+        format_of(given);
     format_options_of(given, {});
     arrange_options_of(given);
     time_window_of(given);
@@ -190,6 +193,7 @@ const output_format& format_of(const arguments& given) {
             return format;
         names.emplace_back(format.name);
     }
+    refuse_if(name == "markdown", "--format=markdown is for comparisons: it needs --baseline");
     fail("unknown format: {}\nThe choices are: {}.", name, join(names, ", "));
 }
 

@@ -112,13 +112,24 @@ read_request pipeline::request(bool wants_stacks) {
             .programs = &programs_};
 }
 
-profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how) {
+sum_options pipeline::summing(const report_needs& needs, const arrange_options& arranging) {
+    const report_needs all_needs = complete(needs);
+    granularity finest = granularity::image;
+    if (all_needs.details || all_needs.lines || given_.has("inline"))
+        finest = granularity::address;
+    else if (all_needs.symbols || stack_filters_of(given_).any())
+        finest = granularity::symbol;
+    return {finest, arranging.kept, &images_};
+}
+
+profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how,
+                                const sum_options& merged) {
     const auto check_counters = [&](const profile& selected) {
         if (counters_)
             warn_of_missing_events(*counters_, inputs.spec, selected, messages_);
     };
     try {
-        profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), how);
+        profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), how, merged);
         check_counters(samples);
         return samples;
     } catch (const nothing_selected&) {
@@ -127,11 +138,11 @@ profile pipeline::read_selected(const chosen_inputs& inputs, const read_request&
     }
 }
 
-profile pipeline::read(const chosen_inputs& inputs, const read_request& how) {
+profile pipeline::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
     const stack_filters filters = stack_filters_of(given_);
     read_request widened = how;
     widened.wants_stacks |= filters.any();
-    profile samples = read_selected(inputs, widened);
+    profile samples = read_selected(inputs, widened, merged);
     messages_.progress("", 1, 1);
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
                     samples.images.size(), samples.stacks.size()));
@@ -163,7 +174,7 @@ analysis pipeline::analyse(const word_list& words, const report_options& options
     read_request how = request(needs.stacks || needs.graph || needs.inclusive);
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= needs.nested && how.kept.tid && arranging.kept.tid;
-    return analyse(read(choose_inputs(words), how), options, arranging);
+    return analyse(read(choose_inputs(words), how, summing(needs, arranging)), options, arranging);
 }
 
 void pipeline::log(std::string_view done) const {

@@ -39,8 +39,11 @@ public:
     // As the options say, for a reader or for read().
     read_request request(bool wants_stacks);
 
+    // How far several inputs can be merged while they are read, for such a report.
+    sum_options summing(const report_needs& needs, const arrange_options& arranging);
+
     // Reads and selects, and applies --inline and the stack filters.
-    profile read(const chosen_inputs& inputs, const read_request& how);
+    profile read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged = {});
 
     analysis analyse(profile samples, const report_options& options, const arrange_options& arranging);
 
@@ -56,7 +59,7 @@ public:
 
 private:
     input_place default_input() const;
-    profile read_selected(const chosen_inputs& inputs, const read_request& how);
+    profile read_selected(const chosen_inputs& inputs, const read_request& how, const sum_options& merged);
 
     const arguments& given_;
     diagnostics& messages_;

@@ -1,7 +1,8 @@
-// The table of output formats.
+// The tables of output formats.
 #include "libpp/format/callgrind.h"
 #include "libpp/format/csv.h"
 #include "libpp/format/folded.h"
+#include "libpp/format/html/comparison_page.h"
 #include "libpp/format/html/profile_page.h"
 #include "libpp/format/json.h"
 #include "libpp/format/pprof.h"
@@ -23,6 +24,15 @@ std::span<const output_format> output_formats() {
         {.name = "pprof", .needs = {.places = true}, .write = write_pprof},
         {.name = "callgrind", .needs = {.places = true}, .write = write_callgrind},
         {.name = "html", .needs = {.lines = true, .details = true, .stacks = true}, .write = write_html},
+    };
+    return formats;
+}
+
+std::span<const comparison_format> comparison_formats() {
+    static constexpr comparison_format formats[] = {
+        {"text", write_text_comparison},       {"markdown", write_markdown_comparison},
+        {"csv", write_csv_comparison},         {"json", write_json_comparison},
+        {"html", write_html_comparison, true},
     };
     return formats;
 }

@@ -25,3 +25,5 @@ libpp_a_SOURCES += \
   libpp/format/tree.cpp libpp/format/tree.h
 
 include libpp/format/html/local.mk
+libpp_a_SOURCES += libpp/format/comparison_data.cpp libpp/format/comparison_formats.h libpp/format/comparison_text.cpp
+libpp_a_SOURCES += libpp/format/comparison_words.cpp libpp/format/comparison_words.h

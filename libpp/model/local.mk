@@ -5,3 +5,4 @@ libpp_a_SOURCES += \
   libpp/model/programs.h \
   libpp/model/symbols.h
 libpp_a_SOURCES += libpp/model/image_names.h
+libpp_a_SOURCES += libpp/model/frame_offset.h

@@ -1,9 +1,9 @@
 #include "libpp/read/readers.h"
 
-#include "libpp/model/profile_builder.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/ordered_sum.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
 #include "libpp/read/script/script_reader.h"
@@ -182,8 +182,8 @@ bool names_a_profile(const std::string& word, bool is_lenient) {
     }
 }
 
-profile read_inputs(std::span<const input_place> places, const selector& wanted,
-                    const read_request& request) {
+profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request,
+                    const sum_options& summing) {
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);
         if (only.samples.slices.empty())
@@ -191,30 +191,40 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
         return std::move(only.samples);
     }
 
-    // A few inputs at a time, each on a thread, so that memory follows their sum and not their number.
-    const size_t batch_size =
-        places.size() < size_t{2} * request.pool.count ? 1 : size_t{4} * request.pool.count;
+    // Many inputs get a thread each; a few get all threads, one after the other.
+    const bool is_side_by_side = places.size() >= size_t{2} * request.pool.count;
+    diagnostics passing(
+        [&](const message& next) {
+            next.level == severity::warning ? request.messages->warn(next.text)
+                                            : request.messages->note(next.text);
+        },
+        [](std::string_view, u64, u64) {});
     read_request each = request;
-    each.pool = batch_size == 1 ? request.pool : workers{1};
-    profile_builder sum;
-    std::string choices;
-    for (size_t first = 0; first < places.size(); first += batch_size) {
-        std::vector<selection> batch(std::min(batch_size, places.size() - first));
-        parallel_for(request.pool, batch.size(),
-                     [&](size_t at) { batch[at] = read_and_select(places[first + at], wanted, each); });
-        for (selection& next : batch) {
-            const input_id id = sum.current().inputs.add(std::move(*next.samples.inputs.begin()));
-            for (slice& part : next.samples.slices)
-                part.key.input = request.kept.input ? id : input_id{};
-            sum.absorb(next.samples);
-            choices = std::move(next.choices);
-        }
-        if (batch_size > 1)
-            request.messages->progress("Reading the inputs", first + batch.size(), places.size());
+    if (is_side_by_side) {
+        each.pool = workers{1};
+        each.messages = &passing; // without their progress, which would flicker
     }
-    if (sum.current().slices.empty())
+    coarsener merging(summing.finest, summing.files);
+    std::atomic<size_t> done = 0;
+    std::string choices;
+    const auto read_one = [&](size_t index) {
+        selection next = read_and_select(places[index], wanted, each);
+        if (index + 1 == places.size())
+            choices = std::move(next.choices);
+        for (slice& part : next.samples.slices)
+            part.key = keep_only(part.key, summing.kept);
+        if (!request.kept.tid && !request.kept.tgid)
+            next.samples.inputs.begin()->thread_names.clear();
+        merging.apply(next.samples);
+        if (is_side_by_side)
+            request.messages->progress("Reading the inputs", ++done, places.size());
+        return std::move(next.samples);
+    };
+    profile sum = sum_in_order(is_side_by_side ? request.pool : workers{1}, places.size(), request.kept.input,
+                               read_one);
+    if (sum.slices.empty())
         refuse_empty_selection(places.back(), choices);
-    return std::move(sum).finish();
+    return sum;
 }
 
 } // namespace opsift

@@ -1,6 +1,7 @@
 // The way into every reader. The content of an input tells its format, never its name.
 #pragma once
 
+#include "libpp/read/coarsener.h"
 #include "libpp/read/request.h"
 #include "libpp/spec/selector.h"
 #include "libutil++/error.h"
@@ -38,8 +39,16 @@ public:
     using error::error;
 };
 
+// What a sum of several inputs must tell apart. The rest is merged as each input is read.
+struct sum_options {
+    granularity finest = granularity::address;
+    axes kept = {true, true, true, true, true};
+    symbol_finder* files = nullptr; // for granularity::symbol
+};
+
 // Reads the inputs, keeps what `wanted` selects, and adds it up. Inputs of single samples keep only the axes
 // of `request.kept`. Throws if an input has no samples, or if nothing is selected.
-profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request);
+profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request,
+                    const sum_options& summing = {});
 
 } // namespace opsift

@@ -29,3 +29,8 @@ libpp_a_SOURCES += \
   libpp/report/cover_set.cpp libpp/report/cover_set.h \
   libpp/report/event_groups.cpp libpp/report/event_groups.h
 opsift_tests_SOURCES += libpp/report/call_tree_test.cpp
+libpp_a_SOURCES += libpp/report/comparison.cpp libpp/report/comparison.h
+libpp_a_SOURCES += libpp/report/estimate.cpp libpp/report/estimate.h
+libpp_a_SOURCES += libpp/report/paired_events.cpp libpp/report/paired_events.h
+libpp_a_SOURCES += libpp/report/paired_symbols.cpp libpp/report/paired_symbols.h
+libpp_a_SOURCES += libpp/report/stable_names.cpp libpp/report/stable_names.h

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/arrange/image_identity.h"
+#include "libpp/model/frame_offset.h"
 #include "libpp/report/report.h"
 
 namespace opsift {
@@ -33,13 +34,6 @@ struct naming {
         return {sources[where]->symbol_count() == 0 ? offset : sources[where]->address_of(offset)};
     }
 };
-
-// The offset that stands for a frame. A return address may lie past the end of the function that called.
-inline u64 offset_to_name(const profile& samples, const frame& entry) {
-    const bool steps_back = entry.is_return_address && entry.offset != 0 &&
-                            samples.images[entry.image].offsets != addressing::named;
-    return entry.offset - (steps_back ? 1 : 0);
-}
 
 inline source_line line_of(const profile& samples, const named_place& given) {
     return given.file == string_id::empty

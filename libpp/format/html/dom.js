@@ -47,3 +47,22 @@ export function findMatches(texts, query) {
     return literal;
   }
 }
+
+/** `compute`, run again only when its arguments change. */
+export function remembered(compute) {
+  let last = null;
+  return (...given) => {
+    if (!last || given.some((value, at) => value !== last.given[at])) last = { given, result: compute(...given) };
+    return last.result;
+  };
+}
+
+/** Fills in the facts and the warnings, which every page has. */
+export function showFacts(data) {
+  byId("facts").append(...data.facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  byId("warnings").hidden = data.warnings.length === 0;
+  byId("warnings").open = data.warnings.length <= 2;
+  byId("warnings").append(
+    element("summary", {}, data.warnings.length === 1 ? "1 warning" : `${data.warnings.length} warnings`),
+    ...data.warnings.map((text) => element("p", {}, text)));
+}

@@ -1,4 +1,6 @@
 html_assets = \
+  libpp/format/html/comparison.html \
+  libpp/format/html/comparison.js \
   libpp/format/html/dom.js \
   libpp/format/html/flame.js \
   libpp/format/html/numbers.js \
@@ -22,3 +24,4 @@ libpp_a_SOURCES += \
   libpp/format/html/page.cpp libpp/format/html/page.h \
   libpp/format/html/profile_page.cpp libpp/format/html/profile_page.h \
   libpp/format/html/profile_view.cpp libpp/format/html/profile_view.h
+libpp_a_SOURCES += libpp/format/html/comparison_page.cpp libpp/format/html/comparison_page.h

@@ -1,6 +1,6 @@
 // The page of one profile. html/profile_page.cpp writes its data, and report.html is its markup.
 
-import { baseName, byId, element, findMatches, pageData, shareBar } from "./dom.js";
+import { baseName, byId, element, findMatches, pageData, remembered, shareBar, showFacts } from "./dom.js";
 import { formatAmount, formatCount, formatShare, formatWeight } from "./numbers.js";
 import { FlameGraph, matchedWeight } from "./flame.js";
 import { ViewState } from "./state.js";
@@ -14,15 +14,6 @@ const defaults = { view: 0, inverted: 0, zoom: 0, search: "", symbol: -1, sort: 
 const state = new ViewState(defaults, render);
 let view; // an event, in one class or in all of them
 let tree;
-
-/** `compute`, run again only when its arguments change. */
-function remembered(compute) {
-  let last = null;
-  return (...given) => {
-    if (!last || given.some((value, at) => value !== last.given[at])) last = { given, result: compute(...given) };
-    return last.result;
-  };
-}
 
 const framesMatching = remembered((query) => findMatches(frames.name, query));
 
@@ -168,12 +159,7 @@ function renderRecording() {
   document.title = `${data.title} – opsift`;
   byId("title").textContent = byId("title").title = data.title;
   byId("picture").textContent = data.hasStacks ? "Flame graph" : "Applications, images and symbols";
-  byId("facts").append(...data.facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
-  byId("warnings").hidden = data.warnings.length === 0;
-  byId("warnings").open = data.warnings.length <= 2;
-  byId("warnings").append(
-    element("summary", {}, data.warnings.length === 1 ? "1 warning" : `${data.warnings.length} warnings`),
-    ...data.warnings.map((text) => element("p", {}, text)));
+  showFacts(data);
 }
 
 function invert(inverted) {

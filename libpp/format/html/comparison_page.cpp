@@ -1,0 +1,89 @@
+#include "libpp/format/html/comparison_page.h"
+
+#include "libpp/format/comparison_words.h"
+#include "libpp/format/html/page.h"
+
+namespace opsift {
+namespace {
+
+// Over all events. A page should pass as a mail attachment, and open at once.
+constexpr size_t most_nodes = 20'000;
+constexpr size_t most_rows = 5'000;
+
+// The total comes first. What changed is kept before what did not, and what fails the gate before that.
+std::vector<compared_row> listed_rows(const compared_event& counted, size_t room) {
+    std::vector<compared_row> rows = counted.rows;
+    std::ranges::stable_sort(rows, {}, [](const compared_row& entry) {
+        return std::tuple(entry.symbol != total_symbol, !entry.fails_gate, entry.found == verdict::same);
+    });
+    rows.resize(std::min(rows.size(), room));
+    return rows;
+}
+
+void write_rows(json_writer& json, std::span<const compared_row> rows, page_numbers& frames) {
+    json.key("frame").column(rows, [&](const compared_row& entry) { return frames(entry.symbol); });
+    json.key("baseline").column(rows, std::mem_fn(&estimate::baseline));
+    json.key("candidate").column(rows, std::mem_fn(&estimate::candidate));
+    json.key("change").column(rows, std::mem_fn(&estimate::change));
+    json.key("low").column(rows, std::mem_fn(&estimate::low));
+    json.key("high").column(rows, std::mem_fn(&estimate::high));
+    json.key("verdict").column(rows, [](const compared_row& entry) { return name_of(entry.found); });
+    json.key("failsGate").column(rows, std::mem_fn(&compared_row::fails_gate));
+}
+
+void write_event(json_writer& json, const compared_event& counted, size_t events, page_numbers& frames) {
+    const call_tree tree = heaviest_nodes(counted.tree, {.most_nodes = 1 + most_nodes / events});
+    json.key("event").value(counted.name);
+    json.key("unit").value(counted.unit);
+    json.key("verdicts").value(verdict_counts(counted));
+    json.key("rowCount").value(counted.rows.size());
+    json.key("nodesLeftOut").value(counted.tree.size() - tree.size());
+    json.key("rows").object([&] { write_rows(json, listed_rows(counted, 1 + most_rows / events), frames); });
+    json.key("tree").object([&] {
+        write_tree_columns(json, tree, frames);
+        json.key("self").column(tree, [](const tree_node& node) { return node.self.weight; });
+        json.key("baselineTotal").column(tree, [](const tree_node& node) { return node.total.baseline; });
+        json.key("baselineSelf").column(tree, [](const tree_node& node) { return node.self.baseline; });
+    });
+}
+
+void write_data(json_writer& json, const comparison& compared, const format_options& options) {
+    const std::vector<std::string> notes = method_notes(compared);
+    named_values facts{{"Baseline", describe_runs(compared.runs.baseline_names())},
+                       {"Candidate", describe_runs(compared.runs.candidate_names())},
+                       {"Method", join(notes, "\n")}};
+    facts.insert(facts.end(), options.labels.begin(), options.labels.end());
+    json.key("facts").array([&] {
+        for (const auto& fact : facts)
+            json.column(std::array<std::string_view, 2>{fact.first, fact.second}, std::identity());
+    });
+    json.key("warnings").column(options.warnings, std::identity());
+    json.key("baselineRuns").value(compared.runs.baseline_names().size());
+    json.key("candidateRuns").value(compared.runs.candidate_names().size());
+    json.key("isInclusive").value(compared.is_inclusive);
+    json.key("caveats").value(join(std::span(notes).subspan(1), " "));
+    json.key("gate").value(gate_sentence(compared));
+    json.key("failsGate").value(compared.gate_failures() != 0);
+
+    page_numbers frames(compared.symbols.size());
+    json.key("views").objects(compared.events, [&](const compared_event& counted) {
+        write_event(json, counted, compared.events.size(), frames);
+    });
+    json.key("frames").object([&] {
+        const auto named = [&](u32 frame) -> const paired_symbol& { return compared.symbols[frame]; };
+        json.key("name").column(frames.mentioned(), [&](u32 frame) { return named(frame).name; });
+        json.key("image").column(frames.mentioned(), [&](u32 frame) { return named(frame).image; });
+        json.key("isNamed").column(frames.mentioned(), [&](u32 frame) { return named(frame).is_named; });
+    });
+}
+
+} // namespace
+
+void write_html_comparison(const comparison& compared, const format_options& options, output& out) {
+    const page_parts parts{"comparison.html",
+                           {"dom.js", "numbers.js", "state.js", "flame.js", "table.js", "comparison.js"}};
+    out.write(make_page(
+        parts, [&](json_writer& json) { json.object([&] { write_data(json, compared, options); }); }));
+}
+
+} // namespace opsift

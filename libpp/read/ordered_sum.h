@@ -1,0 +1,15 @@
+// Adds up profiles that several threads read. They are added in the order of their numbers, so the sum is the
+// same for any number of threads; and only a few wait for their turn, so memory follows the sum.
+#pragma once
+
+#include "libpp/model/profile_builder.h"
+#include "libutil++/parallel.h"
+
+namespace opsift {
+
+// `read(index)` gives a profile with one input. The sum lists all those inputs; its slices tell them apart
+// only with `keeps_inputs`. If several calls throw, the exception is that of the lowest index.
+profile sum_in_order(workers pool, size_t count, bool keeps_inputs,
+                     const std::function<profile(size_t)>& read);
+
+} // namespace opsift

@@ -1,0 +1,216 @@
+// Each event's costs are gathered as (symbol, run, cost) entries, only where a run has samples, and sorted.
+#include "libpp/report/comparison.h"
+
+#include "libpp/report/paired_events.h"
+#include "libpp/report/paired_symbols.h"
+#include "libpp/report/stable_names.h"
+
+#include <cmath>
+#include <map>
+
+namespace opsift {
+namespace {
+
+struct run_cost {
+    u32 symbol = 0;
+    u32 run = 0;
+    cost value;
+};
+
+// For each node, the nearest one at or above it whose paired symbol no caller has. Following these, a stack
+// counts once for a function, however deep it recurses and even if it calls its own ".part.0".
+id_vector<node_id, node_id> link_outermost(const report& all_runs, const paired_symbols& paired) {
+    std::vector<u32> parents;
+    std::vector<u32> keys;
+    for (const stack_node& node : all_runs.nodes) {
+        parents.push_back(index_of(node.parent));
+        keys.push_back(paired.of_symbol[node.symbol]);
+    }
+    const std::vector<bool> is_outermost = find_outermost(parents, keys, paired.symbols.size());
+    id_vector<node_id, node_id> links;
+    for (const node_id id : all_runs.nodes.ids())
+        links.add(is_outermost[index_of(id)] ? id : links[all_runs.nodes[id].parent]);
+    return links;
+}
+
+class comparer {
+public:
+    comparer(const report& all_runs, run_table runs, const comparison_options& options,
+             const symbol_finder& files)
+        : all_runs_(all_runs), options_(options), runs_(std::move(runs)),
+          events_(pair_events(all_runs, runs_, options.content.weight)),
+          paired_(pair_symbols(all_runs, options.content, files)), costs_(events_.events.size()),
+          totals_(events_.events.size(), std::vector<cost>(runs_.names.size())) {}
+
+    comparison compare() && {
+        gather_self_costs();
+        if (options_.is_inclusive)
+            gather_inclusive_costs();
+        for (size_t at = 0; at < events_.events.size(); ++at)
+            finish_rows(estimate_rows(costs_[at], totals_[at]), events_.events[at]);
+        if (options_.wants_trees)
+            add_trees();
+        return {std::move(runs_), options_.is_inclusive, options_.limit, std::move(paired_.symbols),
+                std::move(events_.events)};
+    }
+
+private:
+    u32 run_of(class_id of) const { return runs_.of_input[all_runs_.classes[of].input]; }
+
+    cost weighed(const cost& value) const {
+        return options_.content.weight == weighting::samples ? cost{value.samples, value.samples} : value;
+    }
+
+    // As in any report, the symbol filters change the total unless costs are inclusive.
+    bool is_counted(symbol_id leaf) const {
+        return options_.is_inclusive || paired_.is_selected[paired_.of_symbol[leaf]];
+    }
+
+    void gather_self_costs() {
+        for (const row& entry : all_runs_.rows) {
+            if (!is_counted(entry.symbol))
+                continue;
+            for (const auto& [value, of] : all_runs_[entry.costs]) {
+                totals_[events_.of_class[of]][run_of(of)] += weighed(value);
+                if (!options_.is_inclusive)
+                    costs_[events_.of_class[of]].push_back(
+                        {paired_.of_symbol[entry.symbol], run_of(of), weighed(value)});
+            }
+        }
+    }
+
+    void gather_inclusive_costs() {
+        const id_vector<node_id, node_id> links = link_outermost(all_runs_, paired_);
+        id_vector<class_id, std::vector<const stack_sample*>> samples(all_runs_.classes.size());
+        for (const stack_sample& sample : all_runs_.stacks)
+            samples[sample.of].push_back(&sample);
+
+        id_vector<class_id, std::vector<run_cost>> found(samples.size());
+        parallel_for(options_.content.pool, samples.size(), [&](size_t task) {
+            const auto of = static_cast<class_id>(task);
+            std::vector<cost> sums(paired_.symbols.size());
+            for (const stack_sample* sample : samples[of])
+                for (node_id id = sample->stack; id != no<node_id>;) {
+                    const stack_node& node = all_runs_.nodes[links[id]];
+                    sums[paired_.of_symbol[node.symbol]] += sample->value;
+                    id = node.parent;
+                }
+            for (u32 index = 0; index < sums.size(); ++index)
+                if (!sums[index].is_zero() && paired_.is_selected[index])
+                    found[of].push_back({index, run_of(of), weighed(sums[index])});
+        });
+        for (const class_id of : found.ids())
+            std::ranges::copy(std::exchange(found[of], {}), std::back_inserter(costs_[events_.of_class[of]]));
+    }
+
+    both_sides summarize(std::span<const cost> by_run, const both_sides& usual) const {
+        return {summarize_runs(by_run.first(runs_.baselines), usual.baseline.sample_period),
+                summarize_runs(by_run.subspan(runs_.baselines), usual.candidate.sample_period)};
+    }
+
+    // The total comes first, and the rest by symbol.
+    std::vector<compared_row> estimate_rows(std::vector<run_cost>& costs,
+                                            std::span<const cost> totals) const {
+        // A side without any sample is taken to have the other's rate.
+        const both_sides own = summarize(totals, {});
+        const both_sides whole = summarize(totals, {own.candidate, own.baseline});
+
+        parallel_sort(options_.content.pool, costs,
+                      [](const run_cost& left, const run_cost& right) { return left.symbol < right.symbol; });
+        std::vector<both_sides> sides{whole};
+        std::vector<compared_row> rows{{{}, total_symbol}};
+        std::vector<cost> by_run(totals.size());
+        for (size_t at = 0; at < costs.size(); ++at) {
+            by_run[costs[at].run] += costs[at].value;
+            if (at + 1 < costs.size() && costs[at + 1].symbol == costs[at].symbol)
+                continue;
+            sides.push_back(summarize(by_run, whole));
+            rows.push_back({{}, costs[at].symbol});
+            std::ranges::fill(by_run, cost{});
+        }
+
+        const double risk = comparison_risk / static_cast<double>(events_.events.size());
+        const std::vector<estimate> estimates = estimate_changes(sides, risk, options_.content.pool);
+        for (size_t at = 0; at < rows.size(); ++at)
+            rows[at] = {estimates[at], rows[at].symbol};
+        return rows;
+    }
+
+    // The threshold only shortens the list: it changes no interval, and hides nothing that fails the gate.
+    void finish_rows(std::vector<compared_row> rows, compared_event& target) const {
+        const double whole = rows.front().baseline;
+        for (compared_row& entry : rows)
+            entry.fails_gate =
+                options_.limit && entry.low > 0 && 100 * entry.change > *options_.limit * whole;
+        target.total = rows.front();
+        target.below_threshold = std::erase_if(rows, [&](const compared_row& entry) {
+            return entry.symbol != total_symbol && !entry.fails_gate &&
+                   100 * std::abs(entry.change) < options_.content.threshold * whole;
+        });
+        std::ranges::stable_sort(rows, std::greater(),
+                                 [](const compared_row& entry) { return std::abs(entry.change); });
+        target.rows = std::move(rows);
+    }
+
+    // Stacks go under their program, and where no sample has a caller, under their image too.
+    void add_trees() {
+        const bool is_flat = std::ranges::none_of(all_runs_.stacks, [&](const stack_sample& sample) {
+            return !sample.is_arc && all_runs_.nodes[sample.stack].parent != no<node_id>;
+        });
+        std::vector<std::vector<weighted_stack>> stacks(events_.events.size());
+        for (const stack_sample& sample : all_runs_.stacks) {
+            const symbol_id leaf = all_runs_.nodes[sample.stack].symbol;
+            if (sample.is_arc || !is_counted(leaf))
+                continue;
+            const u64 weight = weighed(sample.value).period;
+            stacks[events_.of_class[sample.of]].push_back(
+                {{group_frame(sample.app), is_flat ? group_frame(all_runs_.symbols[leaf].image) : no_frame},
+                 sample.stack,
+                 run_of(sample.of) < runs_.baselines ? tally{0, weight} : tally{weight, 0}});
+        }
+        for (size_t at = 0; at < stacks.size(); ++at)
+            events_.events[at].tree = merge_stacks(all_runs_.nodes, paired_.of_symbol, stacks[at]);
+    }
+
+    u32 group_frame(image_id id) {
+        const std::string_view name = stable_image_name(all_runs_.image_of(id).name);
+        if (name == unknown_image)
+            return no_frame;
+        const auto [known, is_new] = group_frames_.try_emplace(name, paired_.symbols.size());
+        if (is_new)
+            paired_.symbols.push_back({"", std::string(name)});
+        return known->second;
+    }
+
+    const report& all_runs_;
+    const comparison_options& options_;
+    run_table runs_;
+    paired_events events_;
+    paired_symbols paired_;
+    std::vector<std::vector<run_cost>> costs_; // by event
+    std::vector<std::vector<cost>> totals_;    // by event and run
+    std::map<std::string_view, u32> group_frames_;
+};
+
+} // namespace
+
+size_t comparison::gate_failures() const {
+    size_t count = 0;
+    for (const compared_event& entry : events)
+        count += std::ranges::count_if(entry.rows, &compared_row::fails_gate);
+    return count;
+}
+
+report_options options_for_runs(const comparison_options& options) {
+    return {.needs = {.symbols = true, .stacks = options.is_inclusive || options.wants_trees},
+            .weight = weighting::period,
+            .demangle = demangling::none,
+            .pool = options.content.pool};
+}
+
+comparison compare_runs(const report& all_runs, run_table runs, const comparison_options& options,
+                        const symbol_finder& files) {
+    return comparer(all_runs, std::move(runs), options, files).compare();
+}
+
+} // namespace opsift

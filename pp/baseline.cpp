@@ -1,0 +1,162 @@
+// The runs of both sides are read as one profile that keeps its inputs apart, so each binary is opened once.
+#include "pp/baseline.h"
+
+#include "libpp/format/comparison_formats.h"
+#include "libpp/format/comparison_words.h"
+#include "libpp/report/comparison.h"
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
+#include "pp/destination.h"
+#include "pp/header.h"
+#include "pp/opreport_options.h"
+#include "pp/pipeline.h"
+#include "pp/program.h"
+
+#include <cmath>
+
+namespace opsift {
+namespace {
+
+constexpr int gate_failed = 3;
+
+std::optional<double> limit_of(const arguments& given) {
+    if (!given.has("fail-above"))
+        return std::nullopt;
+    const std::string text = given.value("fail-above");
+    const std::string_view number =
+        std::string_view(text).substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+    double percent = 0;
+    const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), percent);
+    if (problem != std::errc() || end != number.data() + number.size() || percent < 0 ||
+        !std::isfinite(percent))
+        fail("--fail-above={}: give a percentage of the baseline's total, such as 2.5", text);
+    return percent;
+}
+
+const comparison_format& comparison_format_of(const arguments& given) {
+    const std::string name = given.has("xml") ? "xml" : given.value("format", "text");
+    std::vector<std::string> names;
+    for (const comparison_format& format : comparison_formats()) {
+        if (format.name == name)
+            return format;
+        names.emplace_back(format.name);
+    }
+    fail("--format={} is incompatible with --baseline\nThe choices are: {}.", name, join(names, ", "));
+}
+
+void check_options(const arguments& given, const format_options& layout) {
+    if (!given.has("baseline"))
+        fail("--fail-above needs runs to compare with: give them with --baseline");
+    if (split_sides(given.words).size() > 1)
+        fail("--baseline is incompatible with {{ }} {{ }}: give the candidate's runs with --input");
+    for (const char* name :
+         {"callgraph", "details", "tree", "debug-info", "show-address", "accumulated", "cover-set",
+          "breakdown", "global-percent", "long-filenames", "sort", "reverse-sort", "separate"})
+        if (given.has(name))
+            fail("--{} is incompatible with --baseline, which lists symbols by the size of their change",
+                 name);
+    constexpr std::string_view columns =
+        ",baseline,candidate,change,low,high,verdict,unit,fails_gate,baseline_runs,candidate_runs,";
+    for (const auto& [key, value] : layout.labels)
+        if (columns.find(',' + key + ',') != std::string_view::npos)
+            fail("--label {}={}: {} is the name of a column already", key, value, key);
+}
+
+// A path is one run, even if it is an archive of several files.
+void add_runs(std::span<const input_place> places, run_table& runs) {
+    const input_place* first = nullptr;
+    for (const input_place& place : places) {
+        if (first == nullptr || place.name != first->name || place.path == first->path) {
+            first = &place;
+            runs.names.push_back(place.name);
+        }
+        runs.of_input.add(static_cast<u32>(runs.names.size() - 1));
+    }
+}
+
+// Puts the baseline's inputs in front of the candidate's.
+run_table add_baselines(const arguments& given, chosen_inputs& inputs) {
+    const std::vector<std::string> paths = given.values("baseline");
+    // What a shell makes of `--baseline old-* --input new-*` would be a comparison of the wrong runs.
+    if (paths.size() == 1 && given.has("input") && !inputs.spec.inputs.empty())
+        fail("is {} a run of the baseline or of the candidate? Each run needs its own --baseline or --input, "
+             "as "
+             "in --baseline=old-{{1..5}}.data",
+             inputs.spec.inputs.front());
+    std::vector<input_place> places;
+    for (const std::string& path : paths)
+        std::ranges::move(locate_inputs(path), std::back_inserter(places));
+
+    run_table runs;
+    add_runs(places, runs);
+    runs.baselines = runs.names.size();
+    add_runs(inputs.places, runs);
+    inputs.places.insert(inputs.places.begin(), places.begin(), places.end());
+    if (std::ranges::count(inputs.places, "-", &input_place::path) > 1)
+        fail("standard input can be read only once");
+    return runs;
+}
+
+// A filter that misses a whole side, such as the path of one build, would otherwise pass for a change.
+void warn_of_empty_runs(const report& all_runs, const run_table& runs, diagnostics& messages) {
+    std::vector<bool> has_samples(runs.names.size());
+    for (const profile_class& column : all_runs.classes)
+        has_samples[runs.of_input[column.input]] = true;
+    for (size_t run = 0; run < has_samples.size(); ++run)
+        if (!has_samples[run])
+            messages.warn(
+                fmt::format("warning: no sample of {} is selected, so its cost is 0", runs.names[run]));
+}
+
+} // namespace
+
+option_group baseline_options() {
+    static constexpr option options[] = {
+        {"baseline", 0, "PATH", "one run to compare the inputs with; each input is then one run too", true},
+        {"fail-above", 0, "PCT",
+         "exit with 3 if anything is clearly slower by over PCT of the baseline's total"},
+    };
+    return {"Comparison:", options};
+}
+
+int compare_with_baseline(const arguments& given, diagnostics& messages) {
+    format_options layout = format_options_of(given, given.words);
+    check_options(given, layout);
+    const comparison_format& format = comparison_format_of(given);
+    const comparison_options options{.is_inclusive = given.has("inclusive"),
+                                     .wants_trees = format.wants_trees,
+                                     .limit = limit_of(given),
+                                     .content = report_options_of(given, {})};
+    const report_options building = options_for_runs(options);
+    arrange_options arranging = arrange_options_of(given);
+    arranging.kept = {.input = true};
+    arranging.merges_libraries = true;
+
+    pipeline steps(given, messages, "samples directory.");
+    chosen_inputs inputs = steps.choose_inputs(given.words);
+    const run_table runs = add_baselines(given, inputs);
+    read_request how = steps.request(building.needs.stacks);
+    how.kept = arranging.kept;
+    const analysis all_runs =
+        steps.analyse(steps.read(inputs, how, steps.summing(building.needs, arranging)), building, arranging);
+    if (options.is_inclusive)
+        require_stacks(*all_runs.samples, "--inclusive");
+
+    const comparison compared = compare_runs(all_runs.built, runs, options, steps.images());
+    steps.log("compared the runs");
+    warn_of_empty_runs(all_runs.built, runs, messages);
+    layout.warnings = warnings_to_show(messages);
+    const std::unique_ptr<output> out = open_destination(given);
+    format.write(compared, layout, *out);
+    out->commit();
+    if (shows_notes())
+        note_unnamed_samples(all_runs.built, messages);
+    if (compared.gate_failures() == 0)
+        return 0;
+    // The text report has just said so, unless it went to a file.
+    if (format.name != "text" || given.has("output-file") || !layout.show_header)
+        messages.warn(gate_sentence(compared));
+    return gate_failed;
+}
+
+} // namespace opsift
