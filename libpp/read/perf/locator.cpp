@@ -10,7 +10,15 @@ site_kind kind_of(const map_content& content) {
 } // namespace
 
 locator::locator(const processes& history, site_table& sites)
-    : history_(history), sites_(sites), threads_(thread_slots), ranges_(size_t{1} << range_bits) {}
+    : history_(history), sites_(sites), threads_(thread_slots), coarse_(size_t{1} << coarse_bits),
+      fine_(size_t{1} << fine_bits) {}
+
+const locator::known_range& locator::range_at(cpu_mode mode, u64 space, u64 address) {
+    known_range& known = fine_[slot_of(space, address >> 17, fine_bits)];
+    if (!known.holds(space, address))
+        known = look_up(mode, space, address);
+    return known;
+}
 
 locator::known_range locator::look_up(cpu_mode mode, u64 space, u64 address) {
     const thread_view& view = thread_->view;

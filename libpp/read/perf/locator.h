@@ -30,9 +30,9 @@ public:
         if (mode == cpu_mode::other)
             return {address};
         const u64 space = mode == cpu_mode::user ? user_space_ : kernel_space();
-        known_range& known = ranges_[((address >> 18) + space) * 0x9e3779b97f4a7c15 >> (64 - range_bits)];
-        if (known.space != space || address - known.start >= known.size) [[unlikely]]
-            known = look_up(mode, space, address);
+        known_range& known = coarse_[slot_of(space, address >> 22, coarse_bits)];
+        if (!known.holds(space, address)) [[unlikely]]
+            known = range_at(mode, space, address);
         if (known.jitdump != 0) [[unlikely]]
             return {history_.jitdump(known.jitdump)->code.offset_of(address, time_), known.site};
         return {address + known.shift, known.site};
@@ -42,7 +42,9 @@ public:
 
 private:
     static constexpr u32 thread_slots = 512;
-    static constexpr unsigned range_bits = 12;
+    // Two caches of mappings: one that stays in the CPU's, and one that tells small neighbours apart.
+    static constexpr unsigned coarse_bits = 10;
+    static constexpr unsigned fine_bits = 12;
 
     struct known_thread {
         i32 pid = 0;
@@ -57,9 +59,16 @@ private:
         u64 shift = 0;
         site_id site{};
         u32 jitdump = 0;
+
+        bool holds(u64 in, u64 address) const { return space == in && address - start < size; }
     };
 
+    static size_t slot_of(u64 space, u64 stretch, unsigned bits) {
+        return static_cast<size_t>((stretch + space) * 0x9e3779b97f4a7c15 >> (64 - bits));
+    }
+
     u64 kernel_space() const { return u64{index_of(thread_->view.kernel)} << 32 | 0x80000000; }
+    const known_range& range_at(cpu_mode mode, u64 space, u64 address);
     known_range look_up(cpu_mode mode, u64 space, u64 address);
     place unmapped_data_at(u64 address, u64 gap_end);
     // The site that is like a mapping's, but of another kind or, for memory, of the present process.
@@ -68,7 +77,8 @@ private:
     const processes& history_;
     site_table& sites_;
     std::vector<known_thread> threads_;
-    std::vector<known_range> ranges_;
+    std::vector<known_range> coarse_;
+    std::vector<known_range> fine_;
     hash_map<std::array<u32, 4>, site_id, hash_bytes> variants_;
     const known_thread* thread_ = nullptr;
     u64 user_space_ = 0;

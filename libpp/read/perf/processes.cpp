@@ -183,6 +183,9 @@ thread_view processes::view(i32 pid, i32 tid, moment when) const {
     seen.kernel = kernel_.at(when, seen.valid);
     if (const auto process = processes_.find(pid); process != processes_.end())
         seen.process = process->second.at(when, seen.valid);
+    const program_run& run = runs_[seen.process.run];
+    seen.app = pid == all ? site_id::unknown : run.app;
+    seen.unsettled_run = run.is_settled ? run_id::none : seen.process.run;
     // A thread whose FORK was lost most likely has the name of its process.
     for (const i32 id : {tid, pid})
         if (const auto thread = threads_.find(id); thread != threads_.end() && seen.comm == comm_id::unknown)

@@ -33,6 +33,8 @@ struct thread_view {
     process_state process;
     map_version kernel{};
     comm_id comm{};
+    site_id app{};
+    run_id unsettled_run{}; // if its app may yet change
     interval valid;
 };
 
@@ -68,7 +70,6 @@ public:
 
     // A run with no program of its own, as far as is known, is the kernel's.
     site_id app_of(run_id run) const { return runs_[run].app; }
-    bool is_settled(run_id run) const { return runs_[run].is_settled; }
 
     const std::string& name_of(comm_id comm) const { return comms_[comm]; }
     std::map<i32, std::string> last_thread_names() const;

@@ -33,11 +33,9 @@ std::vector<event_id> add_events(const std::vector<event_description>& described
 
 void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
                 profile_builder& builder) {
-    const auto& keys = read.counted.buckets.keys();
-    auto cells = read.counted.cells.take_cells(keys.size(), read.request.pool);
-    for (const bucket_id bucket : keys.ids()) {
-        const bucket_key& key = keys[bucket];
-        images.translate(key.site, cells[bucket]);
+    for (bucket& counted : read.counted.cells.take_buckets()) {
+        const bucket_key& key = counted.key;
+        images.translate(key.site, counted.cells);
         const slice_key made{
             .event = events[key.event],
             .tgid = key.tgid,
@@ -47,7 +45,7 @@ void add_slices(counting_context& read, const std::vector<event_id>& events, sit
                                                  : builder.add_string(read.history.name_of(key.comm)),
             .app = images.image_of(key.run == run_id::none ? key.app : read.history.app_of(key.run)),
             .image = images.image_of(key.site)};
-        builder.current().slices.push_back({.key = made, .cells = std::move(cells[bucket])});
+        builder.current().slices.push_back({.key = made, .cells = std::move(counted.cells)});
     }
 }
 

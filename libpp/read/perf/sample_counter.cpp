@@ -3,7 +3,9 @@
 namespace opsift::perf {
 namespace {
 
-constexpr size_t batch_size = 64;
+constexpr size_t stacks_a_batch = 64;
+constexpr unsigned region_shift = 20;
+constexpr u64 most_regions = 32;
 
 cpu_mode mode_after(u64 marker) {
     return marker == kernel_marker ? cpu_mode::kernel
@@ -25,9 +27,13 @@ void sample_totals::add(const sample_totals& other) {
 
 sample_counter::sample_counter(counting_context& shared)
     : shared_(shared), request_(shared.request), places_(shared.history, shared.sites),
-      unwinder_(shared.request, shared.sites, places_) {}
+      unwinder_(shared.request, shared.sites, places_),
+      // Threads and CPUs make enough buckets by themselves.
+      region_mask_(request_.kept.tid || request_.kept.cpu ? 0 : most_regions - 1),
+      recent_(size_t{1} << recent_bits) {}
 
-void sample_counter::add(const sample& taken) {
+// Flattened, so that the key and the cell are put together in registers.
+[[gnu::flatten]] void sample_counter::add(const sample& taken) {
     if (taken.event >= totals_.events.size()) [[unlikely]]
         totals_.events.resize(size_t{taken.event} + 1);
     ++totals_.events[taken.event].samples;
@@ -40,14 +46,14 @@ void sample_counter::add(const sample& taken) {
     const thread_view& view = places_.enter(taken);
     const place leaf =
         request_.data_addresses ? places_.data_at(taken.data_address) : places_.code_at(taken.mode, taken.ip);
-    const cell_table::one_sample entry{{leaf.offset, bucket_of(taken, view, leaf.site)}, taken.period};
+    const recent_bucket& into = bucket_of(taken, view, leaf);
     if (request_.wants_stacks)
-        add_with_stack(taken, entry);
+        add_with_stack(taken, into, leaf.offset);
     else
-        add_cell(entry);
+        add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
 }
 
-bool sample_counter::is_wanted(const sample& taken) const {
+inline bool sample_counter::is_wanted(const sample& taken) const {
     if (request_.data_addresses && taken.data_address == 0)
         return false;
     if (!request_.time)
@@ -56,35 +62,46 @@ bool sample_counter::is_wanted(const sample& taken) const {
     return since_start >= request_.time->from && since_start < request_.time->to;
 }
 
-bucket_id sample_counter::bucket_of(const sample& taken, const thread_view& view, site_id site) {
+inline const sample_counter::recent_bucket& sample_counter::bucket_of(const sample& taken,
+                                                                      const thread_view& view, place leaf) {
     const axes& kept = request_.kept;
-    const run_id run = view.process.run;
     const bucket_key key{.event = taken.event,
                          .tgid = kept.tgid ? taken.pid : all,
                          .tid = kept.tid ? taken.tid : all,
                          .cpu = kept.cpu ? taken.cpu : all,
                          .comm = kept.comm ? view.comm : comm_id::unknown,
-                         .site = site,
-                         .app = taken.pid == all ? site_id::unknown : shared_.history.app_of(run),
-                         .run = shared_.history.is_settled(run) ? run_id::none : run};
-    if (const auto known = buckets_.find(key); known != buckets_.end()) [[likely]]
-        return known->second;
-    return buckets_[key] = shared_.counted.buckets.add(key);
+                         .site = leaf.site,
+                         .app = view.app,
+                         .run = view.unsettled_run,
+                         .region = leaf.offset >> region_shift & region_mask_};
+    // Field by field: reading the key back as words would wait for the stores that made it.
+    u64 mixed = index_of(key.comm);
+    mixed = (mixed * 31 + static_cast<u32>(key.tgid)) * 31 + static_cast<u32>(key.tid);
+    mixed = ((mixed * 67 + static_cast<u32>(key.cpu)) * 5 + key.event) * 67 + index_of(key.app);
+    mixed = (mixed * 67 + index_of(key.site)) * most_regions + key.region;
+    recent_bucket& known = recent_[mixed * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+    if (!known.target || known.key != key) [[unlikely]] {
+        known.key = key;
+        known.target = &shared_.counted.cells.bucket_of(known.key);
+        known.shard = known.target->shard;
+    }
+    return known;
 }
 
-void sample_counter::add_with_stack(const sample& taken, const cell_table::one_sample& entry) {
+[[gnu::noinline]] void sample_counter::add_with_stack(const sample& taken, const recent_bucket& into,
+                                                      u64 offset) {
     const size_t first = callers_.size();
     append_callers(taken);
     stack_digest digest;
     for (size_t at = callers_.size(); at-- > first;)
         digest = digest.with(callers_[at]);
-    queries_.push_back({digest, static_cast<u32>(first), static_cast<u32>(callers_.size() - first)});
-    stacked_.push_back(entry);
-    if (stacked_.size() == batch_size)
+    queries_.emplace_back() = {digest, static_cast<u32>(first), static_cast<u32>(callers_.size() - first)};
+    stacked_.emplace_back() = {{into.target, offset, taken.period, no<stack_id>}, into.shard};
+    if (stacked_.size() == stacks_a_batch)
         flush_stacks();
 }
 
-void sample_counter::append_callers(const sample& taken) {
+[[gnu::flatten]] void sample_counter::append_callers(const sample& taken) {
     // Data is "called" by the instruction that touched it.
     if (request_.data_addresses)
         callers_.push_back(caller_at(places_, taken.mode, taken.ip, false));
@@ -104,7 +121,7 @@ void sample_counter::append_callers(const sample& taken) {
         }
         // The first address is the sample's own, unless its half of the chain was not recorded.
         if (!is_first || mode != taken.mode) [[likely]]
-            callers_.push_back(caller_at(places_, mode, address, !is_exact));
+            callers_.emplace_back() = caller_at(places_, mode, address, !is_exact);
         is_first = is_exact = false;
     }
 
@@ -119,27 +136,27 @@ void sample_counter::append_callers(const sample& taken) {
 void sample_counter::flush_stacks() {
     shared_.counted.stacks.add(queries_, callers_);
     for (size_t index = 0; index < stacked_.size(); ++index) {
-        stacked_[index].key.callers = queries_[index].answer;
-        add_cell(stacked_[index]);
+        const auto& [placed, shard] = stacked_[index];
+        add_cell(shard, {placed.target, placed.offset, placed.period, queries_[index].answer});
     }
     stacked_.clear();
     queries_.clear();
     callers_.clear();
 }
 
-void sample_counter::add_cell(const cell_table::one_sample& entry) {
-    const size_t shard = cell_table::shard_of(entry.key);
-    cells_[shard].push_back(entry);
-    if (cells_[shard].size() == batch_size) {
-        shared_.counted.cells.add(shard, cells_[shard]);
-        cells_[shard].clear();
-    }
+inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
+    auto& [size, samples] = batches_[shard];
+    samples[size++] = entry;
+    if (size == samples.size()) [[unlikely]]
+        shared_.counted.cells.add(shard, {samples.data(), std::exchange(size, 0)});
 }
 
 void sample_counter::flush() {
     flush_stacks();
-    for (size_t shard = 0; shard < cells_.size(); ++shard)
-        shared_.counted.cells.add(shard, std::exchange(cells_[shard], {}));
+    for (size_t shard = 0; shard < batches_.size(); ++shard) {
+        auto& [size, samples] = batches_[shard];
+        shared_.counted.cells.add(shard, {samples.data(), std::exchange(size, 0)});
+    }
 }
 
 } // namespace opsift::perf

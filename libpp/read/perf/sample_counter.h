@@ -60,26 +60,43 @@ public:
     const sample_totals& totals() const { return totals_; }
 
 private:
+    static constexpr unsigned recent_bits = 10;
+
+    struct recent_bucket {
+        bucket_key key;
+        bucket* target = nullptr;
+        size_t shard = 0;
+    };
+    struct batch {
+        size_t size = 0;
+        std::array<placed_sample, cell_table::batch_size> samples;
+    };
+    struct stacked_sample {
+        placed_sample placed;
+        size_t shard;
+    };
+
     bool is_wanted(const sample& taken) const;
-    bucket_id bucket_of(const sample& taken, const thread_view& view, site_id site);
-    void add_with_stack(const sample& taken, const cell_table::one_sample& entry);
+    const recent_bucket& bucket_of(const sample& taken, const thread_view& view, place leaf);
+    void add_with_stack(const sample& taken, const recent_bucket& into, u64 offset);
     void append_callers(const sample& taken);
     void flush_stacks();
-    void add_cell(const cell_table::one_sample& entry);
+    void add_cell(size_t shard, const placed_sample& entry);
 
     counting_context& shared_;
     const read_request& request_;
     locator places_;
     unwinder unwinder_;
     sample_totals totals_;
-    hash_map<bucket_key, bucket_id, hash_bytes> buckets_;
+    u64 region_mask_;
+    std::vector<recent_bucket> recent_;
 
     // Samples that wait for the handles of their stacks.
-    std::vector<cell_table::one_sample> stacked_;
+    std::vector<stacked_sample> stacked_;
     std::vector<stack_query> queries_;
     std::vector<caller> callers_;
 
-    std::array<std::vector<cell_table::one_sample>, cell_table::shard_count> cells_;
+    std::array<batch, cell_table::shard_count> batches_;
 };
 
 } // namespace opsift::perf

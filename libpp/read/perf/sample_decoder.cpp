@@ -20,6 +20,8 @@ void skip_branches(byte_cursor& tail, u64 branch_type) {
 
 void sample_decoder::count(const record_block& block, sample_counter& counter) {
     block.for_each(events_.order(), [&](const record& entry) {
+        // Another core read the block, some time ago.
+        __builtin_prefetch(entry.body.data() + 1024);
         if (entry.type == record_type::sample) [[likely]]
             count_sample(entry, block, counter);
     });

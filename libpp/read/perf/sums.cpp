@@ -1,13 +1,82 @@
 #include "libpp/read/perf/sums.h"
 
 namespace opsift::perf {
+namespace {
 
-bucket_id bucket_table::add(const bucket_key& key) {
+constexpr u64 upper_half = ~u64{0} << 32;
+
+u64 tag_of(const placed_sample& taken) {
+    return (taken.offset + index_of(taken.callers) * 0xd6e8feb86659fd93) * 0x9e3779b97f4a7c15 & upper_half;
+}
+
+size_t first_slot(const std::vector<u64>& slots, u64 tag) {
+    return static_cast<size_t>((tag >> 32) * slots.size() >> 32);
+}
+
+void grow(std::vector<u64>& slots) {
+    for (const u64 slot : std::exchange(slots, std::vector<u64>(2 * slots.size()))) {
+        if (slot == 0)
+            continue;
+        size_t at = first_slot(slots, slot);
+        while (slots[at] != 0)
+            at = (at + 1) & (slots.size() - 1);
+        slots[at] = slot;
+    }
+}
+
+void add_to_bucket(const placed_sample& taken, u64 tag) {
+    auto& [key, shard, cells, slots] = *taken.target;
+    size_t at = first_slot(slots, tag);
+    for (; slots[at] != 0; at = (at + 1) & (slots.size() - 1)) {
+        if ((slots[at] & upper_half) != tag)
+            continue;
+        cell& known = cells[static_cast<u32>(slots[at]) - 1];
+        if (known.offset == taken.offset && known.callers == taken.callers) {
+            known.value += {1, taken.period};
+            return;
+        }
+    }
+    cells.emplace_back() = {taken.offset, {1, taken.period}, taken.callers};
+    slots[at] = tag | cells.size();
+    if (cells.size() * 8 > slots.size() * 5)
+        grow(slots);
+}
+
+} // namespace
+
+bucket& cell_table::bucket_of(const bucket_key& key) {
     const std::lock_guard lock(mutex_);
-    const auto [known, is_new] = ids_.try_emplace(key);
-    if (is_new)
-        known->second = keys_.add(key);
-    return known->second;
+    bucket*& known = by_key_[key];
+    if (!known)
+        known = &buckets_.emplace_back(bucket{key, buckets_.size() % shard_count});
+    return *known;
+}
+
+void cell_table::add(size_t shard, std::span<const placed_sample> batch) {
+    std::array<u64, batch_size> tags;
+    const std::lock_guard lock(shards_[shard].mutex);
+    for (size_t at = 0; at < batch.size(); ++at) {
+        const std::vector<u64>& slots = batch[at].target->slots;
+        tags[at] = tag_of(batch[at]);
+        __builtin_prefetch(&slots[first_slot(slots, tags[at])]);
+    }
+    for (size_t at = 0; at < batch.size(); ++at) {
+        const bucket& target = *batch[at].target;
+        const u64 slot = target.slots[first_slot(target.slots, tags[at])];
+        // A mask, since no branch on this could be predicted. Without a match, the cell will be a new one.
+        const u64 matches = -u64{(slot ^ tags[at]) - 1 < ~upper_half};
+        __builtin_prefetch(target.cells.data() + (((slot & ~upper_half) - 1) & matches) +
+                           (target.cells.size() & ~matches));
+    }
+    for (size_t at = 0; at < batch.size(); ++at)
+        add_to_bucket(batch[at], tags[at]);
+}
+
+std::deque<bucket> cell_table::take_buckets() {
+    by_key_.clear();
+    for (bucket& each : buckets_)
+        each.slots = std::vector<u64>();
+    return std::exchange(buckets_, {});
 }
 
 void stack_table::add(std::span<stack_query> batch, std::span<const caller> callers) {
@@ -48,32 +117,8 @@ stack_id stack_table::add_new(std::span<const caller> callers) {
 }
 
 id_vector<stack_id, frame> stack_table::take_frames() {
-    ids_ = {};
+    ids_.clear();
     return std::move(frames_);
-}
-
-void cell_table::add(size_t shard, std::span<const one_sample> batch) {
-    auto& [mutex, cells] = shards_[shard];
-    const std::lock_guard lock(mutex);
-    for (const one_sample& taken : batch)
-        cells.prefetch(taken.key);
-    for (const one_sample& taken : batch)
-        cells[taken.key] += {1, taken.period};
-}
-
-id_vector<bucket_id, std::vector<cell>> cell_table::take_cells(size_t buckets, workers /*pool*/) {
-    id_vector<bucket_id, size_t> sizes(buckets);
-    for (const part& shard : shards_)
-        for (const auto& entry : shard.cells)
-            ++sizes[entry.first.bucket];
-
-    id_vector<bucket_id, std::vector<cell>> cells(buckets);
-    for (const bucket_id bucket : cells.ids())
-        cells[bucket].reserve(sizes[bucket]);
-    for (part& shard : shards_)
-        for (const auto& [key, value] : std::exchange(shard.cells, {}))
-            cells[key.bucket].push_back({key.offset, value, key.callers});
-    return cells;
 }
 
 } // namespace opsift::perf

@@ -8,6 +8,7 @@
 #include "libutil++/hash.h"
 
 #include <array>
+#include <deque>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -24,22 +25,53 @@ struct bucket_key {
     site_id site{};
     site_id app{};
     run_id run{}; // stands in for the app while that is not settled
+    // Cuts a large image by address, so that threads can share the work and naming stays in the cache.
+    u64 region = 0;
 
     bool operator==(const bucket_key&) const = default;
 };
 
-enum class bucket_id : u32 {};
+struct bucket;
 
-class bucket_table {
+struct placed_sample {
+    bucket* target;
+    u64 offset;
+    u64 period;
+    stack_id callers;
+};
+
+// Its cells become a slice as they are.
+struct bucket {
+    bucket_key key;
+    size_t shard = 0; // whose lock guards the rest
+    std::vector<cell> cells;
+    // Open addressing. A slot is 0, or the upper half of a cell's hash and the cell's index plus one.
+    std::vector<u64> slots = std::vector<u64>(2);
+};
+
+class cell_table {
 public:
-    bucket_id add(const bucket_key& key);
-    // Not while threads are adding.
-    const id_vector<bucket_id, bucket_key>& keys() const { return keys_; }
+    static constexpr size_t shard_count = 16;
+    static constexpr size_t batch_size = 128;
+
+    // It stays where it is.
+    bucket& bucket_of(const bucket_key& key);
+
+    // At most batch_size samples, whose buckets are all of that shard.
+    void add(size_t shard, std::span<const placed_sample> batch);
+
+    // Leaves the table empty. The buckets come without their slots.
+    std::deque<bucket> take_buckets();
 
 private:
+    struct alignas(64) shard_lock {
+        std::mutex mutex;
+    };
+
     std::mutex mutex_;
-    hash_map<bucket_key, bucket_id, hash_bytes> ids_;
-    id_vector<bucket_id, bucket_key> keys_;
+    hash_map<bucket_key, bucket*, hash_bytes> by_key_;
+    std::deque<bucket> buckets_;
+    std::array<shard_lock, shard_count> shards_;
 };
 
 struct caller {
@@ -86,44 +118,7 @@ private:
     std::vector<stack_digest> digests_;
 };
 
-struct cell_key {
-    u64 offset = 0;
-    bucket_id bucket{};
-    stack_id callers = no<stack_id>;
-
-    bool operator==(const cell_key&) const = default;
-};
-
-class cell_table {
-public:
-    static constexpr size_t shard_count = 64;
-
-    struct one_sample {
-        cell_key key;
-        u64 period = 0;
-    };
-
-    static size_t shard_of(const cell_key& key) {
-        const u64 mixed = key.offset + index_of(key.bucket) + (u64{index_of(key.callers)} << 20);
-        return static_cast<size_t>(mixed * 0xd6e8feb86659fd93 >> 58);
-    }
-
-    // All of the batch is of that shard.
-    void add(size_t shard, std::span<const one_sample> batch);
-
-    // The cells of each of `buckets` buckets, in no order. Leaves the table empty.
-    id_vector<bucket_id, std::vector<cell>> take_cells(size_t buckets, workers pool);
-
-private:
-    struct alignas(64) part {
-        std::mutex mutex;
-        hash_map<cell_key, cost, hash_bytes> cells;
-    };
-    std::array<part, shard_count> shards_;
-};
-
 struct sums {
-    bucket_table buckets;
     stack_table stacks;
     cell_table cells;
 };
