@@ -104,7 +104,8 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
 read_request pipeline::request(bool wants_stacks) {
     return {.kept = separated_axes(given_),
             .wants_stacks = wants_stacks,
-            .wants_inlined = given_.has("inline"),
+            // Folded stacks have no rows that a sample could belong to, so they keep every frame given.
+            .wants_inlined = given_.has("inline") || given_.value("format") == "folded",
             .data_addresses = given_.has("data-addresses"),
             .time = time_window_of(given_),
             .pool = pool_,

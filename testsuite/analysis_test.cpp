@@ -46,8 +46,8 @@ protected:
 };
 
 TEST_F(session_analysis, cover_set_sums_the_classes_of_each_event) {
-    EXPECT_EQ(output_of(folder, "opreport --cover-set=55% event:CYCLES | grep -E 'hot|warm' | tr -s ' '"),
-              output_of(folder, "opreport -l event:CYCLES | grep -E 'hot|warm' | tr -s ' '"));
+    EXPECT_EQ(output_of(folder, "opreport --cover-set=55% event:CYCLES | tail -n 3 | head -n 2 | xargs"),
+              "25 35.7143 0 0 warm 20 28.5714 10 33.3333 hot\n");
     EXPECT_EQ(output_of(folder, "opreport --cover-set=55 -m cpu | tail -2"),
               "Cover set (CYCLES): 2 of 6 symbols reach 55% (55 of 100 samples, 55.00%)\n"
               "Cover set (MISSES): 1 of 2 symbols reach 55% (9 of 10 samples, 90.00%)\n");
@@ -169,6 +169,13 @@ TEST(text_inputs, are_told_by_their_content_even_gzipped_in_a_pipe) {
     expect_refused(folder, "printf '\\xff\\xfea\\0 \\0001\\0' | opreport --input -", "UTF-16");
     expect_refused(folder, "seq -f 'f%g 1' 50000 | gzip >whole; head -c 60000 whole >cut; opreport cut",
                    "cut: the gzip data is cut short");
+}
+
+TEST(text_inputs, keep_inlined_frames_in_folded_stacks_only) {
+    const scratch folder;
+    folder.write("in", "a 1.000000: e:\n\t1 mix (inlined)\n\t1 churn (/a)\n\t2 main (/a)\n");
+    EXPECT_EQ(output_of(folder, "opreport --format=folded in"), "a;main;churn;mix 1\n");
+    EXPECT_EQ(output_of(folder, "opreport -l --format=csv in | tail -n +2 | cut -d, -f10"), "churn\n");
 }
 
 TEST(text_inputs, count_a_trace_and_its_stack_file_once) {

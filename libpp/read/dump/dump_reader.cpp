@@ -203,8 +203,13 @@ private:
     }
 
     void read_other_line(std::string_view line) {
+        if (line.starts_with("Aggregated stats:")) {
+            records_.emplace_back(); // so that "TOTAL events: 26" does not name the last sample's event
+            return;
+        }
         if (std::string_view event = line; skip_last(event, " stats:")) {
-            if (event != "Aggregated" && event != "dummy" && !event.starts_with("dummy:"))
+            records_.emplace_back();
+            if (event != "dummy" && !event.starts_with("dummy:"))
                 closing_names_.push_back(event);
             return;
         }

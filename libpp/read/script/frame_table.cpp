@@ -1,12 +1,6 @@
 #include "libpp/read/script/frame_table.h"
 
 namespace opsift::script {
-namespace {
-
-// Code without frame pointers yields no end of different frames, so what is remembered has a bound.
-constexpr size_t most_text_bytes = size_t{32} << 20;
-
-} // namespace
 
 slice_key key_of(const sample_line& fields, named_builder& built, axes kept) {
     return {.event = built.event_named(fields.event),
@@ -23,8 +17,21 @@ place frame_table::place_of(const location& found) {
                            {found.address, found.file, found.line});
 }
 
-frame_table::chain frame_table::chain_of(std::span<const std::string_view> frames) {
-    // Inlined frames share their address with the function that holds them, which comes last.
+frame_table::leaf frame_table::leaf_of(std::string_view printed) {
+    return leaves_.get(text::digest(printed), [&] {
+        const location found = parse_location(printed);
+        return leaf{place_of(found), found.has_symbol, found.is_inlined};
+    });
+}
+
+std::optional<place> frame_table::place_with_symbol(std::string_view printed) {
+    const leaf found = leaf_of(printed);
+    return found.has_symbol ? std::optional(found.named) : std::nullopt;
+}
+
+// Inlined frames share their address with the function that holds them, which comes last. Leaves the callers
+// in `frames`.
+place frame_table::holder_of(std::span<const std::string_view>& frames) {
     const location innermost = parse_location(frames.front());
     location holder = innermost;
     size_t depth = 0;
@@ -34,35 +41,43 @@ frame_table::chain frame_table::chain_of(std::span<const std::string_view> frame
             break;
         holder = next;
     }
-    location leaf = request_.wants_inlined ? innermost : holder;
-    leaf.image = holder.image;
-    leaf.file = innermost.file;
-    leaf.line = innermost.line;
-    const size_t first_caller = request_.wants_inlined ? 1 : depth + 1;
-    return {place_of(leaf), request_.wants_stacks ? stack_of(frames.subspan(first_caller)) : no<stack_id>};
+    location owner = request_.wants_inlined ? innermost : holder;
+    owner.image = holder.image;
+    owner.file = innermost.file;
+    owner.line = innermost.line;
+    frames = frames.subspan(request_.wants_inlined ? 1 : depth + 1);
+    return place_of(owner);
 }
 
-// A caller's address is left out of its place: there is no binary to look it up in, and stacks that differ
-// in nothing else are then one.
-frame_table::caller frame_table::caller_of(std::string_view frame) {
-    if (const auto known = callers_.find(frame); known != callers_.end())
-        return known->second;
-    if (text_bytes_ > most_text_bytes) {
-        callers_.clear();
-        texts_ = {};
-        text_bytes_ = 0;
+frame_table::chain frame_table::chain_of(std::span<const std::string_view> frames) {
+    const leaf innermost = leaf_of(frames.front());
+    chain found{innermost.named};
+    if (innermost.is_inlined)
+        found.leaf = holder_of(frames);
+    else
+        frames = frames.subspan(1);
+    if (request_.wants_stacks && !frames.empty()) {
+        const std::string_view whole(frames.front().data(), frames.back().data() + frames.back().size());
+        found.callers = stacks_.get(text::digest(whole), [&] { return stack_of(frames); });
     }
-    location found = parse_location(frame);
-    const u64 address = std::exchange(found.address, 0);
-    text_bytes_ += frame.size() + sizeof(caller);
-    return callers_[texts_.keep(frame)] = {address, place_of(found), found.is_inlined};
+    return found;
 }
 
 stack_id frame_table::stack_of(std::span<const std::string_view> callers) {
+    digests_.clear();
+    for (const std::string_view frame : callers)
+        callers_.prefetch(digests_.emplace_back(frame));
+
     stack_id stack = no<stack_id>;
     caller outer;
     for (size_t depth = callers.size(); depth-- > 0;) {
-        caller current = caller_of(callers[depth]);
+        caller current = callers_.get(digests_[depth], [&] {
+            // A caller's address is left out of its place: there is no binary to look it up in, and stacks
+            // that differ in nothing else are then one.
+            location found = parse_location(callers[depth]);
+            const u64 address = std::exchange(found.address, 0);
+            return caller{address, place_of(found), found.is_inlined};
+        });
         if (current.is_inlined && stack != no<stack_id> && current.address == outer.address)
             current.named.image = outer.named.image;
         stack = built_.push(stack, current.named);

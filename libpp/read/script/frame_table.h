@@ -4,6 +4,7 @@
 #include "libpp/read/named_builder.h"
 #include "libpp/read/script/location.h"
 #include "libpp/read/script/sample_line.h"
+#include "libpp/read/text/digest.h"
 
 #include <span>
 #include <string_view>
@@ -25,7 +26,10 @@ public:
 
     place place_of(const location& found);
 
-    // `frames` are innermost first, and there is at least one.
+    // The place of a sample that has no call chain. Nothing if it was printed without a symbol.
+    std::optional<place> place_with_symbol(std::string_view printed);
+
+    // `frames` are innermost first and parts of one text, and there is at least one.
     chain chain_of(std::span<const std::string_view> frames);
 
 private:
@@ -35,14 +39,22 @@ private:
         bool is_inlined = false;
     };
 
-    caller caller_of(std::string_view frame);
+    struct leaf {
+        place named;
+        bool has_symbol = false;
+        bool is_inlined = false;
+    };
+
+    leaf leaf_of(std::string_view printed);
+    place holder_of(std::span<const std::string_view>& frames);
     stack_id stack_of(std::span<const std::string_view> callers);
 
     named_builder& built_;
     const read_request& request_;
-    text_map<std::string_view, caller> callers_;
-    string_pool texts_;
-    size_t text_bytes_ = 0;
+    text::digest_memo<leaf> leaves_;
+    text::digest_memo<caller> callers_;
+    text::digest_memo<stack_id> stacks_;
+    std::vector<text::digest> digests_;
 };
 
 } // namespace opsift::script

@@ -17,13 +17,21 @@ bool is_frame(std::string_view line) {
 
 // A JIT's symbol may have a word that ends in a colon, and a comm such as "dd" passes for an address.
 bool is_sample(std::string_view line, layout_kind kind, const sample_line& fields) {
-    if (kind == layout_kind::bare || kind == layout_kind::bare_chains)
+    if (kind != layout_kind::timed && kind != layout_kind::untimed)
         return false;
     if (fields.time)
         return true;
     if (kind == layout_kind::timed)
         return fields.has_numbers() && !is_frame(line);
-    return !is_frame(line) || !ends_in_image(line) || !fields.location.empty();
+    return !is_frame(line) || !ends_in_image(line) || find_padded_address(fields.location) == 0 ||
+           (!fields.location.empty() && fields.has_numbers());
+}
+
+// Registers and instruction bytes follow a call chain, and -F +srccode prints "|LINE   TEXT".
+bool is_addition(std::string_view line) {
+    if (skip(line, "|"))
+        return is_decimal(first_word(line));
+    return line.starts_with(" ABI:") || line.starts_with(" insn: ") || line.starts_with(" ilen: ");
 }
 
 bool is_padded_location(std::string_view line) {
@@ -31,13 +39,16 @@ bool is_padded_location(std::string_view line) {
     return is_address(take_word(rest)) && line.size() - rest.size() == address_columns;
 }
 
-// Text without times, whose first line with a sample is `first`.
-layout_kind untimed_layout(std::string_view first, bool has_gap) {
-    if (is_padded_location(first))
+// Text without times, whose first lines with a sample are `first` and `second`.
+layout_kind untimed_layout(std::string_view first, std::string_view second, bool has_gap) {
+    const bool has_title = !first.starts_with('\t') && second.starts_with('\t') && is_padded_location(second);
+    if (is_padded_location(first) && !has_title)
         return first.starts_with('\t') ? layout_kind::bare_chains : layout_kind::bare;
     sample_line fields;
     if (classify(first, layout_kind::untimed, fields) == line_kind::sample)
         return layout_kind::untimed;
+    if (has_title)
+        return layout_kind::titled;
     const std::optional<sample_line> bare = parse_bare_line(first);
     if (bare && (bare->has_numbers() || !bare->comm.empty()))
         return layout_kind::bare;
@@ -68,6 +79,8 @@ line_kind classify(std::string_view line, layout_kind kind, sample_line& fields)
         return line_kind::comment;
     if (is_plain_frame(line) && kind != layout_kind::bare)
         return line_kind::frame;
+    if (is_addition(line))
+        return line_kind::addition;
     if (const std::optional<sample_line> parsed = parse_sample_line(line)) {
         fields = *parsed;
         if (!fields.record.empty())
@@ -82,6 +95,11 @@ line_kind classify(std::string_view line, layout_kind kind, sample_line& fields)
             return line_kind::sample;
         }
     }
+    if (kind == layout_kind::titled && !line.starts_with('\t'))
+        if (const std::optional<sample_line> title = parse_title_line(line)) {
+            fields = *title;
+            return line_kind::sample;
+        }
     if (is_frame(line))
         return line_kind::frame;
     if (line.starts_with("  ") && !is_blank(line[2]))
@@ -93,6 +111,7 @@ std::optional<layout> find_layout(std::string_view lines) {
     // Enough to look past a stray line, which is then reported as such.
     constexpr size_t enough = 50;
     std::string_view first;
+    std::string_view second;
     size_t seen = 0;
     bool has_gap = false;
     line_kind previous = line_kind::comment;
@@ -106,11 +125,12 @@ std::optional<layout> find_layout(std::string_view lines) {
             continue;
         if (kind != line_kind::blank && kind != line_kind::comment && kind != line_kind::record) {
             has_gap |= seen != 0 && previous == line_kind::blank;
-            first = seen++ == 0 ? line : first;
+            first = seen == 0 ? line : first;
+            second = seen++ == 1 ? line : second;
         }
         previous = kind;
     }
-    return seen == 0 ? std::nullopt : std::optional(layout{untimed_layout(first, has_gap)});
+    return seen == 0 ? std::nullopt : std::optional(layout{untimed_layout(first, second, has_gap)});
 }
 
 size_t whole_samples(std::string_view lines, layout_kind kind) {

@@ -12,6 +12,7 @@ namespace opsift::script {
 enum class layout_kind : u8 {
     timed,
     untimed,     // samples start with a line that has an event
+    titled,      // call chains, each under a line that has neither time nor event
     bare,        // a location is a sample
     bare_chains, // a run of locations is a sample
 };
@@ -31,6 +32,7 @@ enum class line_kind : u8 {
     record,
     frame,
     source,   // what -F +srcline adds to a location
+    addition, // what other fields add to a sample on lines of their own
     indented, // fits only as the rest of a record
     unknown,
 };

@@ -211,8 +211,10 @@ std::optional<sample_line> parse_sample_line(std::string_view line) {
         }
 
     const size_t record = line.find(record_mark);
-    const bool is_record = record != nowhere && (record == 0 || is_blank(line[record - 1])) &&
-                           (!found || (!found->time && found->event.data() >= line.data() + record));
+    const bool is_record =
+        record != nowhere && (record == 0 || is_blank(line[record - 1])) &&
+        (!found ||
+         (!found->time && (found->event.data() >= line.data() + record || !is_tracepoint(found->event))));
     return is_record ? sample_line{.record = line.substr(record)} : found;
 }
 
@@ -223,6 +225,20 @@ std::optional<sample_line> parse_bare_line(std::string_view line) {
     sample_line found{.location = last_location(line.substr(start))};
     read_thread_and_period(line.substr(0, start), found);
     return found.comm.size() <= longest_comm ? std::optional(found) : std::nullopt;
+}
+
+std::optional<sample_line> parse_title_line(std::string_view line) {
+    sample_line found;
+    // All that can follow the period is the location of -F +addr, which may stand in the first column.
+    const size_t data = find_padded_address(line);
+    const bool starts_with_data = line.size() >= comm_columns &&
+                                  is_address(trim_front(line.substr(0, comm_columns))) &&
+                                  (line.size() == comm_columns || line[comm_columns] == ' ');
+    read_thread_and_period(line.substr(0, starts_with_data ? 0 : data), found);
+    // Above a chain a comm is not indented, and a source line is.
+    const bool is_valid =
+        found.comm.size() <= longest_comm && (found.comm.empty() || !is_blank(line.front()));
+    return is_valid ? std::optional(found) : std::nullopt;
 }
 
 } // namespace opsift::script

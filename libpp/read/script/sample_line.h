@@ -30,6 +30,9 @@ std::optional<sample_line> parse_sample_line(std::string_view line);
 // A line with neither time nor event, whose location is padded as perf does it.
 std::optional<sample_line> parse_bare_line(std::string_view line);
 
+// A line with neither time nor event that stands above a call chain.
+std::optional<sample_line> parse_title_line(std::string_view line);
+
 // "sched:sched_switch", but not "cycles:uppp".
 bool is_tracepoint(std::string_view event);
 

@@ -76,6 +76,10 @@ private:
         switch (classify(line, layout_.kind, fields)) {
         case line_kind::comment:
             return;
+        case line_kind::addition:
+            if (state_ == state::between_samples)
+                break;
+            return;
         case line_kind::blank:
             if (state_ == state::in_sample)
                 state_ = state::past_chain;
@@ -160,10 +164,10 @@ private:
             stack = table_.chain_of(frames_);
         } else if (sample_.location.empty()) {
             stack.leaf = table_.place_of({});
-        } else if (const location found = parse_location(sample_.location); found.has_symbol) {
-            stack.leaf = table_.place_of(found);
+        } else if (const std::optional<place> named = table_.place_with_symbol(sample_.location)) {
+            stack.leaf = *named;
         } else {
-            in_order_.emplace_back(unnamed_sample{sample_, found});
+            in_order_.emplace_back(unnamed_sample{sample_, parse_location(sample_.location)});
             return;
         }
         built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value);
@@ -206,7 +210,7 @@ bool is_script(std::string_view head) {
                                                       fields->location.find(';') == nowhere &&
                                                       (!fields->event.empty() || line.find(';') == nowhere)));
     });
-    if (is_certain || is_plain_frame(lines.front()))
+    if (is_certain || is_plain_frame(lines.front()) || (lines.size() > 1 && is_plain_frame(lines[1])))
         return true;
     const layout_kind kind = find_layout(lines.front()).value_or(layout{}).kind;
     sample_line fields;

@@ -100,6 +100,36 @@ TEST(script_reader, reads_call_chains_however_they_are_indented) {
     });
 }
 
+TEST(script_reader, reads_call_chains_under_lines_without_time_or_event) {
+    const std::string chain = "\n" + frame(1, "f") + "  a.c:3\n" + frame(2, "g") + "\n";
+    const std::pair<std::string, const char*> cases[] = {
+        {"dd ", "dd g;f(a.c:3) 2 2"},
+        {"  123 ", "123/123 g;f(a.c:3) 2 2"},
+        {"    500000 ", "g;f(a.c:3) 2 1000000"},
+        {"Web Tally 2   123/124   [001] ", "Web Tally 2 123/124 [1] g;f(a.c:3) 2 2"},
+        {"    7fff4c3889a9 [unknown]", "g;f(a.c:3) 2 2"},
+        {"dd     7fff4c3889a9 table", "dd g;f(a.c:3) 2 2"},
+    };
+    for (const auto& [title, expected] : cases)
+        expect_read({{fmt::format("{0}{1}{0}{1}", title, chain), fmt::format("samples {}", expected)}});
+}
+
+TEST(script_reader, passes_over_registers_code_and_records) {
+    const std::string sample = "a: b 7 e:\n" + frame(1, "f (/a)");
+    for (const char* line : {" insn: 0f 84\n", " ABI:2    AX:0x0\n", "|14       default: f();\n",
+                             "\na: b 7 PERF_RECORD_EXIT(7:7):(1:1)\n"})
+        expect_read({{fmt::format("{0}{1}{0}", sample, line), "e a: b 7/7 f@/a 2 2"}});
+}
+
+TEST(script_reader, tells_chains_apart_that_differ_in_one_byte) {
+    std::string text;
+    size_t names = 0;
+    for (size_t size = 1; size < 100; ++size)
+        for (size_t at = 0; at < size; ++at, ++names)
+            text += "e:\n" + frame(1, "f") + frame(2, std::string(size, 'n').replace(at, 1, "m")) + "\n";
+    EXPECT_EQ(read_bytes(read_script, text).stacks.size(), names);
+}
+
 TEST(script_reader, gives_a_sample_to_the_function_that_holds_inlined_code) {
     const std::string sample = "e:\n" + frame(1, "in (inlined)") + frame(1, "f (/a)") + frame(2, "mid") +
                                "  m.h:2 (inlined)\n" + frame(2, "g (/b)") + frame(3, "lone (inlined)");

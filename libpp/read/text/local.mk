@@ -5,3 +5,4 @@ libpp_a_SOURCES += \
 
 opsift_tests_SOURCES += testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
 opsift_tests_SOURCES += testsuite/analysis_test.cpp
+libpp_a_SOURCES += libpp/read/text/digest.h
