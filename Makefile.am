@@ -34,6 +34,7 @@ include libpp/format/local.mk
 include libpp/annotate/local.mk
 include libpp/write/local.mk
 include pp/local.mk
+include pp/fleet/local.mk
 include doc/local.mk
 include testsuite/local.mk
 include testsuite/bench/local.mk

@@ -2,3 +2,4 @@ dist_doc_DATA += doc/benchmark.md
 dist_doc_DATA += doc/analysis.md doc/other-inputs.md
 dist_doc_DATA += doc/architecture.md doc/opreport.xsd doc/oprofile.md doc/reports.md doc/xml.md
 dist_pkgdata_DATA += doc/report.schema.json
+dist_pkgdata_DATA += doc/comparison.schema.json

@@ -1,5 +1,6 @@
 # Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
 
+opsift_tests_SOURCES += testsuite/comparison_test.cpp
 opsift_tests_SOURCES += \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/session_input_test.cpp \

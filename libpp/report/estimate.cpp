@@ -28,15 +28,25 @@ double t_margin(double variance, double degrees, double risk) {
     return std::sqrt(variance) * quantile(complement(spread, risk / 2));
 }
 
+double floored_variance(const side_summary& side) {
+    return std::max(side.variance, side.sampling_variance);
+}
+
 double welch_margin(const side_summary& left, const side_summary& right, double risk) {
-    const double of_left = left.variance / left.runs;
-    const double of_right = right.variance / right.runs;
-    const double variance = of_left + of_right;
-    if (left.runs < 2 || right.runs < 2 || variance == 0)
+    if (left.runs < 2 || right.runs < 2 || left.variance + right.variance == 0)
         return 0;
-    const double degrees =
-        1 / (square(of_left / variance) / (left.runs - 1) + square(of_right / variance) / (right.runs - 1));
-    return t_margin(variance, degrees, risk);
+    const auto margin_for = [&](double of_left, double of_right) {
+        const double variance = of_left + of_right;
+        const double degrees = 1 / (square(of_left / variance) / (left.runs - 1) +
+                                    square(of_right / variance) / (right.runs - 1));
+        return t_margin(variance, degrees, risk);
+    };
+    const double observed = margin_for(left.variance / left.runs, right.variance / right.runs);
+    if ((left.variance < left.sampling_variance) == (right.variance < right.sampling_variance))
+        return observed;
+    // A side whose runs happen to agree would take its degrees of freedom away, and so widen the interval.
+    return std::min(observed,
+                    margin_for(floored_variance(left) / left.runs, floored_variance(right) / right.runs));
 }
 
 double student_margin(const side_summary& left, const side_summary& right, double risk) {
@@ -49,17 +59,14 @@ double student_margin(const side_summary& left, const side_summary& right, doubl
 }
 
 double poisson_margin(const side_summary& left, const side_summary& right, double risk) {
-    const auto of_mean = [](const side_summary& side) {
-        return std::max(side.variance, side.sampling_variance) / side.runs;
-    };
+    const double of_means = floored_variance(left) / left.runs + floored_variance(right) / right.runs;
     // A side without samples shows no noise, though at a low rate it may simply have missed the row. So
     // also take the noise that the two would have if nothing had changed.
     const double left_exposure = left.runs / left.sample_period;
     const double right_exposure = right.runs / right.sample_period;
     const double if_unchanged = left.mean / right_exposure + right.mean / left_exposure;
     const boost::math::normal_distribution<double, in_double> spread;
-    return std::sqrt(std::max(of_mean(left) + of_mean(right), if_unchanged)) *
-           quantile(complement(spread, risk / 2));
+    return std::sqrt(std::max(of_means, if_unchanged)) * quantile(complement(spread, risk / 2));
 }
 
 // Adding 0 turns -0 into 0.

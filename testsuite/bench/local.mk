@@ -13,3 +13,4 @@ bench: all $(BENCH_DIR)/complete
 
 EXTRA_DIST += testsuite/bench/benchlib testsuite/bench/compare testsuite/bench/floor.c \
   testsuite/bench/make-inputs testsuite/bench/stopwatch.c
+EXTRA_DIST += testsuite/bench/calibrate

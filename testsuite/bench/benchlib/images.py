@@ -53,15 +53,15 @@ def load_or_build(folder: Path) -> Images:
 
 
 def _build_all(folder: Path) -> Iterator[Image]:
-    yield _build(folder / "server", names.cxx_name, SERVER_FUNCTIONS)
-    yield _build(folder / "tool", names.cxx_name, TOOL_FUNCTIONS)
-    yield _build(folder / "daemon", names.c_name, DAEMON_FUNCTIONS)
+    yield build(folder / "server", names.cxx_name, SERVER_FUNCTIONS)
+    yield build(folder / "tool", names.cxx_name, TOOL_FUNCTIONS)
+    yield build(folder / "daemon", names.c_name, DAEMON_FUNCTIONS)
     for number in range(LIBRARIES):
         invent = names.cxx_name if number % 3 == 1 else names.c_name
-        yield _build(folder / f"libpart{number:02}.so", invent, 200 + 4000 // (number + 1))
+        yield build(folder / f"libpart{number:02}.so", invent, 200 + 4000 // (number + 1))
 
 
-def _build(path: Path, invent: Callable[[random.Random], str], count: int) -> Image:
+def build(path: Path, invent: Callable[[random.Random], str], count: int) -> Image:
     rng = random.Random(path.name)
     symbols = names.distinct(invent, rng, count)
     kind = ["-shared"] if path.suffix == ".so" else ["-pie", "--entry=0x1000"]
