@@ -130,6 +130,23 @@ const binary& binaries::kernel(const image& wanted) const {
     });
 }
 
+const binary& binaries::module(const image& wanted) const {
+    return modules_.get({wanted.name, wanted.build_id, wanted.archive}, [&] {
+        binary found{wanted.name, wanted.archive};
+        if (!is_build_id(wanted.build_id))
+            return found;
+        const std::string& name = wanted.name;
+        for (const std::string& path :
+             search_.find(name.starts_with('[') ? "/" + name.substr(1, name.size() - 2) : name, wanted.archive))
+            found.elf = found.elf ? found.elf : open_build(path, wanted.build_id);
+        if (!found.elf)
+            found.elf = find_by_build_id(wanted);
+        if (found.elf)
+            found.path = found.elf->path();
+        return found;
+    });
+}
+
 const elf_file* binaries::own_vdso() const {
     const auto copy = []() -> std::unique_ptr<elf_file> {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number.
@@ -167,7 +184,13 @@ std::string binaries::explain_absence(const image& wanted, const std::vector<std
 const elf_file* binaries::debug_file(const binary& owner, downloads allowed) const {
     if (!owner.elf || has_dwarf(*owner.elf))
         return nullptr;
-    const elf_file* local = debug_files_.get({&owner, downloads::no}, [&] { return find_debug_file(owner); });
+    const elf_file* local = debug_files_.get({&owner, downloads::no}, [&] {
+        std::string problem;
+        const elf_file* file = find_debug_file(owner, problem);
+        if (!file && !problem.empty())
+            messages_.warn(fmt::format("warning: a debug file of {} is not used. ({})", owner.name, problem));
+        return file;
+    });
     if (local || allowed == downloads::no)
         return local;
     return debug_files_.get({&owner, downloads::yes}, [&] {
@@ -181,13 +204,16 @@ std::optional<std::string> binaries::installed_debug_file(std::string_view build
     return search_.find_recorded(debug_folder + build_id_path(build_id) + ".debug", archive);
 }
 
-const elf_file* binaries::find_debug_file(const binary& owner) const {
+const elf_file* binaries::find_debug_file(const binary& owner, std::string& problem) const {
     const std::string& id = owner.elf->build_id();
     if (!is_build_id(id))
-        return follow_debug_link(owner);
-    const elf_file* file = open_build(installed_debug_file(id, owner.archive), id);
+        return follow_debug_link(owner, problem);
+    const optional_path installed = installed_debug_file(id, owner.archive);
+    const elf_file* file = open_build(installed, id);
+    if (installed && !file)
+        problem = open(*installed).why_unusable();
     if (!file)
-        file = follow_debug_link(owner);
+        file = follow_debug_link(owner, problem);
     // Where oparchive puts one that was found by its build id.
     if (!file && owner.path)
         file = open_build(readable_file(folder_of(*owner.path) + "/.debug/" + id.substr(2) + ".debug"), id);
@@ -202,7 +228,7 @@ const elf_file* binaries::find_debug_file(const binary& owner) const {
     return file;
 }
 
-const elf_file* binaries::follow_debug_link(const binary& owner) const {
+const elf_file* binaries::follow_debug_link(const binary& owner, std::string& problem) const {
     const std::string_view link = owner.elf->bytes_of(".gnu_debuglink");
     const std::string name(link.substr(0, link.find('\0')));
     const size_t checksum_offset = (name.size() + 4) & ~size_t{3};
@@ -218,10 +244,15 @@ const elf_file* binaries::follow_debug_link(const binary& owner) const {
         for (const char* beside : {"/.debug/", "/"})
             if (optional_path path = readable_file(folder_of(*owner.path) + beside + name))
                 paths.push_back(std::move(*path));
-    for (auto path = paths.begin(); path != paths.end(); ++path)
-        if (*path != owner.path && std::find(paths.begin(), path, *path) == path && open(*path).elf &&
-            checksum_of(*path) == checksum)
-            return open(*path).elf.get();
+    const optional_path replaced = search_.find_recorded(owner.name, owner.archive);
+    for (auto path = paths.begin(); path != paths.end(); ++path) {
+        if (*path == owner.path || *path == replaced || std::find(paths.begin(), path, *path) != path)
+            continue;
+        const opened_file& file = open(*path);
+        if (file.elf && checksum_of(*path) == checksum)
+            return file.elf.get();
+        problem = file.why_unusable();
+    }
     return nullptr;
 }
 
@@ -268,6 +299,18 @@ std::vector<std::string> binaries::split_debug_files(const binary& owner, const 
         if (optional_path path = readable_file(other))
             paths.push_back(std::move(*path));
     return paths;
+}
+
+const elf_file* binaries::package_file(const binary& owner) const {
+    std::vector<std::string> paths = search_.find(owner.name + ".dwp", owner.archive);
+    if (optional_path beside = readable_file(owner.elf->path() + ".dwp"))
+        paths.insert(paths.begin(), std::move(*beside));
+    if (paths.empty())
+        return nullptr;
+    const opened_file& file = open(paths[0]);
+    if (!file.elf)
+        fail("{}", file.problem);
+    return file.elf.get();
 }
 
 } // namespace opsift

@@ -34,6 +34,9 @@ public:
     // A vmlinux of that build, without a warning if there is none.
     const binary& kernel(const image& wanted) const;
 
+    // The same for the file of a module that a recording knows by its load address.
+    const binary& module(const image& wanted) const;
+
     // Null if there is none, or the binary has its own debug information.
     const elf_file* debug_file(const binary& owner, downloads allowed) const;
 
@@ -48,11 +51,18 @@ public:
     std::vector<std::string> split_debug_files(const binary& owner, const std::string& directory,
                                                const std::string& name) const;
 
+    // The .dwp file that holds them all: the binary's name with that ending. Null if there is none.
+    const elf_file* package_file(const binary& owner) const;
+
 private:
     struct opened_file {
         std::unique_ptr<elf_file> elf;
         std::string problem;
         u64 mtime = 0;
+
+        std::string why_unusable() const {
+            return elf ? elf->path() + ": damaged or of another build" : problem;
+        }
     };
     using optional_path = std::optional<std::string>;
 
@@ -64,14 +74,16 @@ private:
     const elf_file* own_vdso() const;
     std::string explain_absence(const image& wanted, const std::vector<std::string>& paths) const;
     optional_path installed_debug_file(std::string_view build_id, const std::string& archive) const;
-    const elf_file* find_debug_file(const binary& owner) const;
-    const elf_file* follow_debug_link(const binary& owner) const;
+    // These leave in `problem` why a file that was in the right place is of no use.
+    const elf_file* find_debug_file(const binary& owner, std::string& problem) const;
+    const elf_file* follow_debug_link(const binary& owner, std::string& problem) const;
 
     const file_search& search_;
     diagnostics& messages_;
     downloader downloader_;
     once_map<std::string, opened_file> files_;
     once_map<std::tuple<std::string, std::string, std::string, std::string>, binary> binaries_;
+    once_map<std::tuple<std::string, std::string, std::string>, binary> modules_;
     once_map<std::pair<const binary*, downloads>, const elf_file*> debug_files_;
     once_map<const elf_file*, std::unique_ptr<elf_file>> mini_debug_files_;
     once<std::unique_ptr<elf_file>> own_vdso_;

@@ -62,7 +62,8 @@ call_frames::call_frames(const elf_file& file, frame_section section)
         table_ = owned_table_.get();
     } else if (has_debug_frame(file)) {
         try {
-            debug_ = sections_.emplace(file, workers{1}).open();
+            sections_ = plain_dwarf(file, {".debug_frame"}, workers{1});
+            debug_ = sections_->open();
             table_ = dwarf_getcfi(debug_->dwarf.get());
         } catch (const error&) {
             table_ = nullptr; // Stacks end here, as they do where there is no such section.

@@ -49,24 +49,22 @@ public:
         return address == symbol_table::nowhere ? offset : address;
     }
 
-    bool has_lines() const override { return file_with_dwarf() != nullptr; }
+    bool has_lines() const override { return dwarf() != nullptr; }
 
     void find_lines(std::span<const u64> addresses, std::span<source_line> lines,
                     workers pool) const override {
         std::ranges::fill(lines, source_line());
         if (addresses.empty() || !has_lines())
             return;
-        if (const debug_info* info = open_debug_info(pool))
-            info->find_lines(addresses, lines, pool);
+        dwarf()->find_lines(addresses, lines, pool);
         name_files_of_locals(addresses, lines);
     }
 
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses,
                                                         workers pool) const override {
-        const debug_info* info = !addresses.empty() && has_lines() ? open_debug_info(pool) : nullptr;
-        if (!info)
+        if (addresses.empty() || !has_lines())
             return {};
-        std::vector<std::vector<inlined_call>> calls = info->find_inlined(addresses, pool);
+        std::vector<std::vector<inlined_call>> calls = dwarf()->find_inlined(addresses, pool);
         if (std::ranges::all_of(calls, [](const auto& chain) { return chain.empty(); }))
             return {};
         return calls;
@@ -86,27 +84,18 @@ private:
         return symbol_table::nowhere;
     }
 
-    const elf_file* file_with_dwarf() const {
-        return file_with_dwarf_.get([this]() -> const elf_file* {
-            const elf_file* separate = files_.debug_file(binary_, downloads::yes);
-            const elf_file* file = separate ? separate : &file_;
-            return has_dwarf(*file) ? file : nullptr;
-        });
-    }
-
-    const debug_info* open_debug_info(workers pool) const {
+    // Null if there is none.
+    const debug_info* dwarf() const {
         const auto open = [&]() -> std::unique_ptr<debug_info> {
-            const elf_file& holder = *file_with_dwarf();
+            const elf_file* separate = files_.debug_file(binary_, downloads::yes);
+            const elf_file& holder = separate ? *separate : file_;
+            if (!has_dwarf(holder))
+                return nullptr;
             related_files related{
                 std::bind_front(&binaries::shared_debug_file, &files_, std::cref(binary_), std::cref(holder)),
-                std::bind_front(&binaries::split_debug_files, &files_, std::cref(binary_))};
-            try {
-                return std::make_unique<debug_info>(holder, std::move(related), messages_, pool);
-            } catch (const error& problem) {
-                messages_.warn(fmt::format("warning: the debug information of {} cannot be read. ({})",
-                                           binary_.name, problem.what()));
-                return nullptr;
-            }
+                std::bind_front(&binaries::split_debug_files, &files_, std::cref(binary_)),
+                std::bind_front(&binaries::package_file, &files_, std::cref(binary_))};
+            return std::make_unique<debug_info>(holder, std::move(related), messages_);
         };
         return debug_info_.get(open).get();
     }
@@ -135,7 +124,6 @@ private:
     std::vector<program_segment> parts_;
     elf_symbols symbols_;
     const symbol_table& table_;
-    once<const elf_file*> file_with_dwarf_;
     once<std::unique_ptr<debug_info>> debug_info_;
     mutable name_set file_names_;
 };

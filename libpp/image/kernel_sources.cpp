@@ -18,40 +18,40 @@ std::optional<u64> load_address(std::string_view modules, std::string_view name)
     return std::nullopt;
 }
 
-// Names from kallsyms, and lines from a vmlinux of the same build, which is sought only if they are wanted.
+// Names from kallsyms, and lines from a vmlinux or module of the same build, sought only if they are wanted.
 class kernel_source : public table_source {
 public:
-    kernel_source(symbol_table code, u64 origin, std::function<std::unique_ptr<symbol_source>()> open_vmlinux)
-        : table_source(std::move(code), origin), open_vmlinux_(std::move(open_vmlinux)) {}
+    kernel_source(symbol_table code, u64 origin, std::function<std::unique_ptr<symbol_source>()> open_file)
+        : table_source(std::move(code), origin), open_file_(std::move(open_file)) {}
 
-    bool has_lines() const override { return vmlinux() && vmlinux()->has_lines(); }
+    bool has_lines() const override { return file() && file()->has_lines(); }
 
     void find_lines(std::span<const u64> addresses, std::span<source_line> lines,
                     workers pool) const override {
-        if (vmlinux())
-            vmlinux()->find_lines(linked(addresses), lines, pool);
+        if (file())
+            file()->find_lines(linked(addresses), lines, pool);
     }
 
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses,
                                                         workers pool) const override {
-        if (!vmlinux())
+        if (!file())
             return {};
-        return vmlinux()->find_inlined(linked(addresses), pool);
+        return file()->find_inlined(linked(addresses), pool);
     }
 
 private:
-    const symbol_source* vmlinux() const { return vmlinux_.get(open_vmlinux_).get(); }
+    const symbol_source* file() const { return file_.get(open_file_).get(); }
 
     std::vector<u64> linked(std::span<const u64> from_text) const {
-        const u64 text = vmlinux()->address_of(0);
+        const u64 text = file()->address_of(0);
         std::vector<u64> addresses(from_text.begin(), from_text.end());
         for (u64& address : addresses)
             address += text;
         return addresses;
     }
 
-    std::function<std::unique_ptr<symbol_source>()> open_vmlinux_;
-    once<std::unique_ptr<symbol_source>> vmlinux_;
+    std::function<std::unique_ptr<symbol_source>()> open_file_;
+    once<std::unique_ptr<symbol_source>> file_;
 };
 
 // Its offsets count from `anchor`. Null if there is none, or it lacks that symbol.
@@ -64,6 +64,20 @@ std::unique_ptr<symbol_source> open_vmlinux(const binaries& files, const image& 
     const symbol_kind kind =
         wanted.offsets == addressing::data_address ? symbol_kind::data : symbol_kind::code;
     return make_elf_source(files, found, kind, origin, messages);
+}
+
+// Null if there is none. The kernel loads code sections in their order, and only .text has symbols here.
+std::unique_ptr<symbol_source> open_module(const binaries& files, const image& wanted, diagnostics& messages) {
+    const binary& found = files.module(wanted);
+    if (!found.elf)
+        return nullptr;
+    const auto sections = found.elf->sections();
+    const auto first = std::ranges::find_if(sections, [](const elf_section& section) {
+        return section.is_code() && section.size != 0 && !section.name.starts_with(".init");
+    });
+    if (first == sections.end() || first->name != ".text")
+        return nullptr;
+    return make_elf_source(files, found, symbol_kind::code, first->address, messages);
 }
 
 } // namespace
@@ -123,7 +137,8 @@ std::unique_ptr<symbol_source> kernel_sources::make_module(const image& wanted,
     const std::string modules = try_read_file(folder_of(path) + "/modules").value_or("");
     if (const std::optional<u64> loaded = load_address(modules, name); loaded && loaded != 0U)
         start = loaded;
-    return std::make_unique<table_source>(list.module(name, *start), 0);
+    return std::make_unique<kernel_source>(list.module(name, *start), 0,
+                                           [this, wanted] { return open_module(files_, wanted, messages_); });
 }
 
 std::unique_ptr<symbol_source> kernel_sources::make_kernel(const image& wanted,
@@ -146,8 +161,8 @@ std::unique_ptr<symbol_source> kernel_sources::make(const image& wanted) const {
     std::unique_ptr<symbol_source> source;
     if (path)
         source = is_module ? make_module(wanted, *path) : make_kernel(wanted, *path);
-    if (!source && !is_module)
-        source = open_vmlinux(files_, wanted, wanted.anchor.empty() ? "_text" : wanted.anchor, messages_);
+    if (!source)
+        source = is_module ? open_module(files_, wanted, messages_) : open_vmlinux(files_, wanted, wanted.anchor.empty() ? "_text" : wanted.anchor, messages_);
     if (source)
         return source;
     explain_absence(wanted, path);

@@ -6,6 +6,7 @@ libpp_a_SOURCES += \
   libpp/image/debuginfod.cpp libpp/image/debuginfod.h \
   libpp/image/dwarf/address_range.h \
   libpp/image/dwarf/debug_info.cpp libpp/image/dwarf/debug_info.h \
+  libpp/image/dwarf/debug_package.cpp libpp/image/dwarf/debug_package.h \
   libpp/image/dwarf/eh_frame.cpp libpp/image/dwarf/eh_frame.h \
   libpp/image/dwarf/entries.h \
   libpp/image/dwarf/inlined_calls.cpp libpp/image/dwarf/inlined_calls.h \
@@ -15,6 +16,7 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/relocate.cpp libpp/image/dwarf/relocate.h \
   libpp/image/dwarf/shared_link.cpp libpp/image/dwarf/shared_link.h \
   libpp/image/dwarf/split_unit.cpp libpp/image/dwarf/split_unit.h \
+  libpp/image/dwarf/unit_index.cpp libpp/image/dwarf/unit_index.h \
   libpp/image/elf_file.cpp libpp/image/elf_file.h \
   libpp/image/elf_source.cpp libpp/image/elf_source.h \
   libpp/image/elf_symbols.cpp libpp/image/elf_symbols.h \
@@ -30,3 +32,6 @@ libpp_a_SOURCES += \
   libpp/image/supporting_files.cpp libpp/image/supporting_files.h \
   libpp/image/symbol_table.cpp libpp/image/symbol_table.h \
   libpp/image/table_source.h
+
+opsift_tests_SOURCES += libpp/image/debug_info_test.cpp libpp/image/symbols_test.cpp
+opsift_tests_SOURCES += testsuite/support/image_fixture.h

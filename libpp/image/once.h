@@ -19,6 +19,11 @@ public:
         return *value_;
     }
 
+    bool is_made() const {
+        const std::scoped_lock lock(mutex_);
+        return value_.has_value();
+    }
+
 private:
     mutable std::mutex mutex_;
     mutable std::optional<Value> value_;

@@ -14,6 +14,8 @@ namespace {
 
 void add_split_files(const binaries& files, const binary& owner, const elf_file& holder,
                      std::vector<supporting_file>& found) {
+    if (const elf_file* package = files.package_file(owner))
+        found.push_back({package->path(), owner.name + ".dwp"});
     const plain_dwarf plain(holder, {});
     const dwarf_handle handle = plain.open();
     Dwarf_CU* unit = nullptr;
@@ -52,9 +54,9 @@ void add_debug_parts(const binaries& files, const binary& owner, std::vector<sup
 
 std::vector<supporting_file> find_supporting_files(const binaries& files, const image& wanted) {
     std::vector<supporting_file> found;
-    if (wanted.offsets == addressing::no_symbol_table || wanted.offsets == addressing::module_offset)
+    if (wanted.offsets == addressing::no_symbol_table)
         return found;
-    const binary& owner = is_in_kallsyms(wanted) ? files.kernel(wanted) : files.of(wanted);
+    const binary& owner = wanted.offsets == addressing::module_offset ? files.module(wanted) : is_in_kallsyms(wanted) ? files.kernel(wanted) : files.of(wanted);
     if (owner.elf == nullptr)
         return found;
     if (is_in_kallsyms(wanted)) {

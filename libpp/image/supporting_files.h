@@ -14,7 +14,7 @@ struct supporting_file {
     std::string place; // where it is sought under a root or in an archive
 };
 
-// What dwz moved out of the debug information, the .dwo files, or for the kernel a vmlinux of its build.
+// What dwz moved out of the debug information, the .dwo and .dwp files, and the file of a kernel or module.
 std::vector<supporting_file> find_supporting_files(const binaries& files, const image& wanted);
 
 // An archive can have a cache like perf's at its top, for files that have no path of their own.

@@ -5,13 +5,17 @@
 
 #include <dwarf.h>
 
-#include <numeric>
-
 namespace opsift {
 namespace {
 
 // A row of line 0 is code that the compiler made up. OProfile looks this many bytes on for a real line.
 constexpr u64 look_ahead = 15;
+
+// A thread's room for one unit at a time.
+struct alignas(64) decoded_lines {
+    std::vector<line_row> rows;
+    std::vector<line_sequence> sequences;
+};
 
 // Finds rows, fastest when addresses rise.
 class row_finder {
@@ -83,58 +87,93 @@ const std::string_view* name_set::keep(std::string_view name) {
 }
 
 struct debug_info::worker_handles {
+    explicit worker_handles(const indexed_sections& sections) : own(sections.plain.open()) {
+        if (sections.shared) {
+            shared = sections.shared->open();
+            dwarf_setalt(own.dwarf.get(), shared->dwarf.get());
+        }
+    }
+
     std::optional<dwarf_handle> shared;
     dwarf_handle own;
 };
 
-debug_info::debug_info(const elf_file& file, related_files related, diagnostics& messages, workers pool)
-    : file_(file), related_(std::move(related)), messages_(messages), plain_(file, pool),
-      line_sections_(plain_.file()) {
+debug_info::debug_info(const elf_file& file, related_files related, diagnostics& messages)
+    : file_(file), related_(std::move(related)), messages_(messages) {
     for (const elf_section& section : file.sections())
         if (section.is_code() && elf_file::is_placed(section))
             code_.push_back({section.address, section.address + section.size});
     make_disjoint(code_);
-    open_shared_file(pool);
-    index_units();
 }
 
-void debug_info::open_shared_file(workers pool) {
+const debug_info::indexed_sections* debug_info::all_sections(workers pool) const {
+    const auto open = [&]() -> std::unique_ptr<indexed_sections> {
+        try {
+            auto sections = std::make_unique<indexed_sections>(plain_dwarf(file_, pool));
+            sections->shared = open_shared_file(pool);
+            index_units(*sections);
+            return sections;
+        } catch (const error& problem) {
+            warn_of_damage(problem.what());
+            return nullptr;
+        }
+    };
+    return all_sections_.get(open).get();
+}
+
+const debug_info::indexed_sections* debug_info::sections_for_lines(workers pool) const {
+    const elf_section* entries = file_.find_section(".debug_info");
+    if (!all_sections_.is_made() && (!entries || entries->is_compressed()))
+        if (const auto& tables = line_tables_.get([&] { return index_line_tables(pool); }))
+            return tables.get();
+    return all_sections(pool);
+}
+
+const debug_package* debug_info::package() const {
+    const auto open = [&]() -> std::unique_ptr<debug_package> {
+        try {
+            const elf_file* found = related_.package();
+            return found ? std::make_unique<debug_package>(*found) : nullptr;
+        } catch (const error& problem) {
+            warn_of_damage(problem.what());
+            return nullptr;
+        }
+    };
+    return package_.get(open).get();
+}
+
+std::optional<plain_dwarf> debug_info::open_shared_file(workers pool) const {
     const std::optional<shared_link> link = find_shared_link(file_);
     if (!link)
-        return;
-    if (const elf_file* found = related_.shared(*link)) {
-        shared_.emplace(*found, pool);
-    } else {
-        messages_.warn(fmt::format("warning: {}, which holds part of the debug information of {}, could not "
-                                   "be found.",
-                                   link->path, file_.path()));
-        // Left without one, libdw would take whatever lies at that path on the host.
-        shared_.emplace();
-    }
-}
-
-debug_info::worker_handles debug_info::open_handles() const {
-    worker_handles handles{std::nullopt, plain_.open()};
-    if (shared_) {
-        handles.shared = shared_->open();
-        dwarf_setalt(handles.own.dwarf.get(), handles.shared->dwarf.get());
-    }
-    return handles;
+        return std::nullopt;
+    if (const elf_file* found = related_.shared(*link))
+        return plain_dwarf(*found, pool);
+    messages_.warn(fmt::format("warning: {}, which holds part of the debug information of {}, could not "
+                               "be found.",
+                               link->path, file_.path()));
+    // Left without one, libdw would take whatever lies at that path on the host. It refuses an empty one.
+    const section_bytes least{".debug_line", " "};
+    return plain_dwarf({&least, 1}, file_.order(), link->path);
 }
 
 // From the units themselves, because Clang writes no .debug_aranges. A linker leaves the ranges of code
 // that it dropped at or near address 0, so only ranges that begin in a code section count.
-void debug_info::index_units() {
-    const worker_handles handles = open_handles();
+void debug_info::index_units(indexed_sections& sections) const {
+    const worker_handles handles(sections);
     std::vector<address_range> ranges;
     std::vector<line_row> rows;
     std::vector<line_sequence> sequences;
+    std::string problem;
     Dwarf_CU* unit = nullptr;
     Dwarf_Die entry;
     u8 type = 0;
     int status = 0;
     while ((status = dwarf_get_units(handles.own.dwarf.get(), unit, &unit, nullptr, &type, &entry,
                                      nullptr)) == 0) {
+        if (!entry.addr || dwarf_tag(&entry) == DW_TAG_invalid) {
+            problem = "a unit is of no known kind";
+            continue;
+        }
         const std::optional<u64> program = type == DW_UT_compile || type == DW_UT_skeleton
                                                ? number_of(entry, DW_AT_stmt_list)
                                                : std::nullopt;
@@ -143,23 +182,53 @@ void debug_info::index_units() {
         read_ranges(entry, ranges);
         if (ranges.empty()) {
             try {
-                line_program lines(line_sections_, *program);
+                line_program lines(sections.lines, *program);
                 decode(lines, rows, sequences);
                 ranges.assign(sequences.begin(), sequences.end());
-            } catch (const error&) {
-                warn_of_damage();
+            } catch (const error& damage) {
+                problem = damage.what();
             }
         }
-        for (const address_range& range : ranges)
-            if (range_at(code_, range.begin))
-                ranges_.push_back({range, static_cast<u32>(units_.size())});
-        units_.push_back({dwarf_dieoffset(&entry), *program, *names_.keep(text_of(entry, DW_AT_comp_dir))});
+        std::erase_if(ranges, [&](const address_range& range) { return !range_at(code_, range.begin); });
+        sections.units.add({dwarf_dieoffset(&entry), *program, *names_.keep(text_of(entry, DW_AT_comp_dir))},
+                           ranges);
     }
     if (status < 0)
-        warn_of_damage();
-    make_disjoint(ranges_);
+        problem = dwarf_errmsg(-1);
+    if (!problem.empty())
+        warn_of_damage(problem);
+    sections.units.finish();
     for (const char* name : {".debug_info", ".debug_abbrev", ".debug_str"})
-        plain_.file().release(plain_.file().bytes_of(name));
+        sections.plain.file().release(sections.plain.file().bytes_of(name));
+}
+
+// Null if a table needs its unit, or is damaged: the units then say which of the others are good.
+std::unique_ptr<debug_info::indexed_sections> debug_info::index_line_tables(workers pool) const {
+    try {
+        auto sections =
+            std::make_unique<indexed_sections>(plain_dwarf(file_, {".debug_line", ".debug_line_str"}, pool));
+        std::vector<dwarf_unit> units;
+        for (u64 offset = 0; offset < sections->lines.programs.size();) {
+            const line_program program(sections->lines, offset);
+            if (program.directory().empty())
+                return nullptr;
+            units.push_back({0, std::exchange(offset, program.end()), program.directory()});
+        }
+        std::vector<std::vector<address_range>> ranges(units.size());
+        std::vector<decoded_lines> spaces(pool.count);
+        parallel_for_workers(pool, units.size(), [&](size_t index, unsigned worker) {
+            auto& [rows, sequences] = spaces[worker];
+            line_program program(sections->lines, units[index].line_program);
+            decode(program, rows, sequences);
+            ranges[index].assign(sequences.begin(), sequences.end());
+        });
+        for (size_t index = 0; index < units.size(); ++index)
+            sections->units.add(units[index], ranges[index]);
+        sections->units.finish();
+        return sections;
+    } catch (const error&) {
+        return nullptr;
+    }
 }
 
 void debug_info::decode(line_program& program, std::vector<line_row>& rows,
@@ -169,105 +238,94 @@ void debug_info::decode(line_program& program, std::vector<line_row>& rows,
     make_disjoint(sequences);
 }
 
-void debug_info::for_each_unit(std::span<const u64> addresses, workers pool, const unit_task& task) const {
-    std::vector<run> runs;
-    for (size_t first = 0, end = 1; first < addresses.size(); first = end++) {
-        const unit_range* range = range_at(ranges_, addresses[first]);
-        if (!range)
-            continue;
-        while (end < addresses.size() && addresses[end] >= range->begin && addresses[end] < range->end &&
-               end - first < ~u32{0})
-            ++end;
-        runs.push_back({range->unit, static_cast<u32>(end - first), first});
-    }
-
-    std::vector<size_t> starts(units_.size() + 1);
-    for (const run& entry : runs)
-        ++starts[entry.unit];
-    std::vector<u32> needed;
-    for (u32 unit = 0; unit < units_.size(); ++unit)
-        if (starts[unit] != 0)
-            needed.push_back(unit);
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<run> by_unit(runs.size());
-    for (; !runs.empty(); runs.pop_back())
-        by_unit[--starts[runs.back().unit]] = runs.back();
-    runs.shrink_to_fit();
-
-    parallel_for_workers(pool, needed.size(), [&](size_t index, unsigned worker) {
-        const u32 unit = needed[index];
+void debug_info::for_each_unit(const unit_index& units, std::span<const u64> addresses, workers pool,
+                               const unit_task& task) const {
+    const unit_groups groups = units.group(addresses);
+    std::vector<std::string> problems(groups.size());
+    parallel_for_workers(pool, groups.size(), [&](size_t index, unsigned worker) {
         try {
-            task(units_[unit], std::span(by_unit).subspan(starts[unit], starts[unit + 1] - starts[unit]),
-                 worker);
-        } catch (const error&) {
-            warn_of_damage();
+            task(units[groups[index].front().unit], groups[index], worker);
+        } catch (const error& problem) {
+            problems[index] = problem.what();
         }
-        messages_.progress("Reading debug information", index + 1, needed.size());
+        messages_.progress("Reading debug information", index + 1, groups.size());
     });
+    std::erase(problems, "");
+    if (problems.size() == 1)
+        warn_of_damage(problems[0]);
+    else if (!problems.empty())
+        warn_of_damage(fmt::format("{}; {} units in all", problems[0], problems.size()));
 }
 
 void debug_info::find_lines(std::span<const u64> addresses, std::span<source_line> lines,
                             workers pool) const {
-    struct alignas(64) scratch {
-        std::vector<line_row> rows;
-        std::vector<line_sequence> sequences;
-    };
-    std::vector<scratch> spaces(pool.count);
-    for_each_unit(addresses, pool, [&](const dwarf_unit& unit, std::span<const run> runs, unsigned worker) {
+    const indexed_sections* sections = sections_for_lines(pool);
+    if (!sections)
+        return;
+    std::vector<decoded_lines> spaces(pool.count);
+    const auto find = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
         auto& [rows, sequences] = spaces[worker];
-        line_program program(line_sections_, unit.line_program);
+        line_program program(sections->lines, unit.line_program);
         decode(program, rows, sequences);
         row_finder table(rows, sequences);
         file_names files(program, unit, names_);
-        for (const run& entry : runs)
-            for (size_t at = entry.first; at < entry.first + entry.count; ++at)
+        for (const address_run& run : runs)
+            for (size_t at = run.first; at < run.first + run.count; ++at)
                 if (const line_row* row = table.find_line(addresses[at]))
                     lines[at] = files.at(row->file, row->line);
-    });
-    plain_.file().release(line_sections_.programs);
+    };
+    for_each_unit(sections->units, addresses, pool, find);
+    sections->plain.file().release(sections->lines.programs);
 }
 
 std::vector<std::vector<inlined_call>> debug_info::find_inlined(std::span<const u64> addresses,
                                                                 workers pool) const {
     std::vector<std::vector<inlined_call>> calls(addresses.size());
+    const indexed_sections* sections = all_sections(pool);
+    if (!sections)
+        return calls;
+    const elf_file& plain = sections->plain.file();
     std::vector<std::optional<worker_handles>> handles(pool.count);
-    for_each_unit(addresses, pool, [&](const dwarf_unit& unit, std::span<const run> runs, unsigned worker) {
+    const auto find = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
         if (!handles[worker])
-            handles[worker] = open_handles();
+            handles[worker].emplace(*sections);
         Dwarf_Die root;
         if (!dwarf_offdie(handles[worker]->own.dwarf.get(), unit.entry, &root))
-            fail("{}: {}", file_.path(), dwarf_errmsg(-1));
+            fail("{}", dwarf_errmsg(-1));
 
-        const line_program program(line_sections_, unit.line_program);
+        const line_program program(sections->lines, unit.line_program);
         file_names files(program, unit, names_);
         inline_query query{.code = &code_,
                            .read_ranges = read_ranges,
                            .describe = [&](std::string_view name, u64 file, u32 line) {
                                return inlined_call{*names_.keep(name), files.at(file, line)};
                            }};
-        for (const run& entry : runs)
-            for (size_t at = entry.first; at < entry.first + entry.count; ++at)
+        for (const address_run& run : runs)
+            for (size_t at = run.first; at < run.first + run.count; ++at)
                 query.targets.push_back({addresses[at], &calls[at]});
 
-        const std::string name = split_file_name(root);
-        if (name.empty()) {
-            find_inlined_calls(root, std::move(query));
-        } else if (const auto split = split_unit::open(root, plain_.file(),
-                                                       related_.split(std::string(unit.directory), name))) {
+        std::unique_ptr<split_unit> split;
+        if (const std::string name = split_file_name(root); !name.empty()) {
+            if (package())
+                split = split_unit::open(root, plain, *package());
+            if (!split)
+                split = split_unit::open(root, plain, related_.split(std::string(unit.directory), name));
+            if (!split)
+                fail("{} is missing or of another build", name);
+            root = split->root();
             query.read_ranges = std::bind_front(&split_unit::read_ranges, split.get());
-            find_inlined_calls(split->root(), std::move(query));
-        } else {
-            messages_.warn(fmt::format("warning: .dwo files of {} are missing or of another build, so some "
-                                       "inlined calls are not shown.",
-                                       file_.path()));
         }
-    });
-    plain_.file().release(plain_.file().bytes());
+        find_inlined_calls(root, std::move(query));
+    };
+    for_each_unit(sections->units, addresses, pool, find);
+    plain.release(plain.bytes());
     return calls;
 }
 
-void debug_info::warn_of_damage() const {
-    messages_.warn(fmt::format("warning: some of the debug information in {} is damaged.", file_.path()));
+void debug_info::warn_of_damage(std::string_view problem) const {
+    messages_.warn(fmt::format("warning: debug information of {} cannot be read, so lines or inlined calls "
+                               "are missing. ({})",
+                               file_.path(), problem));
 }
 
 } // namespace opsift

@@ -3,12 +3,16 @@
 // Opening it reads only the first entry of each unit, for an index from addresses to units. A query groups
 // its addresses by unit, and decodes those units in parallel. Nothing decoded is kept but names, so memory
 // does not grow with the file; in return, ask for all addresses at once.
+//
+// Distributions compress their debug files, and nine tenths of one are entries and their names. The line
+// tables of DWARF 5 need neither, so for lines alone such a file is indexed from those tables.
 #pragma once
 
-#include "libpp/image/dwarf/address_range.h"
+#include "libpp/image/dwarf/debug_package.h"
 #include "libpp/image/dwarf/line_program.h"
-#include "libpp/image/dwarf/plain_dwarf.h"
 #include "libpp/image/dwarf/shared_link.h"
+#include "libpp/image/dwarf/unit_index.h"
+#include "libpp/image/once.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"
 #include "libutil++/string_pool.h"
@@ -36,54 +40,53 @@ struct related_files {
     std::function<const elf_file*(const shared_link&)> shared;
     // The places where a unit's .dwo may be.
     std::function<std::vector<std::string>(const std::string& directory, const std::string& name)> split;
+    // The .dwp file.
+    std::function<const elf_file*()> package;
 };
 
-struct dwarf_unit {
-    u64 entry = 0; // the offset of its first entry
-    u64 line_program = 0;
-    std::string_view directory;
-};
-
-// Any thread may call it. Damage in a unit costs that unit's answers, and draws a warning.
+// Any thread may call it. Damage costs the answers that depend on it, and draws a warning.
 class debug_info {
 public:
-    // Borrows `file`. Throws if none of it can be read.
-    debug_info(const elf_file& file, related_files related, diagnostics& messages, workers pool);
+    // Borrows `file`, and reads nothing yet.
+    debug_info(const elf_file& file, related_files related, diagnostics& messages);
 
     // Leaves the lines of addresses that no row covers as they are.
     void find_lines(std::span<const u64> addresses, std::span<source_line> lines, workers pool) const;
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses, workers pool) const;
 
 private:
-    struct unit_range : address_range {
-        u32 unit = 0;
-    };
-    // Consecutive addresses of a query that lie in one unit.
-    struct run {
-        u32 unit;
-        u32 count;
-        size_t first;
+    struct indexed_sections {
+        explicit indexed_sections(plain_dwarf sections) : plain(std::move(sections)), lines(plain.file()) {}
+
+        plain_dwarf plain;
+        std::optional<plain_dwarf> shared;
+        line_sections lines;
+        unit_index units;
     };
     struct worker_handles;
-    using unit_task = std::function<void(const dwarf_unit&, std::span<const run>, unsigned worker)>;
+    using unit_task = std::function<void(const dwarf_unit&, std::span<const address_run>, unsigned worker)>;
 
-    void open_shared_file(workers pool);
-    worker_handles open_handles() const;
-    void index_units();
+    // Null if they cannot be had.
+    const indexed_sections* all_sections(workers pool) const;
+    const indexed_sections* sections_for_lines(workers pool) const;
+    const debug_package* package() const;
+
+    std::optional<plain_dwarf> open_shared_file(workers pool) const;
+    void index_units(indexed_sections& sections) const;
+    std::unique_ptr<indexed_sections> index_line_tables(workers pool) const;
     void decode(line_program& program, std::vector<line_row>& rows,
                 std::vector<line_sequence>& sequences) const;
-    void for_each_unit(std::span<const u64> addresses, workers pool, const unit_task& task) const;
-    void warn_of_damage() const;
+    void for_each_unit(const unit_index& units, std::span<const u64> addresses, workers pool,
+                       const unit_task& task) const;
+    void warn_of_damage(std::string_view problem) const;
 
     const elf_file& file_;
     related_files related_;
     diagnostics& messages_;
-    plain_dwarf plain_;
-    std::optional<plain_dwarf> shared_;
-    line_sections line_sections_;
     std::vector<address_range> code_;
-    std::vector<dwarf_unit> units_;
-    std::vector<unit_range> ranges_;
+    once<std::unique_ptr<indexed_sections>> all_sections_;
+    once<std::unique_ptr<indexed_sections>> line_tables_;
+    once<std::unique_ptr<debug_package>> package_;
     mutable name_set names_;
 };
 

@@ -8,6 +8,7 @@ namespace opsift {
 namespace {
 
 constexpr unsigned deepest_nesting = 1000;
+constexpr unsigned most_blocks_without_code = 16;
 constexpr unsigned longest_origin_chain = 16;
 
 // Steps from a call to the function's definition, and from there to its declaration.
@@ -118,9 +119,25 @@ private:
         return holds_any;
     }
 
+    // Before DWARF 5, GCC's list for a call at the very start of a unit begins with what reads as its end.
+    // The calls inside it still say where some of it is.
+    void add_inner_ranges(Dwarf_Die& parent, unsigned levels) {
+        Dwarf_Die entry;
+        std::vector<address_range> own;
+        for (int status = dwarf_child(&parent, &entry); status == 0; status = dwarf_siblingof(&entry, &entry))
+            if (const int tag = dwarf_tag(&entry); tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
+                query_.read_ranges(entry, own);
+                ranges_.insert(ranges_.end(), own.begin(), own.end());
+                if (own.empty() && levels > 0)
+                    add_inner_ranges(entry, levels - 1);
+            }
+    }
+
     void visit_call(Dwarf_Die& entry, scope around) {
         std::optional<inlined_call> call;
         query_.read_ranges(entry, ranges_);
+        if (ranges_.empty())
+            add_inner_ranges(entry, most_blocks_without_code);
         for (const address_range& range : ranges_)
             for (const inline_query::target& target : targets_in(range)) {
                 if (target.function != around.function || target.calls->size() != around.calls)

@@ -26,6 +26,8 @@ field read_field(byte_cursor& in, u64 form, u64 offset_size, const line_sections
     case DW_FORM_line_strp:
         return {string_at(sections.line_strings, read_word(in, offset_size))};
     case DW_FORM_strp:
+        if (sections.strings.empty())
+            fail("{}: .debug_str is missing", sections.file->path());
         return {string_at(sections.strings, read_word(in, offset_size))};
     case DW_FORM_udata:
         return {{}, read_uleb(in)};
@@ -93,6 +95,7 @@ line_program::line_program(const line_sections& sections, u64 offset)
         offset_size_ = 8;
         length = code_.read<u64>();
     }
+    end_ = code_.position() + length;
     code_ = byte_cursor(code_.take(length), code_.order(), path);
     const auto version = code_.read<u16>();
     if (version < 2 || version > 5)

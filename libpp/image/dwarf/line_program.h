@@ -38,6 +38,11 @@ public:
     // Reads the header.
     line_program(const line_sections& sections, u64 offset);
 
+    // Where the next program starts.
+    u64 end() const { return end_; }
+    // The directory of compilation, which tables before DWARF 5 leave to their unit: empty in those.
+    std::string_view directory() const { return directories_.empty() ? "" : directories_[0].name; }
+
     size_t file_count() const { return files_.size(); }
     // A file joined to its directory and the unit's, and not tidied. Empty if there is no such file.
     std::string file_path(u64 index, std::string_view unit_directory) const;
@@ -56,6 +61,7 @@ private:
     std::vector<entry> read_table(byte_cursor& header, const line_sections& sections) const;
 
     byte_cursor code_;
+    u64 end_ = 0;
     u64 offset_size_ = 4;
     u8 instruction_size_ = 1;
     int line_base_ = 0;

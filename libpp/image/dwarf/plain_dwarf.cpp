@@ -7,24 +7,12 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace opsift {
 namespace {
 
 std::string plain_name(const elf_section& section) {
     return section.name.starts_with(".zdebug") ? "." + section.name.substr(2) : section.name;
-}
-
-bool is_needed(const elf_section& section) {
-    constexpr std::string_view needed[] = {
-        ".debug_info",        ".debug_abbrev", ".debug_str",    ".debug_line_str", ".debug_line",
-        ".debug_str_offsets", ".debug_addr",   ".debug_ranges", ".debug_rnglists", ".debug_frame"};
-    std::string name = plain_name(section);
-    if (name.ends_with(".dwo"))
-        name.resize(name.size() - std::strlen(".dwo"));
-    return section.type != SHT_NOBITS && (section.flags & SHF_GROUP) == 0 &&
-           std::ranges::find(needed, name) != std::end(needed);
 }
 
 struct planned_section {
@@ -74,20 +62,23 @@ std::string lay_out(std::vector<planned_section>& sections, std::endian order) {
     return bytes;
 }
 
-std::unique_ptr<elf_file> unpack(const elf_file& file, workers pool) {
-    // Of sections with one name the largest counts: type units can have small ones of their own.
+std::unique_ptr<elf_file> unpack(const elf_file& file, std::initializer_list<std::string_view> names,
+                                 workers pool) {
+    // Of sections with one name the last counts: in a .dwo file each type unit has one before it.
     std::vector<const elf_section*> sources;
-    for (const elf_section& section : file.sections())
-        if (is_needed(section))
-            sources.push_back(&section);
+    for (const std::string_view name : names) {
+        const elf_section* last = nullptr;
+        for (const elf_section& section : file.sections())
+            if (section.type != SHT_NOBITS && (section.flags & SHF_GROUP) == 0 && plain_name(section) == name)
+                last = &section;
+        if (last)
+            sources.push_back(last);
+    }
     std::ranges::stable_sort(sources, std::greater(), &elf_section::size);
     std::vector<planned_section> planned;
-    std::erase_if(sources, [&](const elf_section* source) {
-        if (std::ranges::find(planned, plain_name(*source), &planned_section::name) != planned.end())
-            return true;
+    planned.reserve(sources.size());
+    for (const elf_section* source : sources)
         planned.push_back({plain_name(*source), packed_section(file, *source).size()});
-        return false;
-    });
 
     std::string bytes = lay_out(planned, file.order());
     parallel_for(pool, sources.size(), [&](size_t index) {
@@ -107,15 +98,23 @@ bool has_dwarf(const elf_file& file) {
 
 plain_dwarf::plain_dwarf(const elf_file& file, workers pool) : file_(&file) {
     if (file.is_relocatable() || std::ranges::any_of(file.sections(), &elf_section::is_compressed)) {
-        unpacked_ = unpack(file, pool);
+        unpacked_ = unpack(file, {".debug_info", ".debug_abbrev", ".debug_str", ".debug_line_str", ".debug_line",
+        ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists"}, pool);
         file_ = unpacked_.get();
     }
 }
 
-plain_dwarf::plain_dwarf() {
-    // libdw refuses a file without any debug section.
-    std::vector<planned_section> least{{".debug_line", 1}};
-    unpacked_ = std::make_unique<elf_file>(lay_out(least, std::endian::native), "");
+plain_dwarf::plain_dwarf(const elf_file& file, std::initializer_list<std::string_view> names, workers pool)
+    : unpacked_(unpack(file, names, pool)), file_(unpacked_.get()) {}
+
+plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, std::endian order, const std::string& path) {
+    std::vector<planned_section> planned;
+    for (const section_bytes& section : sections)
+        planned.push_back({std::string(section.name), section.bytes.size()});
+    std::string bytes = lay_out(planned, order);
+    for (size_t index = 0; index < sections.size(); ++index)
+        std::ranges::copy(sections[index].bytes, bytes.data() + planned[index].offset);
+    unpacked_ = std::make_unique<elf_file>(std::move(bytes), path);
     file_ = unpacked_.get();
 }
 

@@ -20,15 +20,22 @@ struct dwarf_handle {
     std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf;
 };
 
+struct section_bytes {
+    std::string_view name;
+    std::string_view bytes;
+};
+
 // Any thread may call it.
 class plain_dwarf {
 public:
-    // Borrows the file. Throws if a section is damaged.
+    // The sections for units, ranges and lines. Borrows the file, and throws if one is damaged.
     plain_dwarf(const elf_file& file, workers pool);
-    // Holds nothing.
-    plain_dwarf();
+    // Only the sections of these plain names.
+    plain_dwarf(const elf_file& file, std::initializer_list<std::string_view> names, workers pool);
+    // Copies the sections. `path` is for messages.
+    plain_dwarf(std::span<const section_bytes> sections, std::endian order, const std::string& path);
 
-    // A file with the sections for units, ranges, lines and call frames, under their plain names.
+    // A file with the sections under their plain names.
     const elf_file& file() const { return *file_; }
 
     dwarf_handle open() const;

@@ -5,6 +5,22 @@
 #include <dwarf.h>
 
 namespace opsift {
+namespace {
+
+u64 id_of(Dwarf_Die& skeleton) {
+    u64 id = 0;
+    dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, nullptr, &id, nullptr, nullptr);
+    return id;
+}
+
+// With Clang's -gsplit-dwarf=single the file is the object itself, which has the skeleton too.
+plain_dwarf split_sections(const std::string& path) {
+    return {elf_file(regular_file(path)),
+            {".debug_info.dwo", ".debug_abbrev.dwo", ".debug_str.dwo", ".debug_str_offsets.dwo", ".debug_rnglists.dwo"},
+            workers{1}};
+}
+
+} // namespace
 
 std::string split_file_name(Dwarf_Die& unit) {
     const std::string_view name = text_of(unit, DW_AT_dwo_name);
@@ -14,18 +30,25 @@ std::string split_file_name(Dwarf_Die& unit) {
 std::unique_ptr<split_unit> split_unit::open(Dwarf_Die& skeleton, const elf_file& program,
                                              const std::vector<std::string>& paths) {
     for (const std::string& path : paths)
-        if (auto unit = std::make_unique<split_unit>(path, program); unit->join(skeleton))
+        if (auto unit = std::make_unique<split_unit>(split_sections(path), program); unit->join(skeleton))
             return unit;
     return nullptr;
 }
 
-split_unit::split_unit(const std::string& path, const elf_file& program)
-    : program_(program), file_(regular_file(path)), plain_(file_, workers{1}), handle_(plain_.open()),
+std::unique_ptr<split_unit> split_unit::open(Dwarf_Die& skeleton, const elf_file& program,
+                                             const debug_package& package) {
+    if (std::optional<plain_dwarf> sections = package.extract(id_of(skeleton)))
+        if (auto unit = std::make_unique<split_unit>(std::move(*sections), program); unit->join(skeleton))
+            return unit;
+    return nullptr;
+}
+
+split_unit::split_unit(plain_dwarf sections, const elf_file& program)
+    : program_(program), plain_(std::move(sections)), file_(plain_.file()), handle_(plain_.open()),
       addresses_(program.bytes_of(".debug_addr")) {}
 
 bool split_unit::join(Dwarf_Die& skeleton) {
-    u64 wanted = 0;
-    dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, nullptr, &wanted, nullptr, nullptr);
+    const u64 wanted = id_of(skeleton);
     first_address_ =
         number_of(skeleton, DW_AT_addr_base).value_or(number_of(skeleton, DW_AT_GNU_addr_base).value_or(0));
     first_list_ = number_of(skeleton, DW_AT_GNU_ranges_base).value_or(0);
@@ -60,7 +83,7 @@ void split_unit::read_ranges(Dwarf_Die& entry, std::vector<address_range>& range
         ranges.push_back({begin, is_index ? address(high) : begin + high});
     } else if (dwarf_attr(&entry, DW_AT_ranges, &attribute)) {
         // As it is stored: libdw would add to it what it takes for the start of the unit's lists.
-        const std::string_view bytes = plain_.file().bytes();
+        const std::string_view bytes = file_.bytes();
         byte_cursor value(bytes, file_.order(), file_.path());
         value.seek(static_cast<u64>(reinterpret_cast<const char*>(attribute.valp) - bytes.data()));
         const bool is_index = attribute.form == DW_FORM_rnglistx;
@@ -73,7 +96,7 @@ void split_unit::read_ranges(Dwarf_Die& entry, std::vector<address_range>& range
 }
 
 void split_unit::read_list(u64 offset, bool is_index, std::vector<address_range>& ranges) const {
-    byte_cursor in(plain_.file().bytes_of(".debug_rnglists.dwo"), file_.order(), file_.path());
+    byte_cursor in(file_.bytes_of(".debug_rnglists.dwo"), file_.order(), file_.path());
     if (is_index) {
         const u64 header_size = offset_size_ == 8 ? 20 : 12;
         in.seek(header_size);

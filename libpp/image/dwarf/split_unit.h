@@ -5,8 +5,8 @@
 // So we open it, and resolve its addresses, ourselves.
 #pragma once
 
+#include "libpp/image/dwarf/debug_package.h"
 #include "libpp/image/dwarf/entries.h"
-#include "libpp/image/dwarf/plain_dwarf.h"
 
 namespace opsift {
 
@@ -15,12 +15,13 @@ std::string split_file_name(Dwarf_Die& unit);
 
 class split_unit {
 public:
-    // From the first of `paths` that holds the skeleton's other half; null if none does.
-    // `program` has the skeleton's plain sections.
+    // The skeleton's other half, or null if it is not there. `program` has the skeleton's plain sections.
     static std::unique_ptr<split_unit> open(Dwarf_Die& skeleton, const elf_file& program,
                                             const std::vector<std::string>& paths);
+    static std::unique_ptr<split_unit> open(Dwarf_Die& skeleton, const elf_file& program,
+                                            const debug_package& package);
 
-    split_unit(const std::string& path, const elf_file& program);
+    split_unit(plain_dwarf sections, const elf_file& program);
 
     Dwarf_Die root() const { return root_; }
 
@@ -34,8 +35,8 @@ private:
     void read_old_list(u64 offset, std::vector<address_range>& ranges) const;
 
     const elf_file& program_;
-    elf_file file_;
     plain_dwarf plain_;
+    const elf_file& file_;
     dwarf_handle handle_;
     std::string_view addresses_;
     Dwarf_Die root_{};
