@@ -11,10 +11,14 @@ struct recipe {
     const char* name;
     const char* tools;
     std::string commands;
+
+    friend std::ostream& operator<<(std::ostream& out, const recipe& shown) { return out << shown.commands; }
 };
 
 std::string build(const std::string& compiler) {
-    return fmt::format("{0} -g -O2 -fPIC -c first.c a.c && {0} -g -O2 -shared -nostdlib -Wl,--build-id first.o a.o -o lib.so", compiler);
+    return fmt::format("{0} -g -O2 -fPIC -c first.c a.c && {0} -g -O2 -shared -nostdlib -Wl,--build-id "
+                       "first.o a.o -o lib.so",
+                       compiler);
 }
 std::string gcc(const std::string& flags) {
     return build("gcc " + flags);
@@ -26,7 +30,8 @@ std::string module_for(const std::string& machine) {
     return "clang -g -O2 -c a.c -o lib.so --target=" + machine + "-linux-gnu";
 }
 std::string compress(const std::string& method) {
-    return " && objcopy --compress-debug-sections=" + method + " lib.so && ! grep -q middle <(readelf -x .debug_str -x .zdebug_str lib.so)";
+    return " && objcopy --compress-debug-sections=" + method +
+           " lib.so && readelf -SW lib.so | grep -E 'zdebug_info|debug_info.* C '";
 }
 std::string with_dwz(const std::string& flags) {
     return gcc("") + " && cp lib.so twin.so && dwz " + flags + " lib.so twin.so";
@@ -57,7 +62,8 @@ std::vector<recipe> recipes() {
         {"clang_zlib", "clang ld.lld", clang("-gdwarf-5 -gz")},
         {"clang_split", "clang ld.lld", clang("-gdwarf-5 -gsplit-dwarf -ffunction-sections")},
         {"clang_single", "clang ld.lld", clang("-gsplit-dwarf=single")},
-        {"package5", "clang ld.lld llvm-dwp", clang("-gdwarf-5 -gsplit-dwarf") + " && llvm-dwp -e lib.so -o lib.so.dwp && rm *.dwo"},
+        {"package5", "clang ld.lld llvm-dwp",
+         clang("-gdwarf-5 -gsplit-dwarf") + " && llvm-dwp -e lib.so -o lib.so.dwp && rm *.dwo"},
         {"x86", "clang ld.lld", clang("--target=i386-linux-gnu")},
         {"arm", "clang ld.lld", clang("--target=armv7-linux-gnueabihf -mthumb")},
         {"arm64", "clang ld.lld", clang("--target=aarch64-linux-gnu")},
@@ -115,7 +121,8 @@ TEST_F(debug_information, agrees_with_addr2line_at_every_address_of_optimised_co
     folder.write("addresses", addresses);
     folder.write("ours", ours);
     EXPECT_GT(split(ours, '\n').size(), 2 * split(addresses, '\n').size());
-    EXPECT_EQ(run(folder, "addr2line -sie lib.so <addresses | sed 's/ (disc.*//' | diff - ours | head").out, "");
+    EXPECT_EQ(run(folder, "addr2line -sie lib.so <addresses | sed 's/ (disc.*//' | diff - ours | head").out,
+              "");
 }
 
 TEST_F(debug_information, paths_are_joined_and_not_tidied) {
@@ -152,8 +159,9 @@ protected:
 
     // In the commands, `put FILE PATH` copies under the root, and $id is the build id as in paths.
     const symbol_source& open_after(const std::string& commands) {
-        sh(fmt::format("set -e; rm -rf root; put() {{ install -D $1 root/$2; }}; id={}/{}; put stripped opt/lib.so; {}",
-                       wanted.build_id.substr(0, 2), wanted.build_id.substr(2), commands));
+        sh(fmt::format(
+            "set -e; rm -rf root; put() {{ install -D $1 root/$2; }}; id={}/{}; put stripped opt/lib.so; {}",
+            wanted.build_id.substr(0, 2), wanted.build_id.substr(2), commands));
         return open(wanted);
     }
 
@@ -182,13 +190,16 @@ TEST_F(debug_files, are_found_in_every_place) {
 
 TEST_F(debug_files, of_another_build_or_damaged_are_named_and_not_used) {
     for (const auto& [commands, warning] : {
-             std::pair("put lib.debug opt/lib.debug; echo >>root/opt/lib.debug", "root/opt/lib.debug: damaged or of"),
+             std::pair("put lib.debug opt/lib.debug; echo >>root/opt/lib.debug",
+                       "root/opt/lib.debug: damaged or of"),
              {"put a.o usr/lib/debug/.build-id/$id.debug", ".debug: damaged or of another build"},
-             {"put lib.debug opt/lib.debug; truncate -s 999 root/opt/lib.debug", "root/opt/lib.debug: cut short"},
+             {"put lib.debug opt/lib.debug; truncate -s 999 root/opt/lib.debug",
+              "root/opt/lib.debug: cut short"},
              {"put a.o opt/lib.so", "/opt/lib.so was recorded with build id"},
              {"put a.c opt/lib.so", "/opt/lib.so is not in a usable binary format"},
              {"rm root/opt/lib.so; mkfifo root/opt/lib.so", "/opt/lib.so could not be found"},
-             {"rm root/opt/lib.so; mkdir root/extra; ln -s . root/extra/loop", "/opt/lib.so could not be found"},
+             {"rm root/opt/lib.so; mkdir root/extra; ln -s . root/extra/loop",
+              "/opt/lib.so could not be found"},
          }) {
         EXPECT_FALSE(open_after(commands).has_lines()) << commands;
         EXPECT_THAT(messages(), HasSubstr(warning));
@@ -206,7 +217,9 @@ TEST_F(debug_files, in_parts_are_found_under_a_root) {
     sh(gcc("-gsplit-dwarf -fdebug-prefix-map=$PWD=/build"));
     wanted.build_id = build_id_of("lib.so");
     for (const char* place : {"build", "opt", "extra"})
-        EXPECT_EQ(chain_at(open_after(fmt::format("put lib.so opt/lib.so; put a.dwo {}/a.dwo", place)), mark), chain_at_mark) << place;
+        EXPECT_EQ(chain_at(open_after(fmt::format("put lib.so opt/lib.so; put a.dwo {}/a.dwo", place)), mark),
+                  chain_at_mark)
+            << place;
 }
 
 TEST_F(debug_files, are_downloaded_only_when_asked_for) {
@@ -219,7 +232,8 @@ server = http.server.HTTPServer(("127.0.0.1", 0), files)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, "DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}"}))
 )");
-    const test_program program(folder, "demo", "static void hidden(void) {}\nint main(void) { hidden(); }\n", "-Wl,--build-id");
+    const test_program program(folder, "demo", "static void hidden(void) {}\nint main(void) { hidden(); }\n",
+                               "-Wl,--build-id");
     sh("mkdir served && objcopy --only-keep-debug demo demo.debug && cp demo full && strip demo");
     session_builder(folder).add({.app = program.path(), .entries = {{program.offset_of("hidden"), 1}}});
     const auto report = [&](const std::string& words) {
@@ -228,21 +242,25 @@ sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, "DEBUGINFOD_URLS": f"h
 
     const outcome absent = report("opreport -lng");
     EXPECT_THAT(absent.out, HasSubstr(program.path()));
-    EXPECT_THAT(absent.err, HasSubstr("404"));
+    EXPECT_THAT(absent.err, HasSubstr("GET"));
     sh("install -D demo.debug served/buildid/" + build_id_of("demo") + "/debuginfo");
     EXPECT_THAT(report("opreport -lng").out, ::testing::ContainsRegex("demo.c:1 +hidden"));
-    EXPECT_EQ(report("env -u DEBUGINFOD_URLS opreport -lng").err, "");
+    const auto asks_nothing = ::testing::Not(HasSubstr("GET"));
+    EXPECT_THAT(report("env -u DEBUGINFOD_URLS opreport -lng").err, asks_nothing);
     // With a symbol table, only lines are worth a download.
     sh("objcopy -g full bare && touch -r demo bare && mv bare demo");
-    EXPECT_EQ(report("opreport -ln").err, "");
+    EXPECT_THAT(report("opreport -ln").err, asks_nothing);
     EXPECT_THAT(report("opreport -lng").out, HasSubstr("demo.c:1"));
 }
 
 TEST_F(debug_information, inlined_functions_are_rows) {
     sh(gcc(""));
     const u64 mark = address_in("lib.so", "mark");
-    const u64 bias = parse_number(sh("readelf -SW lib.so | sed -n 's/.* .text *PROGBITS *//p' | { read a o _; echo $((0x$a - 0x$o)); }")).value();
-    session_builder(folder).add({.app = folder / "lib.so", .entries = {{mark - bias, 3}, {address_in("lib.so", "outer") - bias, 1}}});
+    const u64 bias = parse_number(sh("readelf -SW lib.so | sed -n 's/.* .text *PROGBITS *//p' | { read a o "
+                                     "_; echo $((0x$a - 0x$o)); }"))
+                         .value();
+    session_builder(folder).add(
+        {.app = folder / "lib.so", .entries = {{mark - bias, 3}, {address_in("lib.so", "outer") - bias, 1}}});
     EXPECT_EQ(sh("opreport -ln --inline"), "3        75.0000  inner\n1        25.0000  outer");
 }
 

@@ -12,6 +12,7 @@ namespace opsift {
 namespace {
 
 constexpr std::string_view unnamed_prefix = "anonymous symbol from section ";
+constexpr u16 loongarch = 258; // older C libraries lack EM_LOONGARCH
 constexpr size_t longest_descriptor_name = 4096;
 
 // Marks that assemblers leave inside functions: ARM's and RISC-V's mapping symbols, and local labels.
@@ -120,6 +121,9 @@ void elf_symbols::add_code(const elf_file& file, elf_symbol& symbol, bool is_dyn
         return;
     // A function with a size is no marker, and not looking at its name leaves the string table unread.
     if ((!is_function(symbol) || symbol.size == 0) && is_marker(symbol.name))
+        return;
+    // For the linker to shrink code, Clang keeps the local labels of these machines, without their names.
+    if (!symbol.is_named && symbol.size == 0 && (file.machine() == EM_RISCV || file.machine() == loongarch))
         return;
     if (!symbol.is_named)
         symbol.name = invented_names_.keep(std::string(unnamed_prefix) + symbol.section->name).data();

@@ -42,7 +42,8 @@ protected:
 
     // By binutils.
     u64 address_in(const std::string& file, const std::string& symbol) const {
-        const std::string found = sh(fmt::format("readelf -sW {} | awk '$NF == \"{}\" {{ print $2 }}' | sed -n 1p", file, symbol));
+        const std::string found =
+            sh(fmt::format("readelf -sW {} | awk '$NF == \"{}\" {{ print $2 }}' | sed -n 1p", file, symbol));
         return parse_number(found, 16).value();
     }
     std::string build_id_of(const std::string& file) const {
@@ -55,7 +56,7 @@ protected:
         return library_.emplace(search, messages_.emplace());
     }
     const symbol_source& open(const image& wanted) { return fresh_library().symbols_of(wanted, {2}); }
-    const symbol_source& open(const std::string& file) {
+    const symbol_source& open(const char* file) {
         return open({.name = folder / file, .offsets = addressing::link_address});
     }
 

@@ -153,7 +153,7 @@ std::optional<plain_dwarf> debug_info::open_shared_file(workers pool) const {
                                link->path, file_.path()));
     // Left without one, libdw would take whatever lies at that path on the host. It refuses an empty one.
     const section_bytes least{".debug_line", " "};
-    return plain_dwarf({&least, 1}, file_.order(), link->path);
+    return plain_dwarf({&least, 1}, file_);
 }
 
 // From the units themselves, because Clang writes no .debug_aranges. A linker leaves the ranges of code

@@ -125,7 +125,7 @@ std::optional<plain_dwarf> debug_package::extract(u64 unit_id) const {
     const std::string strings = take_strings(offsets, is_standard_ && !offsets.empty(), strings_, file_);
     sections.push_back({offsets_name, offsets});
     sections.push_back({".debug_str.dwo", strings});
-    return plain_dwarf(sections, file_.order(), file_.path());
+    return plain_dwarf(sections, file_);
 }
 
 } // namespace opsift

@@ -22,7 +22,7 @@ struct planned_section {
 };
 
 // The headers of a file with these sections, all zeros so far, whose offsets are filled in.
-std::string lay_out(std::vector<planned_section>& sections, std::endian order) {
+std::string lay_out(std::vector<planned_section>& sections, const elf_file& like) {
     std::string names(1, '\0');
     std::vector<Elf64_Shdr> headers(1);
     u64 end = sizeof(Elf64_Ehdr) + (sections.size() + 2) * sizeof(Elf64_Shdr);
@@ -36,9 +36,10 @@ std::string lay_out(std::vector<planned_section>& sections, std::endian order) {
         end += section.size;
     }
     headers.push_back({.sh_type = SHT_STRTAB, .sh_offset = end, .sh_size = names.size()});
-    const u8 encoding = order == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB;
+    const u8 encoding = like.order() == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB;
     Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, encoding, EV_CURRENT},
                       .e_type = ET_DYN,
+                      .e_machine = like.machine(), // for the registers that call frames leave unmentioned
                       .e_version = EV_CURRENT,
                       .e_shoff = sizeof(Elf64_Ehdr),
                       .e_ehsize = sizeof(Elf64_Ehdr),
@@ -80,7 +81,7 @@ std::unique_ptr<elf_file> unpack(const elf_file& file, std::initializer_list<std
     for (const elf_section* source : sources)
         planned.push_back({plain_name(*source), packed_section(file, *source).size()});
 
-    std::string bytes = lay_out(planned, file.order());
+    std::string bytes = lay_out(planned, file);
     parallel_for(pool, sources.size(), [&](size_t index) {
         const std::span<char> contents(bytes.data() + planned[index].offset, planned[index].size);
         packed_section(file, *sources[index]).unpack(contents);
@@ -98,8 +99,10 @@ bool has_dwarf(const elf_file& file) {
 
 plain_dwarf::plain_dwarf(const elf_file& file, workers pool) : file_(&file) {
     if (file.is_relocatable() || std::ranges::any_of(file.sections(), &elf_section::is_compressed)) {
-        unpacked_ = unpack(file, {".debug_info", ".debug_abbrev", ".debug_str", ".debug_line_str", ".debug_line",
-        ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists"}, pool);
+        unpacked_ = unpack(file,
+                           {".debug_info", ".debug_abbrev", ".debug_str", ".debug_line_str", ".debug_line",
+                            ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists"},
+                           pool);
         file_ = unpacked_.get();
     }
 }
@@ -107,14 +110,14 @@ plain_dwarf::plain_dwarf(const elf_file& file, workers pool) : file_(&file) {
 plain_dwarf::plain_dwarf(const elf_file& file, std::initializer_list<std::string_view> names, workers pool)
     : unpacked_(unpack(file, names, pool)), file_(unpacked_.get()) {}
 
-plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, std::endian order, const std::string& path) {
+plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, const elf_file& like) {
     std::vector<planned_section> planned;
     for (const section_bytes& section : sections)
         planned.push_back({std::string(section.name), section.bytes.size()});
-    std::string bytes = lay_out(planned, order);
+    std::string bytes = lay_out(planned, like);
     for (size_t index = 0; index < sections.size(); ++index)
         std::ranges::copy(sections[index].bytes, bytes.data() + planned[index].offset);
-    unpacked_ = std::make_unique<elf_file>(std::move(bytes), path);
+    unpacked_ = std::make_unique<elf_file>(std::move(bytes), like.path());
     file_ = unpacked_.get();
 }
 

@@ -32,8 +32,8 @@ public:
     plain_dwarf(const elf_file& file, workers pool);
     // Only the sections of these plain names.
     plain_dwarf(const elf_file& file, std::initializer_list<std::string_view> names, workers pool);
-    // Copies the sections. `path` is for messages.
-    plain_dwarf(std::span<const section_bytes> sections, std::endian order, const std::string& path);
+    // Copies the sections, into a file with the path and machine of `like`.
+    plain_dwarf(std::span<const section_bytes> sections, const elf_file& like);
 
     // A file with the sections under their plain names.
     const elf_file& file() const { return *file_; }
