@@ -3,8 +3,8 @@
 BENCH_DIR = bench-inputs
 BENCH_FLAGS =
 
-$(BENCH_DIR)/complete:
-	$(srcdir)/testsuite/bench/make-inputs $(BENCH_DIR)
+$(BENCH_DIR)/complete: | opreport$(EXEEXT)
+	$(srcdir)/testsuite/bench/make-inputs $(BENCH_DIR) --ours .
 	touch $@
 
 .PHONY: bench

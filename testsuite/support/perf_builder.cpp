@@ -123,8 +123,10 @@ void perf_builder::put_tail(byte_writer& body, const perf_event& event, const pe
     if ((event.fields & with_raw) != 0)
         body.put32(12).bytes("twelve bytes");
     if ((event.fields & with_branches) != 0) {
-        const size_t words = 3 + (event.branch_type >> 17 & 1) + (event.branch_type >> 19 & 1);
-        body.put(1).bytes(std::string(8 * words, '\x77'));
+        body.put(taken.branches.size()).put(7, (event.branch_type >> 17 & 1) * 8);
+        for (const auto& [from, to] : taken.branches)
+            body.put(from).put(to).put(0);
+        body.bytes(std::string((event.branch_type >> 19 & 1) * 8 * taken.branches.size(), '\x77'));
     }
     if ((event.fields & with_registers) != 0) {
         body.put(taken.registers.empty() ? 0 : 2);

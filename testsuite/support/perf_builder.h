@@ -78,6 +78,7 @@ struct perf_sample {
     std::vector<u64> totals;    // of each event, with_read
     std::vector<u64> registers; // for each bit of the mask
     std::string stack;
+    std::vector<std::pair<u64, u64>> branches; // from and to, the last one taken first
 };
 
 // Integers in one byte order, and strings.

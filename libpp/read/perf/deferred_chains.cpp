@@ -9,6 +9,7 @@ void count_joined(sample taken, std::span<const u64> first_half, std::span<const
     chain.push_back(user_marker);
     chain.insert(chain.end(), user_half.begin(), user_half.end());
     taken.chain = chain;
+    taken.call_sites = {};
     taken.user = nullptr;
     counter.add(taken);
 }

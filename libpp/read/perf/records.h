@@ -97,6 +97,7 @@ struct sample {
     u64 time = 0; // nanoseconds
     moment clock;
     std::span<const u64> chain; // as recorded: innermost first, markers and the sample's own address included
+    std::span<const u64> call_sites; // in user code, innermost first: the stack of --call-graph lbr
     const user_state* user = nullptr;
 };
 

@@ -114,6 +114,8 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
         if (address >= first_marker) [[unlikely]] {
             if (address == deferred_marker)
                 break; // A cookie follows, of a user part that never came.
+            if (address == user_marker && !taken.call_sites.empty())
+                break; // It would follow frame pointers that the code does not keep.
             mode = mode_after(address);
             is_exact = true;
             has_user_part |= mode == cpu_mode::user;
@@ -125,6 +127,8 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
         is_first = is_exact = false;
     }
 
+    for (const u64 address : taken.call_sites)
+        callers_.push_back(caller_at(places_, cpu_mode::user, address, false));
     if (taken.user && !has_user_part && taken.mode != cpu_mode::other) {
         const size_t own = callers_.size();
         unwinder_.unwind(*taken.user, callers_);

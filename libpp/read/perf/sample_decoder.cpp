@@ -8,14 +8,6 @@ namespace {
 constexpr u64 fields_of_varying_size =
     field::read | field::chain | field::raw | field::branches | field::user_registers | field::user_stack;
 
-void skip_branches(byte_cursor& tail, u64 branch_type) {
-    constexpr u64 has_index = 1 << 17;
-    constexpr u64 has_counters = 1 << 19;
-    const u64 count = tail.read<u64>();
-    tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
-    tail.take(count, ((branch_type & has_counters) != 0 ? 4 : 3) * sizeof(u64));
-}
-
 } // namespace
 
 void sample_decoder::count(const record_block& block, sample_counter& counter) {
@@ -102,7 +94,7 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
     if (event.has(field::raw))
         tail.skip(tail.read<u32>());
     if (event.has(field::branches))
-        skip_branches(tail, event.branch_type);
+        read_branches(tail, event.branch_type, taken);
 
     const u64 abi = event.has(field::user_registers) ? tail.read<u64>() : 0;
     constexpr u64 abi_of_64_bits = 2;
@@ -115,6 +107,27 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
     }
     if (abi != 0 && event.has(field::user_stack))
         taken.user = &user_;
+}
+
+void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& taken) {
+    constexpr u64 is_call_stack = 1 << 11;
+    constexpr u64 has_index = 1 << 17;
+    constexpr u64 has_counters = 1 << 19;
+    constexpr size_t entry_size = 3 * sizeof(u64); // from, to and flags
+    const u64 count = tail.read<u64>();
+    tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
+    const std::string_view entries = tail.take(count, entry_size);
+    tail.take((branch_type & has_counters) != 0 ? count : 0, sizeof(u64));
+    if (!wants_stacks_ || (branch_type & is_call_stack) == 0 || entries.empty())
+        return;
+
+    call_sites_.clear();
+    // Only the last call's target says which function entered the kernel.
+    if (taken.mode == cpu_mode::kernel)
+        call_sites_.push_back(load<u64>(entries.data() + sizeof(u64), tail.order()));
+    for (size_t at = 0; at < entries.size(); at += entry_size)
+        call_sites_.push_back(load<u64>(entries.data() + at, tail.order()));
+    taken.call_sites = call_sites_;
 }
 
 void sample_decoder::add(const sample& taken, sample_counter& counter) {

@@ -25,12 +25,14 @@ private:
     void count_sample(const record& entry, const record_block& block, sample_counter& counter);
     void count_with_tail(std::string_view body, sample& taken, sample_counter& counter);
     void read_stack(byte_cursor& tail, const attribute& event, sample& taken);
+    void read_branches(byte_cursor& tail, u64 branch_type, sample& taken);
     void add(const sample& taken, sample_counter& counter);
 
     const event_table& events_;
     deferred_chains& deferred_;
     bool wants_stacks_;
     std::vector<u64> chain_;
+    std::vector<u64> call_sites_;
     user_state user_;
     u64 short_records_ = 0;
     u64 unknown_ids_ = 0;

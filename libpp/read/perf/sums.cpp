@@ -24,6 +24,18 @@ void grow(std::vector<u64>& slots) {
     }
 }
 
+// The cell with that tag if it is near its first slot, and else where a new one would go.
+const cell* likely_cell(const bucket& target, u64 tag) {
+    const size_t first = first_slot(target.slots, tag);
+    u64 index = target.cells.size();
+#pragma GCC unroll 3
+    for (size_t probe = 0; probe < 3; ++probe) {
+        const u64 found = (target.slots[(first + probe) & (target.slots.size() - 1)] ^ tag) - 1;
+        index = std::min(index, found); // Another tag leaves upper bits.
+    }
+    return target.cells.data() + index;
+}
+
 void add_to_bucket(const placed_sample& taken, u64 tag) {
     auto& [key, shard, cells, slots] = *taken.target;
     size_t at = first_slot(slots, tag);
@@ -61,12 +73,10 @@ void cell_table::add(size_t shard, std::span<const placed_sample> batch) {
         __builtin_prefetch(&slots[first_slot(slots, tags[at])]);
     }
     for (size_t at = 0; at < batch.size(); ++at) {
-        const bucket& target = *batch[at].target;
-        const u64 slot = target.slots[first_slot(target.slots, tags[at])];
-        // A mask, since no branch on this could be predicted. Without a match, the cell will be a new one.
-        const u64 matches = -u64{(slot ^ tags[at]) - 1 < ~upper_half};
-        __builtin_prefetch(target.cells.data() + (((slot & ~upper_half) - 1) & matches) +
-                           (target.cells.size() & ~matches));
+        const cell* likely = likely_cell(*batch[at].target, tags[at]);
+        // It may lie across two cache lines.
+        __builtin_prefetch(likely);
+        __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(cell) - 1);
     }
     for (size_t at = 0; at < batch.size(); ++at)
         add_to_bucket(batch[at], tags[at]);

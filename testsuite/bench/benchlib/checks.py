@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from .callers import compare_callers
 from .perfdata import PERIOD
-from .scenarios import Scenario
+from .scenarios import PERF_SCRIPT, Scenario
 
 
 def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path | None) -> str:
@@ -19,6 +20,9 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
         return _compare_text(_elements(ours), _elements(peer))
     if peer and scenario.is_of_session:
         return _compare_text(_lines(scenario, ours), _lines(scenario, peer))
+    if peer and scenario.other_peer == PERF_SCRIPT:
+        agreeing, total = compare_callers(ours, peer)
+        return f"{'ok' if agreeing >= 0.99 * total else 'WRONG'}: same callers in {agreeing} of {total} samples"
     expected = _total(peer, scenario.perf_row) if peer and scenario.perf_row else manifest.get("samples")
     if not peer and "--weight=period" in scenario.options:
         expected = manifest["samples"] * PERIOD

@@ -1,4 +1,4 @@
-"""Records a real program, g++, with perf record. The result differs from run to run."""
+"""Records real programs with perf record. The results differ from run to run."""
 
 import os
 import re
@@ -19,6 +19,13 @@ std::map<std::string, int> count_words(std::istream& in) {
 }
 """
 COMPILE_FOR_SECONDS = 'while ((SECONDS < $0)); do g++ -O2 -S -o words.s words.cpp || exit; done'
+REPORT_UNTIL_SIZE = """
+while (($(stat -c %s "$2") < $3)); do
+    for options in -c '-l -d -g' '-X -l' '-l -D smart -s symbol'; do
+        "$0" --jobs=1 --session-dir="$1" $options >/dev/null || exit
+    done
+done
+"""
 
 
 class CannotRecord(Exception):
@@ -32,6 +39,17 @@ def record_compiler(path: Path, seconds: int) -> list[str]:
             source.write(SOURCE)
         _perf("record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "10000", "-o", path,
               "--", "bash", "-c", COMPILE_FOR_SECONDS, str(seconds), cwd=scratch)
+    return _sampled_images(path)
+
+
+def record_reports(path: Path, opreport: Path, session: Path, size: int) -> list[str]:
+    """Records `opreport`, with copies of its stack, until `path` has `size` bytes. Returns the images as above."""
+    _perf("record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "4000", "--call-graph", "dwarf", "-o", path,
+          "--", "bash", "-c", REPORT_UNTIL_SIZE, opreport, session, path, str(size))
+    return _sampled_images(path)
+
+
+def _sampled_images(path: Path) -> list[str]:
     listing = _perf("buildid-list", "--with-hits", "-i", path).replace("[kernel.kallsyms]", "/proc/kallsyms")
     return list(filter(os.path.exists, re.findall(r" (/.*)", listing)))
 

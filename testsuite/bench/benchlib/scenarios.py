@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PERF_REPORT = "perf report --stdio --no-children --no-inline --show-nr-samples"
+PERF_SCRIPT = "perf script --inline --no-demangle -F comm,ip,sym,dso -i"
 PERF_FLAT = "-g none --sort dso,sym"
 
 # Patterns for a report line whose one group is a number of samples.
@@ -71,6 +72,8 @@ SCENARIOS = [
     # perf finds a line for every address, -l -g only for every symbol: this one does as much as perf.
     Scenario("perf-details", "perf-lines", "-l -d -g", ADDRESS_ROW, "-g none --sort sym,srcline"),
     Scenario("perf-real", "perf-real", "-l", SYMBOL_ROW, PERF_FLAT),
+    Scenario("perf-dwarf", "perf-dwarf", "--format=folded --weight=samples --inline --demangle=none", FOLDED_ROW,
+             other_peer=PERF_SCRIPT),
     # This peer adds up periods, and has no flat report.
     Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
     Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,

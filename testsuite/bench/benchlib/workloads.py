@@ -12,13 +12,14 @@ from .activity import Program, Stack
 from .images import Image, Images
 from .perfdata import PerfWriter
 from .pprof import write_pprof
-from .recording import print_samples, record_compiler
+from .recording import CannotRecord, print_samples, record_compiler, record_reports
 from .session import Session
 
 Facts = dict[str, Any]
 
 CPUS = 16
 FIRST_PID = 4000
+RECORDED_PROGRAM = "images/opreport"
 
 
 def small(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
@@ -90,6 +91,16 @@ def perf_real(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     return {"input": "perf.data", "images": record_compiler(folder / "perf.data", max(1, round(10 * scale)))}
 
 
+def perf_dwarf(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """Our own opreport at work, really recorded, with --call-graph dwarf."""
+    opreport = folder.parent / RECORDED_PROGRAM
+    if not opreport.exists():
+        raise CannotRecord("it needs --ours")
+    arcs(folder, images, rng, 0.5)
+    sampled = record_reports(folder / "perf.data", opreport, folder / "oprofile_data", size=round(320e6 * scale))
+    return {"input": "perf.data", "images": sampled}
+
+
 def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     """The server under perf record -g, as perf script prints it."""
     program = Program(rng, images.server, images.libraries)
@@ -108,7 +119,8 @@ def pprof(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
 
 
 WORKLOADS = {make.__name__.replace("_", "-"): make
-             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, script, pprof)}
+             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
+                          script, pprof)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:

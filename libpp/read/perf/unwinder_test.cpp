@@ -1,0 +1,141 @@
+// Unwinding by given rules, for both processors on any machine.
+#include "libpp/read/perf/dwarf_expression.h"
+#include "libpp/read/perf/perf_reader.h"
+#include "testsuite/support/perf_builder.h"
+#include "testsuite/support/read_bytes.h"
+
+#include <dwarf.h>
+#include <gtest/gtest.h>
+
+namespace opsift::testing {
+namespace {
+
+constexpr u64 code = 0x10000;
+constexpr u64 jit_code = 0x900000;
+constexpr u64 sp = 0x7000;
+
+// A function each 0x100 bytes, with one rule.
+class ruled_program : public program, public program_source {
+public:
+    ruled_program(processor machine, std::vector<unwind_rule> rules)
+        : machine_(machine), rules_(std::move(rules)) {}
+
+    std::span<const program_segment> segments() const override { return {}; }
+    processor machine() const override { return machine_; }
+    std::optional<unwind_rule> rule_at(u64 offset) const override {
+        return offset / 0x100 < rules_.size() ? std::optional(rules_[offset / 0x100]) : std::nullopt;
+    }
+    const program* program_of(const image& /*wanted*/) override { return this; }
+    std::optional<std::string> find_side_file(const std::string& /*path*/,
+                                              const std::string& /*archive*/) override {
+        return std::nullopt;
+    }
+
+private:
+    processor machine_;
+    std::vector<unwind_rule> rules_;
+};
+
+// The frames, outermost first.
+std::string unwind(ruled_program binary, u64 register_mask, perf_sample taken,
+                   const std::vector<u64>& stack) {
+    perf_builder data(
+        {{.fields = usual_fields | with_registers | with_stack, .register_mask = register_mask}});
+    data.map({.start = code, .path = "/a"}).map({.start = jit_code, .path = "//anon"});
+    byte_writer words;
+    for (const u64 word : stack)
+        words.put(word);
+    taken.stack = words.str();
+    read_request request = full_request();
+    request.programs = &binary;
+    const std::string line = outcome_of(read_perf_data, data.sample(taken).file(), request);
+    const size_t start = line.find("] ") + 2;
+    return line.substr(start, line.find(' ', start) - start);
+}
+
+const unwind_rule x86_leaf{.cfa_register = 7, .cfa_offset = 8, .saved = {{16, -8}}, .return_register = 16};
+const unwind_rule x86_framed{
+    .cfa_register = 6, .cfa_offset = 16, .saved = {{6, -16}, {16, -8}}, .return_register = 16};
+const unwind_rule x86_outermost{
+    .cfa_register = 7, .cfa_offset = 8, .return_register = 16, .is_outermost = true};
+
+std::string unwind_x86(std::vector<unwind_rule> rules, u64 ip, const std::vector<u64>& stack, u64 bp = 0) {
+    constexpr u64 bp_sp_and_ip = 7 << 6;
+    return unwind({processor::x86_64, std::move(rules)}, bp_sp_and_ip, {.ip = ip, .registers = {bp, sp, ip}},
+                  stack);
+}
+
+TEST(unwinder, follows_the_rules_to_the_outermost_frame) {
+    // The call at the very end of the second function returns to the first byte of the third.
+    EXPECT_EQ(unwind_x86({x86_leaf, x86_framed, x86_outermost}, code + 1,
+                         {code + 0x200, 0, 0, code + 0x210, code + 0x20}, sp + 16),
+              "0x210@/a;0x200@/a;0x1@/a");
+}
+
+TEST(unwinder, keeps_what_it_has_when_it_must_stop) {
+    EXPECT_EQ(unwind_x86({x86_leaf}, code + 1, {code + 2, code + 3}), "0x3@/a;0x2@/a;0x1@/a");
+    EXPECT_EQ(unwind_x86({x86_leaf}, code + 1, {code + 0x502, code + 3}), "0x502@/a;0x1@/a");
+    // A frame pointer that points at itself.
+    EXPECT_EQ(unwind_x86({x86_framed}, code + 1, {sp, code + 2, 0, 0}, sp), "0x2@/a;0x1@/a");
+}
+
+TEST(unwinder, takes_the_address_after_a_signal_frame_as_it_is) {
+    const unwind_rule signal{.cfa_expression = {{DW_OP_breg7}, {DW_OP_deref}},
+                             .computed = {{16, false, {{DW_OP_breg7, 8}}}},
+                             .return_register = 16,
+                             .is_signal_frame = true};
+    EXPECT_EQ(unwind_x86({signal, x86_outermost, x86_leaf}, code + 1, {sp + 16, code + 0x200, code + 0x110}),
+              "0x110@/a;0x200@/a;0x1@/a");
+}
+
+TEST(unwinder, crosses_jit_code_by_its_frame_pointer) {
+    EXPECT_EQ(unwind_x86({x86_outermost}, jit_code + 1, {0, 0, code + 2}, sp + 8), "0x2@/a;0x900001@[anon]");
+}
+
+TEST(unwinder, starts_a_kernel_sample_where_it_left_user_code) {
+    EXPECT_EQ(unwind({processor::x86_64, {x86_leaf}}, 3 << 7,
+                     {.ip = 5, .callers = {6}, .is_kernel = true, .registers = {sp, code + 1}}, {code + 2}),
+              "0x2@/a;0x1@/a;0x6@/proc/kallsyms;0x5@/proc/kallsyms");
+}
+
+TEST(unwinder, on_arm64_uses_the_link_register_and_strips_signatures) {
+    const unwind_rule leaf{.cfa_register = 31, .return_register = 30};
+    const unwind_rule framed{
+        .cfa_register = 31, .cfa_offset = 16, .saved = {{29, -16}, {30, -8}}, .return_register = 30};
+    constexpr u64 signature = u64{0x5a} << 48;
+    EXPECT_EQ(unwind({processor::arm64, {leaf, framed}}, u64{15} << 29,
+                     {.ip = code + 4, .registers = {0, code + 0x108, sp, code + 4}},
+                     {0, signature | (code + 0x10c)}),
+              "0x10c@/a;0x108@/a;0x4@/a");
+}
+
+TEST(dwarf_expression, has_a_value_only_if_every_step_is_sound) {
+    using expression = std::vector<dwarf_operation>;
+    perf::machine_state state("one word", sp, std::endian::little);
+    state.set(7, sp);
+    state.set(16, 0x102b);
+    const std::pair<expression, std::optional<u64>> cases[] = {
+        // That of a PLT entry, which has pushed a word by its eleventh byte.
+        {{{DW_OP_breg7, 8},
+          {DW_OP_breg16},
+          {DW_OP_lit15},
+          {DW_OP_and},
+          {DW_OP_lit11},
+          {DW_OP_ge},
+          {DW_OP_lit3},
+          {DW_OP_shl},
+          {DW_OP_plus}},
+         sp + 16},
+        {{{DW_OP_lit1}, {DW_OP_lit5}, {DW_OP_swap}, {DW_OP_minus}}, 4},
+        {{{DW_OP_call_frame_cfa}, {DW_OP_plus_uconst, 2}}, 102},
+        {{{DW_OP_breg7, 1}, {DW_OP_deref}}, std::nullopt},
+        {{{DW_OP_breg3}}, std::nullopt},
+        {{{DW_OP_lit1}, {DW_OP_lit0}, {DW_OP_div}}, std::nullopt},
+        {{{DW_OP_plus}}, std::nullopt},
+        {{{DW_OP_skip, -u64{3}}}, std::nullopt}};
+    for (const auto& entry : cases)
+        EXPECT_EQ(perf::evaluate(entry.first, state, 100), entry.second) << &entry - cases;
+}
+
+} // namespace
+} // namespace opsift::testing
