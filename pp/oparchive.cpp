@@ -51,9 +51,16 @@ void add_session(const input_place& place, profile_spec spec, const std::string&
 
 archive_plan plan_archive(const arguments& given, const chosen_inputs& inputs, const profile& samples,
                           pipeline& steps) {
+    const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
+    if (first_session != inputs.places.end() && first_session->archive.empty() &&
+        !(first_session->path + "/").starts_with(std::string(standard_session_dir) + "/"))
+        steps.messages().warn(
+            fmt::format("NOTE: The sample data in this archive is located at {}\nand is being moved "
+                        "to the standard location of {}/.",
+                        given.value("session-dir", first_session->name), standard_session_dir));
+
     archive_plan plan;
     plan.add_images(samples, steps.images(), steps.pool());
-    const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
     for (auto place = inputs.places.begin(); place != inputs.places.end(); ++place) {
         // By number, so that they keep their order, and so that archiving again replaces them.
         const std::string numbered =
@@ -64,12 +71,6 @@ archive_plan plan_archive(const arguments& given, const chosen_inputs& inputs, c
             add_session(*place, inputs.spec,
                         place == first_session ? std::string(archived_session) : numbered, steps, plan);
     }
-    if (first_session != inputs.places.end() && first_session->archive.empty() &&
-        !(first_session->path + "/").starts_with(std::string(standard_session_dir) + "/"))
-        steps.messages().warn(
-            fmt::format("NOTE: The sample data in this archive is located at {}\nand is being moved "
-                        "to the standard location of {}/.",
-                        given.value("session-dir", first_session->name), standard_session_dir));
     return plan;
 }
 

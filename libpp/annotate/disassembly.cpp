@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opsift {
 
@@ -34,6 +35,13 @@ void disassembly::add(std::string_view line) {
             out_ << line << '\n';
         }
         break;
+    case objdump_line::named_instruction:
+        // As in OProfile, a run for one symbol then has no label.
+        if (std::exchange(is_in_preamble_, false) && ranges_.size() == 1 && !is_brief_) {
+            range_ = ranges_.data();
+            left_ = range_->details;
+        }
+        [[fallthrough]];
     case objdump_line::instruction:
         add_instruction(parsed.address, line);
         break;

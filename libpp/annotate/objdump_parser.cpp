@@ -52,12 +52,17 @@ objdump_line objdump_parser::parse(std::string_view line) {
     const std::optional<u64> address = take_address(rest);
     if (!address)
         return {};
-    if (follows_blank && line.front() != ' ' && line.size() - rest.size() >= 8 && rest.starts_with(" <") &&
-        rest.ends_with(':') && *address >= least_next_) {
+    const bool is_named = line.front() != ' ' && line.size() - rest.size() >= 8 && rest.starts_with(" <") &&
+                          *address >= least_next_;
+    if (is_named && follows_blank && rest.ends_with(':')) {
         *this = {};
         has_label_ = true;
         least_next_ = *address;
         return {objdump_line::label, *address};
+    }
+    if (is_named && !has_label_ && rest.find("> ") != std::string_view::npos) {
+        least_next_ = *address + 1;
+        return {objdump_line::named_instruction, *address};
     }
 
     if (!rest.starts_with(':') || !can_come_next(*address))

@@ -9,7 +9,8 @@
 namespace opsift {
 
 struct objdump_line {
-    enum { other, section, label, instruction } kind = other;
+    // With --prefix-addresses there are no labels, and each instruction names its symbol.
+    enum { other, section, label, instruction, named_instruction } kind = other;
     u64 address = 0;               // of a label or an instruction
     std::string_view section_name; // a view of the line
 };
