@@ -75,7 +75,7 @@ void disassembly::enter(const code_range* range, std::string_view label) {
     if (is_brief_)
         out_ << '\n';
     out_ << label;
-    write_symbol_note(samples_, {&range->entry, 1}, out_);
+    lines_.write_note({&range->entry, 1}, out_);
     out_ << '\n';
 }
 

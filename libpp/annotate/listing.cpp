@@ -14,7 +14,7 @@ constexpr size_t share_width = 8; // with the space before it
 constexpr size_t titled_width = titled_count_width + share_width;
 constexpr size_t number_width = 7;
 
-void write_cells(const report& samples, cost_list costs, size_t width, text_buffer& out) {
+void write_cells(const report& samples, cost_list costs, size_t width, bool is_spaced, text_buffer& out) {
     for (const class_id column : samples.classes.ids()) {
         cost value;
         if (!costs.empty() && costs.front().of == column) {
@@ -22,6 +22,8 @@ void write_cells(const report& samples, cost_list costs, size_t width, text_buff
             costs = costs.subspan(1);
         }
         const size_t start = out.size();
+        if (is_spaced && index_of(column) != 0)
+            out << ' ';
         out.decimal(value.samples);
         out.align_right(start, width);
         out << ' ';
@@ -57,24 +59,8 @@ void write_banner(const listing_options& options, std::span<const std::string> p
     out << " */\n";
 }
 
-void write_cells(const report& samples, cost_list costs, text_buffer& out) {
-    write_cells(samples, costs, count_width, out);
-}
-
-void write_symbol_note(const report& samples, std::span<const row* const> symbols, text_buffer& out) {
-    out << " /* ";
-    std::vector<class_cost> total;
-    for (const row* entry : symbols) {
-        add_costs(total, samples[entry->costs]);
-        out << samples.symbols[entry->symbol].name << ' ';
-        if (symbols.size() > 1) {
-            write_cells(samples, samples[entry->costs], out);
-            out << ", ";
-        }
-    }
-    out << "total: ";
-    write_cells(samples, total, out);
-    out << " */";
+void write_cells(const report& samples, cost_list costs, const listing_options& options, text_buffer& out) {
+    write_cells(samples, costs, count_width, options.context.has_value(), out);
 }
 
 listing::listing(const report& samples, const listing_options& options, bool is_numbered, text_buffer& out)
@@ -117,6 +103,38 @@ void listing::add(cost_list costs, std::string_view text, std::string_view note,
     }
 }
 
+u32 listing::add_plain(std::string_view& text, u32 last, u32 end) {
+    // Most lines of most listings go through this loop.
+    const size_t margin = samples_.classes.size() * (count_width + share_width + 2) - 1;
+    for (; !text.empty() && last + 1 < end; ++last) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        if (context_) {
+            add({}, line, {}, last + 1);
+        } else {
+            out_.fill(margin);
+            out_ << ':' << line << '\n';
+        }
+    }
+    return last;
+}
+
+void listing::write_note(std::span<const row* const> symbols, text_buffer& note) {
+    note << " /* ";
+    note_total_.clear();
+    for (const row* entry : symbols) {
+        add_costs(note_total_, samples_[entry->costs]);
+        note << samples_.symbols[entry->symbol].name << ' ';
+        if (symbols.size() > 1) {
+            write_cells(samples_, samples_[entry->costs], count_width, context_.has_value(), note);
+            note << ", ";
+        }
+    }
+    note << "total: ";
+    write_cells(samples_, note_total_, count_width, context_.has_value(), note);
+    note << " */";
+}
+
 void listing::skip() {
     drop_held_beyond(0);
     owed_ = 0;
@@ -149,7 +167,7 @@ void listing::write(cost_list costs, std::string_view text, std::string_view not
     if (costs.empty())
         out_.fill(columns * (width + share_width));
     else
-        write_cells(samples_, costs, width, out_);
+        write_cells(samples_, costs, width, context_.has_value(), out_);
     // OProfile puts the space that belongs between its columns after the last one.
     if (!context_)
         out_.fill(2 * (columns - 1));

@@ -29,11 +29,9 @@ void add_costs(std::vector<class_cost>& sum, cost_list more);
 // `purpose` has the lines below "Interpretation of command line".
 void write_banner(const listing_options& options, std::span<const std::string> purpose, text_buffer& out);
 
-// A count and a percentage for each class.
-void write_cells(const report& samples, cost_list costs, text_buffer& out);
-
-// The comment that gives the totals of the symbols that start on one line.
-void write_symbol_note(const report& samples, std::span<const row* const> symbols, text_buffer& out);
+// A count and a percentage for each class. Without a context, a long count runs into the cell before it, as in
+// OProfile.
+void write_cells(const report& samples, cost_list costs, const listing_options& options, text_buffer& out);
 
 // Writes lines behind their margins. With a context, it leaves out those that are far from any sample.
 // It borrows its arguments.
@@ -47,6 +45,13 @@ public:
 
     // `note` follows the text, and is shown even if the line is left out.
     void add(cost_list costs, std::string_view text, std::string_view note = {}, u32 number = 0);
+
+    // Takes lines that have no samples from the front of `text`, up to the one before line `end`. Both `last`
+    // and the result are the number of the last line that has been added.
+    u32 add_plain(std::string_view& text, u32 last, u32 end);
+
+    // Appends the comment that gives the totals of the symbols that start on one line.
+    void write_note(std::span<const row* const> symbols, text_buffer& note);
 
     // Says that lines were left out before the next one, and that no context reaches across.
     void skip();
@@ -70,6 +75,7 @@ private:
     std::span<const std::string> titles_;
     bool is_numbered_;
     text_buffer& out_;
+    std::vector<class_cost> note_total_; // kept for its memory
 
     std::deque<held_line> held_; // the last lines without samples, which are shown if a sampled one follows
     u32 owed_ = 0;               // lines to show after the last sampled one

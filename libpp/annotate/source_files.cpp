@@ -12,21 +12,53 @@
 namespace opsift {
 namespace {
 
+constexpr size_t batch_size = 8192;
+
+// Rows whose symbols have one source.
+struct row_batch {
+    const symbol_source* source;
+    std::vector<const row*> rows;
+};
+
+// In the order in which they are stored, which is also that of their symbols and details.
+std::vector<row_batch> batch_shown_rows(const report& samples) {
+    std::vector<bool> is_shown(samples.rows.size());
+    for (const u32 index : samples.shown)
+        is_shown[index] = true;
+    std::vector<row_batch> batches;
+    for (size_t index = 0; index < samples.rows.size(); ++index) {
+        if (!is_shown[index])
+            continue;
+        const symbol_source* source = samples.symbols[samples.rows[index].symbol].source;
+        if (batches.empty() || batches.back().source != source || batches.back().rows.size() == batch_size)
+            batches.push_back({source});
+        batches.back().rows.push_back(&samples.rows[index]);
+    }
+    return batches;
+}
+
+void move_samples(source_file& from, source_file& to) {
+    to.lines.insert(to.lines.end(), from.lines.begin(), from.lines.end());
+    to.symbols.insert(to.symbols.end(), from.symbols.begin(), from.symbols.end());
+    from.lines = {};
+    from.symbols = {};
+}
+
 class file_table {
 public:
     // Null for an unknown place. Valid until the next call.
     source_file* find(source_line place) {
         if (place.file == nullptr)
             return nullptr;
-        // Images and compilation units each have their own copy of a name.
-        const auto [copy, is_new_copy] = by_copy_.try_emplace(place.file);
-        if (is_new_copy) {
-            const auto [named, is_new] = by_name_.try_emplace(*place.file, files_.size());
+        if (place.file != last_name_) {
+            // Each compilation unit has its own copy of a name, and so here its own file.
+            const auto [known, is_new] = by_name_.try_emplace(place.file, files_.size());
             if (is_new)
                 files_.push_back({*place.file});
-            copy->second = named->second;
+            last_name_ = place.file;
+            last_file_ = known->second;
         }
-        return &files_[copy->second];
+        return &files_[last_file_];
     }
 
     void add_start(source_line place, const row& entry) {
@@ -52,8 +84,9 @@ public:
 
 private:
     std::vector<source_file> files_;
-    hash_map<const std::string_view*, size_t> by_copy_;
-    text_map<std::string_view, size_t> by_name_;
+    hash_map<const std::string_view*, size_t> by_name_;
+    const std::string_view* last_name_ = nullptr;
+    size_t last_file_ = 0;
 };
 
 // For each row its symbol's first address and then those of its details, in the order in which they are
@@ -90,8 +123,9 @@ void add_rows(const report& samples, std::span<const row* const> rows,
 
 // Sorts and adds up what was appended to a file.
 void settle(const report& samples, source_file& file) {
-    std::ranges::sort(file.lines, {},
-                      [](const line_cost& entry) { return u64{entry.line} << 32 | index_of(entry.of); });
+    const auto key_of = [](const line_cost& entry) { return u64{entry.line} << 32 | index_of(entry.of); };
+    if (!std::ranges::is_sorted(file.lines, {}, key_of))
+        std::ranges::sort(file.lines, {}, key_of);
     size_t kept = 0;
     file.total.clear();
     for (const line_cost& entry : file.lines) {
@@ -106,10 +140,12 @@ void settle(const report& samples, source_file& file) {
 
     const auto place_of = [&](const symbol_start& start) {
         const symbol& named = samples.symbols[start.entry->symbol];
-        return std::tie(start.line, samples.found_paths[start.entry->image], named.address, named.raw_name,
+        return std::tie(samples.found_paths[start.entry->image], named.address, named.raw_name,
                         samples.image_of(start.entry->image).build_id);
     };
-    std::ranges::sort(file.symbols, {}, place_of);
+    std::ranges::sort(file.symbols, [&](const symbol_start& left, const symbol_start& right) {
+        return left.line != right.line ? left.line < right.line : place_of(left) < place_of(right);
+    });
 
     for (const class_cost& entry : file.total)
         file.best_share =
@@ -120,22 +156,37 @@ void settle(const report& samples, source_file& file) {
 } // namespace
 
 std::vector<source_file> group_by_source(const report& samples, bool charges_caller, workers pool) {
-    std::map<const symbol_source*, std::vector<const row*>> by_source;
-    for (const u32 index : samples.shown)
-        by_source[samples.symbols[samples.rows[index].symbol].source].push_back(&samples.rows[index]);
-    if (charges_caller && by_source.size() == 1 && by_source.contains(nullptr))
+    const std::vector<row_batch> batches = batch_shown_rows(samples);
+    if (charges_caller && !batches.empty() && std::ranges::none_of(batches, &row_batch::source))
         fail("--charge-caller needs the binaries' debug information, but this profile brings its own names");
 
-    file_table table;
-    for (const auto& [source, rows] : by_source)
+    std::vector<std::vector<source_file>> parts(batches.size());
+    // The search for inlined calls is itself a parallel pass.
+    parallel_for(charges_caller ? workers{1} : pool, batches.size(), [&](size_t at) {
+        const auto& [source, rows] = batches[at];
+        file_table table;
         add_rows(samples, rows,
                  charges_caller && source ? source->find_inlined(addresses_of(samples, rows), pool)
                                           : std::vector<std::vector<inlined_call>>(),
                  table);
+        parts[at] = std::move(table).take();
+    });
 
-    std::vector<source_file> files = std::move(table).take();
+    std::vector<std::vector<source_file*>> namesakes;
+    text_map<std::string_view, size_t> by_name;
+    for (std::vector<source_file>& batch : parts)
+        for (source_file& part : batch) {
+            const auto [known, is_new] = by_name.try_emplace(part.name, namesakes.size());
+            (is_new ? namesakes.emplace_back() : namesakes[known->second]).push_back(&part);
+        }
+    std::vector<source_file> files(namesakes.size());
+    parallel_for(pool, files.size(), [&](size_t at) {
+        files[at] = std::move(*namesakes[at].front());
+        for (source_file* part : std::span(namesakes[at]).subspan(1))
+            move_samples(*part, files[at]);
+        settle(samples, files[at]);
+    });
     std::erase_if(files, [](const source_file& file) { return file.lines.empty(); });
-    parallel_for(pool, files.size(), [&](size_t at) { settle(samples, files[at]); });
     std::ranges::sort(files, {},
                       [](const source_file& file) { return std::pair(-file.best_share, file.name); });
     return files;
@@ -147,11 +198,8 @@ void merge_same_paths(const report& samples, std::vector<source_file>& files) {
         const auto [found, is_new] = first.try_emplace(file.path, &file);
         if (is_new)
             continue;
-        source_file& kept = *found->second;
-        kept.lines.insert(kept.lines.end(), file.lines.begin(), file.lines.end());
-        kept.symbols.insert(kept.symbols.end(), file.symbols.begin(), file.symbols.end());
-        settle(samples, kept);
-        file.lines.clear();
+        move_samples(file, *found->second);
+        settle(samples, *found->second);
     }
     std::erase_if(files, [](const source_file& file) { return file.lines.empty(); });
 }

@@ -19,7 +19,7 @@ public:
 
     void write_summary() {
         out_ << "/* \n * Total samples for file : \"" << file_.name << "\"\n * \n * ";
-        write_cells(samples_, file_.total, out_);
+        write_cells(samples_, file_.total, options_, out_);
         out_ << "\n */\n\n";
         if (line_zero_.empty()) {
             out_ << '\n';
@@ -32,19 +32,24 @@ public:
     // Returns a warning, or nothing.
     std::string write_lines() {
         const std::optional<std::string> text = try_read_file(file_.path);
+        listing lines(samples_, options_, true, out_);
         if (!text && !options_.context) {
             for (const symbol_start& start : symbols_) {
-                write_symbol_note(samples_, {&start.entry, 1}, out_);
+                lines.write_note({&start.entry, 1}, out_);
                 out_ << '\n';
             }
             return unreadable();
         }
 
-        listing lines(samples_, options_, true, out_);
         lines.write_titles();
         u32 number = 0;
-        for (std::string_view rest = text ? *text : std::string_view(); !rest.empty();)
-            add_line(lines, ++number, take_until(rest, '\n'));
+        for (std::string_view rest = text ? *text : std::string_view(); !rest.empty();) {
+            const u32 next = std::min(lines_.empty() ? ~u32{0} : lines_.front().line,
+                                      symbols_.empty() ? ~u32{0} : symbols_.front().line);
+            number = lines.add_plain(rest, number, next);
+            if (!rest.empty())
+                add_line(lines, ++number, take_until(rest, '\n'));
+        }
         const u32 beyond = lines_.empty() ? 0 : lines_.back().line;
         // The numbers alone still say where to look.
         for (u32 last = number; options_.context && !lines_.empty();) {
@@ -83,7 +88,7 @@ private:
                 starting_.push_back(symbols_.front().entry);
         note_.clear();
         if (!starting_.empty())
-            write_symbol_note(samples_, starting_, note_);
+            lines.write_note(starting_, note_);
         lines.add(take_costs(number), text, note_.view(), number);
     }
 

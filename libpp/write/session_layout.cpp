@@ -55,32 +55,46 @@ session_layout::session_layout(const profile& samples, image_library& images, wo
                             [](const image& entry) { return entry.offsets == addressing::named; }) &&
         std::ranges::all_of(samples.names, [](const named_place& entry) { return entry.address == 0; }))
         fail("a session holds addresses, and this profile has only names");
-    for (const slice& part : samples_.slices)
-        for (const cell& entry : part.cells)
-            add_name({part.key.image, entry.offset});
-    for (const frame& entry : samples_.stacks)
-        add_name({entry.image, entry.offset});
+    for (const bool has_address : {true, false}) {
+        const auto add = [&](code_place at) {
+            if (samples.images[at.image].offsets == addressing::named &&
+                (samples.names[at.offset].address != 0) == has_address)
+                add_name(at);
+        };
+        for (const slice& part : samples.slices)
+            for (const cell& entry : part.cells)
+                add({part.key.image, entry.offset});
+        for (const frame& entry : samples.stacks)
+            add({entry.image, entry.offset});
+    }
 }
 
 void session_layout::add_name(code_place at) {
-    const image& where = samples_.images[at.image];
-    if (where.offsets != addressing::named)
-        return;
     const named_place& named = samples_.names[at.offset];
-    const auto [known, is_new] = layer_of_place_.try_emplace({at.image, at.offset});
+    const auto [known, is_new] = spot_of_place_.try_emplace({at.image, at.offset}, spot{0, named.address});
     if (!is_new || named.name == string_id::empty)
         return;
     const std::string_view name = samples_.strings[named.name];
+    named_memory& memory = memories_[label_of(samples_.images[at.image])];
+    spot& chosen = known->second;
 
-    auto& layers = layers_[label_of(where)];
-    for (u32& layer = known->second = 1;; ++layer) {
-        if (layer > most_layers)
-            fail("{} has more than the limit of {} names for the address {:#x}", where.name, most_layers,
-                 named.address);
-        layers.resize(std::max<size_t>(layers.size(), layer + 1));
-        if (layers[layer].try_emplace(named.address, name).first->second == name)
+    // Some inputs give addresses for sampled places only, and not for their callers.
+    if (named.address == 0) {
+        if (const auto same = memory.spot_of_name.find(name); same != memory.spot_of_name.end()) {
+            chosen = same->second;
             return;
+        }
+        chosen.address = memory.highest_address + 1;
     }
+    for (chosen.layer = 1;; ++chosen.layer) {
+        if (chosen.layer > most_layers)
+            fail("{} has more than the limit of {} names for the address {:#x}", samples_.images[at.image].name,
+                 most_layers, chosen.address);
+        if (memory.layers[chosen.layer].try_emplace(chosen.address, name).first->second == name)
+            break;
+    }
+    memory.spot_of_name.try_emplace(name, chosen);
+    memory.highest_address = std::max(memory.highest_address, chosen.address);
 }
 
 session_part session_layout::file_part_of(const image& binary) {
@@ -122,7 +136,7 @@ session_place session_layout::in_region(image_id where, u32 layer, u64 address) 
             part.jit_path = fmt::format("{}/{}.jo", part.text.substr(0, part.text.rfind('/')), layer);
             std::string& bytes = jit_objects_[part.jit_path];
             if (bytes.empty())
-                bytes = memory.offsets == addressing::named ? make_jit_object(layers_[label][layer])
+                bytes = memory.offsets == addressing::named ? make_jit_object(memories_[label].layers[layer])
                                                             : read_file(memory.file);
             part.jit_object = &bytes;
         }
@@ -133,8 +147,10 @@ session_place session_layout::in_region(image_id where, u32 layer, u64 address) 
 
 session_place session_layout::place(code_place at) {
     const image& where = samples_.images[at.image];
-    if (where.offsets == addressing::named)
-        return in_region(at.image, layer_of_place_[{at.image, at.offset}], samples_.names[at.offset].address);
+    if (where.offsets == addressing::named) {
+        const spot& named = spot_of_place_.at({at.image, at.offset});
+        return in_region(at.image, named.layer, named.address);
+    }
     if (where.offsets == addressing::link_address && !where.file.empty())
         return in_region(at.image, index_of(at.image) + 1, at.offset);
 

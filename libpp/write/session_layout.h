@@ -44,6 +44,18 @@ public:
     const session_part& operator[](part_id id) const { return parts_[id]; }
 
 private:
+    // One address may have several names, as in two processes; each is then in another layer. A layer's number
+    // stands where a region has its tgid, and layer 0 has no names.
+    struct spot {
+        u32 layer;
+        u64 address;
+    };
+    struct named_memory {
+        std::map<u32, std::map<u64, std::string_view>> layers;
+        std::map<std::string_view, spot> spot_of_name;
+        u64 highest_address = 0;
+    };
+
     void add_name(code_place at);
     session_part file_part_of(const image& binary);
     part_id add_part(session_part part);
@@ -57,10 +69,8 @@ private:
     id_vector<image_id, part_id> whole_images_; // `no` for those that are cut into regions
     std::map<std::string_view, part_id> apps_;
     std::map<std::tuple<image_id, u32, u64>, part_id> regions_;
-    // By the label of their regions. One address may have several names, as in two processes; each is then
-    // in another layer. A layer's number stands where a region has its tgid, and layer 0 has no names.
-    std::map<std::string, std::vector<std::map<u64, std::string_view>>> layers_;
-    std::map<std::pair<image_id, u64>, u32> layer_of_place_;
+    std::map<std::string, named_memory> memories_; // by the label of their regions
+    std::map<std::pair<image_id, u64>, spot> spot_of_place_;
     std::map<std::string, std::string> jit_objects_; // by their paths
 };
 
