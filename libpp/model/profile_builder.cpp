@@ -10,7 +10,17 @@ namespace opsift {
 namespace {
 
 template <size_t Words>
-using packed = std::array<u64, Words>;
+struct packed {
+    std::array<u64, Words> words;
+
+    // The array's own comparison is a call of memcmp.
+    bool operator==(const packed& other) const {
+        u64 differences = 0;
+        for (size_t at = 0; at < Words; ++at)
+            differences |= words[at] ^ other.words[at];
+        return differences == 0;
+    }
+};
 
 template <class High, class Low>
 u64 pack(High high, Low low) {

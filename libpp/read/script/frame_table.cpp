@@ -18,7 +18,7 @@ place frame_table::place_of(const location& found) {
 }
 
 frame_table::leaf frame_table::leaf_of(std::string_view printed) {
-    return leaves_.get(text::digest(printed), [&] {
+    return leaves_.get(text::digest_of(printed), [&] {
         const location found = parse_location(printed);
         return leaf{place_of(found), found.has_symbol, found.is_inlined};
     });
@@ -58,7 +58,7 @@ frame_table::chain frame_table::chain_of(std::span<const std::string_view> frame
         frames = frames.subspan(1);
     if (request_.wants_stacks && !frames.empty()) {
         const std::string_view whole(frames.front().data(), frames.back().data() + frames.back().size());
-        found.callers = stacks_.get(text::digest(whole), [&] { return stack_of(frames); });
+        found.callers = stacks_.get(text::digest_of(whole), [&] { return stack_of(frames); });
     }
     return found;
 }
@@ -66,7 +66,7 @@ frame_table::chain frame_table::chain_of(std::span<const std::string_view> frame
 stack_id frame_table::stack_of(std::span<const std::string_view> callers) {
     digests_.clear();
     for (const std::string_view frame : callers)
-        callers_.prefetch(digests_.emplace_back(frame));
+        callers_.prefetch(digests_.emplace_back(text::digest_of(frame)));
 
     stack_id stack = no<stack_id>;
     caller outer;

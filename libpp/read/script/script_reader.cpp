@@ -106,7 +106,19 @@ private:
         case line_kind::unknown:
             break;
         }
-        throw bad_line(fmt::format("{} is neither a sample nor a frame", quoted(line)));
+        reject(line);
+    }
+
+    bool is_in_payload() const {
+        return state_ == state::in_sample && frames_.empty() && is_tracepoint(sample_.event);
+    }
+
+    [[noreturn]] void reject(std::string_view line) const {
+        throw bad_line(fmt::format("{} is neither a sample nor a frame{}", quoted(line),
+                                   is_in_payload()
+                                       ? "; if a tracepoint's text has several lines, leave it out "
+                                         "with perf script -F -trace"
+                                       : ""));
     }
 
     void start_sample(const sample_line& fields) {
@@ -122,9 +134,11 @@ private:
             start_sample({});
         if (state_ != state::in_sample)
             throw bad_line(fmt::format("the frame {} belongs to no sample", quoted(line)));
-        // With -F +addr, a call chain follows a location.
-        if (!sample_.location.empty() && !line.starts_with('\t') && !ends_in_image(line))
-            throw bad_line(fmt::format("{} is neither a sample nor a frame", quoted(line)));
+        // With -F +addr, a call chain follows a location. There, and after free text, a number is not enough.
+        const bool is_doubtful =
+            sample_.location.empty() ? is_in_payload() && !is_blank(line.front()) : !line.starts_with('\t');
+        if (is_doubtful && !ends_in_image(line))
+            reject(line);
         frames_.push_back(line);
     }
 

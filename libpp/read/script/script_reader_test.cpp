@@ -165,6 +165,9 @@ TEST(script_reader, says_what_is_wrong_and_where) {
         {"1.000000: e:\n1 f (/a)\n\n2 g (/a)\n", "in:4: the frame \"2 g (/a)\" belongs to no sample"},
         {sample + "1.000000: e: xyz f (/a)\n",
          "in:2: \"1.000000: e: xyz f (/a)\" is neither a sample nor a frame"},
+        {"1.000000: sys:write: text=1\n2\n",
+         "in:2: \"2\" is neither a sample nor a frame; if a tracepoint's text has "
+         "several lines, leave it out with perf script -F -trace"},
         {"PERF_RECORD_FORK(7:8\n", "in:1: broken PERF_RECORD_FORK: expected \"):(\" at the end of the line"},
         {"PERF_RECORD_EXIT(7:7):(1:1)\n", "in: the input has no samples"},
     });

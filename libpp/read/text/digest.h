@@ -8,58 +8,57 @@
 
 #include <absl/numeric/int128.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <string_view>
 
 namespace opsift::text {
 
-class digest {
-public:
-    explicit digest(std::string_view text) : first_(text.size()) {
-        // Two lanes, so that the multiplications overlap.
-        digest other;
-        std::array<u64, 4> words{};
-        const auto take = [&](const char* from, size_t size) {
-            std::memcpy(words.data(), from, size);
-            mix(words[0], words[1]);
-            other.mix(words[2], words[3]);
-        };
-        mix(0, 0);
-        for (size_t at = 0; at + sizeof words < text.size(); at += sizeof words)
-            take(text.data() + at, sizeof words);
-        if (text.size() >= sizeof words)
-            take(text.data() + text.size() - sizeof words, sizeof words);
-        else if (!text.empty())
-            take(text.data(), text.size());
-        other.mix(0, 0);
-        mix(other.first_, other.second_);
+struct digest {
+    u64 first = 0;
+    u64 second = 0;
+
+    // Two Feistel rounds, which lose nothing of what came before.
+    digest with(u64 one, u64 other) const {
+        const u64 left = first ^ one;
+        const u64 right = second ^ other ^ scramble(left, 0x9e3779b97f4a7c15);
+        return {left ^ scramble(right, 0xd6e8feb86659fd93), right};
     }
-
-    bool operator==(const digest&) const = default;
-
-    struct hash {
-        size_t operator()(const digest& of) const { return static_cast<size_t>(of.first_); }
-    };
-
-private:
-    digest() = default;
 
     static u64 scramble(u64 word, u64 factor) {
         const absl::uint128 product = absl::uint128(word ^ factor) * factor;
         return absl::Uint128High64(product) ^ absl::Uint128Low64(product);
     }
 
-    // Two Feistel rounds, which lose nothing of what came before.
-    void mix(u64 one, u64 other) {
-        first_ ^= one;
-        second_ ^= other ^ scramble(first_, 0x9e3779b97f4a7c15);
-        first_ ^= scramble(second_, 0xd6e8feb86659fd93);
-    }
-
-    u64 first_ = 0;
-    u64 second_ = 0;
+    bool operator==(const digest&) const = default;
 };
+
+inline digest digest_of(std::string_view text) {
+    constexpr size_t block = 32;
+    // Two lanes, so that the multiplications overlap.
+    digest front = digest().with(text.size(), 0);
+    digest back;
+    const auto take = [&](const char* bytes) {
+        const auto word = [&](size_t index) {
+            u64 value = 0;
+            std::memcpy(&value, bytes + 8 * index, 8);
+            return value;
+        };
+        front = front.with(word(0), word(1));
+        back = back.with(word(2), word(3));
+    };
+    std::array<char, block> padded{};
+    if (text.size() < block) {
+        text.copy(padded.data(), block);
+        text = {padded.data(), block};
+    }
+    // The last block overlaps the one before it.
+    for (size_t at = 0; at < text.size(); at += block)
+        take(text.data() + std::min(at, text.size() - block));
+    back = back.with(0, 0);
+    return front.with(back.first, back.second);
+}
 
 // Forgets everything when it is full: code without frame pointers yields no end of different frames.
 template <class Value>
@@ -79,7 +78,7 @@ public:
     }
 
 private:
-    hash_map<digest, Value, digest::hash> known_;
+    hash_map<digest, Value, hash_bytes> known_;
 };
 
 } // namespace opsift::text
