@@ -26,3 +26,6 @@ else
 check-local:
 	@echo 'The tests need GoogleTest: install libgtest-dev and libgmock-dev, then run configure again.' >&2; exit 1
 endif
+
+opsift_tests_SOURCES += testsuite/formats_test.cpp testsuite/presets_test.cpp testsuite/stacks_test.cpp
+EXTRA_DIST += testsuite/browser/page.py testsuite/browser/test_report.py
