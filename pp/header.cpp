@@ -47,8 +47,9 @@ void describe_recording(const report& built, line_list& lines) {
     if (duration != 0)
         recording += fmt::format(", duration {:.3f} s", static_cast<double>(duration) / 1e9);
     lines.push_back(recording);
+    // op2calltree takes any other line that starts with a hex digit, such as C, for the first symbol.
     if (is_common(&input::command))
-        lines.push_back("Command: " + first.command);
+        lines.push_back("Recorded command: " + first.command);
 }
 
 std::string describe_event(const report& built, class_id of) {

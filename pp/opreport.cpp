@@ -25,7 +25,18 @@ void describe(const report& built, const output_format& format, diagnostics& mes
     layout.warnings = warnings_to_show(messages);
 }
 
+// Only of what was typed: a config file's defaults are for every format, and suit some.
+void warn_of_unused(const arguments& typed, std::string_view format, diagnostics& messages) {
+    const auto check = [&](std::string_view name, std::initializer_list<std::string_view> formats) {
+        if (typed.has(name) && std::ranges::count(formats, format) != 0)
+            messages.warn(fmt::format("warning: --{} has no effect on {} output", name, format));
+    };
+    check("label", {"text", "tree", "xml", "folded"});
+    check("threshold", {"folded", "pprof", "callgrind"});
+}
+
 int opreport(arguments& given, diagnostics& messages) {
+    const arguments typed = given;
     apply_presets(opreport_options(), check_values, given);
     if (given.has("baseline") || given.has("fail-above"))
         return compare_with_baseline(given, messages);
@@ -35,6 +46,7 @@ int opreport(arguments& given, diagnostics& messages) {
     format_options layout = format_options_of(given, sides.front());
     if (options.needs.nested && given.has("sort"))
         messages.warn("warning: sort options ignored because they are incompatible with --xml");
+    warn_of_unused(typed, format.name, messages);
     pipeline steps(given, messages, "samples directory.");
 
     // In a diff the threshold is for the changes.

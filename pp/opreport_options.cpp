@@ -27,9 +27,9 @@ constexpr option report_kinds[] = {
 
 constexpr option stack_options[] = {
     {"inline", 0, nullptr, "make each inlined call a frame of its own"},
-    {"focus", 0, "REGEX", "keep only the samples that have such a frame"},
-    {"ignore", 0, "REGEX", "drop the samples that have such a frame"},
-    {"hide", 0, "REGEX", "remove such frames, and keep their samples"},
+    {"focus", 0, "REGEX", "keep only the samples that have such a frame", true},
+    {"ignore", 0, "REGEX", "drop the samples that have such a frame", true},
+    {"hide", 0, "REGEX", "remove such frames, and keep their samples", true},
 };
 
 constexpr option output_options[] = {

@@ -28,8 +28,10 @@ constexpr option own_options[] = {
 };
 
 // Answers to one question: whoever gives one of them overrules all that were given before.
-constexpr std::string_view rivals[][3] = {
-    {"format", "xml", "tree"}, {"callgraph", "details", "tree"}, {"input", "session-dir"}};
+constexpr std::string_view rivals[][4] = {{"format", "xml", "tree"},
+                                          {"callgraph", "details", "tree", "breakdown"},
+                                          {"symbols", "tree"},
+                                          {"input", "session-dir"}};
 
 struct setting {
     const option* of;

@@ -210,10 +210,13 @@ report_options report_options_of(const arguments& given, const report_needs& nee
 }
 
 stack_filters stack_filters_of(const arguments& given) {
-    for (const char* name : {"focus", "ignore", "hide"})
-        if (given.has(name) && given.value(name).empty())
+    const auto any_of = [&](const char* name) {
+        const std::vector<std::string> patterns = given.values(name);
+        if (std::ranges::count(patterns, "") != 0)
             fail("--{} needs a regular expression", name);
-    return {given.value("focus"), given.value("ignore"), given.value("hide")};
+        return join(patterns, "|");
+    };
+    return {any_of("focus"), any_of("ignore"), any_of("hide")};
 }
 
 } // namespace opsift

@@ -120,6 +120,32 @@ TEST_F(formats, pprof_of_a_session_needs_no_binary_and_has_no_arcs) {
               "CYCLES:1000:2,hot,1,4,4000\n");
 }
 
+TEST_F(formats, pprof_keeps_symbols_of_one_name_apart_and_their_mangled_names) {
+    folder.write("other.c", "static void twin(void) {}\nvoid (*keep)(void) = twin;\n");
+    const test_program demo(folder, "demo",
+                            "static void twin(void) {}\nvoid _Z1fi(void) {}\nint main(void) { twin(); }\n",
+                            "-O0 " + folder / "other.c");
+    test_samples samples{.app = demo.path()};
+    for (u64 offset = demo.offset_of("main") - 48; offset <= demo.offset_of("main"); ++offset)
+        samples.entries.push_back({offset, 1});
+    session_builder(folder).add(samples);
+    shell("opreport --format=pprof --demangle=short -o p.gz");
+    const std::string rows = " -l --format=csv | cut -d, -f10,11,14";
+    EXPECT_EQ(shell("opreport -l | grep -c twin"), "2\n");
+    for (const std::string mode : {"none", "normal"})
+        EXPECT_EQ(shell("opreport p.gz --demangle=" + mode + rows),
+                  shell("opreport --demangle=" + mode + rows));
+}
+
+TEST_F(formats, options_that_a_format_cannot_use_draw_a_warning_if_typed) {
+    EXPECT_THAT(run(folder, "opreport --input p --label a=b").err,
+                HasSubstr("--label has no effect on text"));
+    EXPECT_THAT(run(folder, "opreport --input p --format=callgrind -t 5").err,
+                HasSubstr("--threshold has no"));
+    folder.write("c", "threshold = 5\n");
+    EXPECT_EQ(run(folder, "opreport --input p --format=callgrind --config c").err, "");
+}
+
 TEST_F(formats, large_outputs_are_the_same_for_any_number_of_threads) {
     std::string stacks;
     for (int at = 0; at < 20000; ++at)
@@ -141,7 +167,12 @@ TEST_F(formats, pprof_is_not_written_to_a_terminal) {
 }
 
 TEST_F(formats, callgrind_has_lines_and_charges_recursion_once) {
-    EXPECT_EQ(shell("opreport --input p tgid:7 --format=callgrind"), "TODO");
+    const std::string text = shell("opreport --input p tgid:7 --format=callgrind");
+    EXPECT_THAT(text, HasSubstr("positions: line\nevents: cycles page-faults\nsummary: 35 1\n"));
+    EXPECT_THAT(text, HasSubstr("fl=(3) fib.c\nfn=(4) fib(int)\n3 5\n"
+                                "cob=(3)\ncfi=(1)\ncfn=(3)\ncalls=1 0\n4 30\n"   // into libc
+                                "cob=(2)\ncfi=(3)\ncfn=(4)\ncalls=1 4\n4 0\n")); // itself
+    EXPECT_THAT(text, HasSubstr("fn=(2)\n9 0 1\ncob=(2)\ncfi=(3)\ncfn=(4)\ncalls=2 4\n9 35\n"));
 }
 
 TEST_F(formats, callgrind_has_the_arcs_of_a_session) {

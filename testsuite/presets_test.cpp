@@ -58,6 +58,7 @@ TEST_F(presets, the_command_line_overrules_rival_options) {
     folder.write("q", "other 1\n");
     folder.write("c", "tree = true\ninput = q\nlabel = host=a\nlabel = os=b\n");
     EXPECT_EQ(names("-n --config c"), "main a b#1 c\n");
+    EXPECT_EQ(names("-ln --config c"), "a b#1 c\n");
     EXPECT_EQ(output_of(folder, "opreport --config c -n"), "      1  100.00%  100.00%  other\n");
     EXPECT_EQ(output_of(folder, "opreport --config c --format=csv --label host=c p | cut -d, -f14,17-"),
               "samples,os,host\n100,b,c\n");

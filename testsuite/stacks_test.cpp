@@ -54,6 +54,7 @@ TEST_F(stacks, filters_change_the_stacks) {
         {"--focus='^(fib|io::read\\(int\\))$'", "main;load;io::read(int) 10\nmain;work;fib;fib;fib 20\n"},
         {"--focus=_ZN2io --demangle=none", "main;load;_ZN2io4readEi 10\n"},
         {"--ignore='hash|load'", "main;work 10\nmain;work;fib;fib;fib 20\n"},
+        {"--ignore=hash --ignore=load", "main;work 10\nmain;work;fib;fib;fib 20\n"},
         {"--focus=work --ignore='hash|fib'", "main;work 10\n"},
         {"--hide='work|load|fib'", "main 30\nmain;hash 60\nmain;io::read(int) 10\n"},
         {"--focus=load --hide=load", "main;hash 20\nmain;io::read(int) 10\n"},
@@ -110,6 +111,17 @@ TEST_F(stacks, a_deep_tree_stops_indenting) {
     const std::string tree = report("--tree");
     EXPECT_THAT(tree, EndsWith("  [5000] end?[2J\n"));
     EXPECT_LT(tree.size(), 5000U * 200);
+}
+
+TEST_F(stacks, on_a_terminal_the_tree_fits_the_width) {
+    folder.write("p", "main;" + std::string(50, 'x') + " 1\nmain;" + std::string(11, 'y') + " 1\n");
+    EXPECT_EQ(
+        output_of(
+            folder,
+            R"(python3 -c 'import pty; pty.spawn(["sh", "-c", "stty cols 40; opreport -n --tree p"])' </dev/null)"),
+        "      2  100.00%    0.00%  main\r\n"
+        "      1   50.00%   50.00%  ├ xxxxxxxxxx…\r\n"
+        "      1   50.00%   50.00%  └ yyyyyyyyyyy\r\n");
 }
 
 TEST_F(stacks, what_cannot_work_is_refused) {

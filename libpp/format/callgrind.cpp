@@ -7,6 +7,7 @@
 
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
+#include "libpp/report/subtree_sums.h"
 #include "libutil++/hash.h"
 #include "libutil++/strings.h"
 
@@ -79,79 +80,39 @@ function_list list_functions(const report& shown) {
     return list;
 }
 
-class cost_collector {
-public:
-    cost_collector(const report& shown, const function_list& functions)
-        : shown_(shown), functions_(functions), below_(shown.nodes.size()), is_seen_(shown.nodes.size()) {
-        std::vector<u32> parents;
-        std::vector<u32> symbols;
-        for (const stack_node& node : shown.nodes) {
-            parents.push_back(index_of(node.parent));
-            symbols.push_back(index_of(node.symbol));
-        }
-        is_outermost_ = find_outermost(parents, symbols, shown.symbols.size());
-    }
-
-    std::vector<cost_entry> collect() {
-        const stack_frames frames(shown_);
-        for (const class_id of : shown_.classes.ids()) {
-            for (const stack_sample* sample : frames.samples_of(of)) {
-                const stack_node& leaf = shown_.nodes[sample->stack];
-                const u64 weight = shown_.weight(of, sample->value);
-                if (sample->is_arc) {
-                    add_call(leaf, of, weight, sample->value.samples);
-                    continue;
-                }
-                entries_.push_back({functions_.numbers[leaf.symbol], no_callee, leaf.line, of, weight, 0});
-                if (!frames.is_flat())
-                    add_stack(*sample);
-            }
-            add_calls(of);
-        }
-        return std::move(entries_);
-    }
-
-private:
-    void add_stack(const stack_sample& sample) {
-        below_[sample.stack] += sample.value;
-        for (node_id at = sample.stack; at != no<node_id> && !is_seen_[index_of(at)];
-             at = shown_.nodes[at].parent) {
-            is_seen_[index_of(at)] = true;
-            seen_.push_back(at);
-        }
-    }
-
-    // Visits only the nodes of this class, children first: there may be thousands of classes.
-    void add_calls(class_id of) {
-        std::ranges::sort(seen_, std::greater());
-        for (const node_id at : seen_) {
-            const stack_node& node = shown_.nodes[at];
-            const cost value = std::exchange(below_[at], {});
-            if (node.parent != no<node_id>)
-                below_[node.parent] += value;
-            add_call(node, of, is_outermost_[index_of(at)] ? shown_.weight(of, value) : 0, value.samples);
-            is_seen_[index_of(at)] = false;
-        }
-        seen_.clear();
-    }
-
-    void add_call(const stack_node& callee, class_id of, u64 weight, u64 samples) {
-        cost_entry entry{function_list::root, functions_.numbers[callee.symbol], {}, of, weight, samples};
+std::vector<cost_entry> collect_costs(const report& shown, const function_list& functions) {
+    std::vector<cost_entry> entries;
+    const auto add_call = [&](const stack_node& callee, class_id of, u64 weight, u64 samples) {
+        cost_entry entry{function_list::root, functions.numbers[callee.symbol], {}, of, weight, samples};
         if (callee.parent != no<node_id>) {
-            entry.function = functions_.numbers[shown_.nodes[callee.parent].symbol];
-            entry.where = shown_.nodes[callee.parent].line;
+            entry.function = functions.numbers[shown.nodes[callee.parent].symbol];
+            entry.where = shown.nodes[callee.parent].line;
         }
-        entries_.push_back(entry);
-    }
+        entries.push_back(entry);
+    };
 
-    const report& shown_;
-    const function_list& functions_;
-    std::vector<bool> is_outermost_;
-    id_vector<node_id, cost> below_;
-    std::vector<bool> is_seen_;
-    std::vector<node_id> seen_;
-    std::vector<cost_entry> entries_;
-};
+    const stack_frames frames(shown);
+    const std::vector<bool> is_outermost = find_outermost(shown);
+    subtree_sums sums(shown);
+    for (const class_id of : shown.classes.ids()) {
+        for (const stack_sample* sample : frames.samples_of(of)) {
+            const stack_node& leaf = shown.nodes[sample->stack];
+            const u64 weight = shown.weight(of, sample->value);
+            if (sample->is_arc) {
+                add_call(leaf, of, weight, sample->value.samples);
+                continue;
+            }
+            entries.push_back({functions.numbers[leaf.symbol], no_callee, leaf.line, of, weight, 0});
+            if (!frames.is_flat())
+                sums.add(*sample);
+        }
+        sums.drain([&](node_id id, const cost& sum) {
+            add_call(shown.nodes[id], of, is_outermost[index_of(id)] ? shown.weight(of, sum) : 0,
+                     sum.samples);
+        });
+    }
+    return entries;
+}
 
 // The format's name compression: "(7) name" the first time, and "(7)" from then on. With it, a name may
 // start with a parenthesis.
@@ -301,7 +262,7 @@ void write_header(const report& shown, const format_options& options, output& ou
 void write_callgrind(const report& shown, const format_options& options, output& out) {
     const function_list functions = list_functions(shown);
     write_header(shown, options, out);
-    body_writer(functions).write(cost_collector(shown, functions).collect(), options.pool, out);
+    body_writer(functions).write(collect_costs(shown, functions), options.pool, out);
 }
 
 } // namespace opsift

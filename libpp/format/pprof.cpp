@@ -51,7 +51,10 @@ enum : u32 { function_id = 1, line };
 }
 namespace of_function {
 enum : u32 { id = 1, name, system_name, filename, start_line };
-}
+// Ours, which other readers skip: 1 + the symbol's address, if it has one. It keeps two static functions of
+// one name apart, and says that system_name is what --demangle should work on.
+constexpr u32 symbol_start = 1000;
+} // namespace of_function
 
 constexpr size_t entries_a_chunk = 8192;
 
@@ -176,7 +179,14 @@ private:
             const bool is_named = entry.kind == symbol_kind::named;
             function_names_.emplace_back(strings_.add(is_named ? entry.name : ""),
                                          strings_.add(is_named ? entry.raw_name : ""));
+            start_lines_.push_back(entry.start.file_name() == strings_.keys[function.file] ? entry.start.line
+                                                                                           : 0);
         }
+        // pprof -list leaves out whatever is above a function's start, and its first address may lie further
+        // down.
+        for (const location_key& place : locations_.keys)
+            if (place.line != 0)
+                start_lines_[place.function] = std::min(start_lines_[place.function], place.line);
     }
 
     // The first mapping is the program. If there are several, it is the busiest, and a label names each
@@ -290,14 +300,14 @@ private:
 
     void encode_function(pbf_writer& profile, size_t at) const {
         const function_key& function = functions_.keys[at];
-        const source_line& start = shown_.symbols[function.symbol].start;
-        add_numbers(
-            profile, of_profile::function,
-            {{of_function::id, at + 1},
-             {of_function::name, function_names_[at].first},
-             {of_function::system_name, function_names_[at].second},
-             {of_function::filename, function.file},
-             {of_function::start_line, start.file_name() == strings_.keys[function.file] ? start.line : 0}});
+        const symbol& entry = shown_.symbols[function.symbol];
+        add_numbers(profile, of_profile::function,
+                    {{of_function::id, at + 1},
+                     {of_function::name, function_names_[at].first},
+                     {of_function::system_name, function_names_[at].second},
+                     {of_function::filename, function.file},
+                     {of_function::start_line, start_lines_[at]},
+                     {of_function::symbol_start, entry.kind == symbol_kind::named ? entry.address + 1 : 1}});
     }
 
     void encode_string(pbf_writer& profile, size_t at) const {
@@ -313,6 +323,7 @@ private:
     numbered<function_key, hash_map<function_key, u32, hash_bytes>> functions_;
     numbered<location_key, hash_map<location_key, u32, hash_bytes>> locations_;
     std::vector<std::pair<u32, u32>> function_names_; // as printed, and as in the binary
+    std::vector<u32> start_lines_;
     id_vector<node_id, u32> location_ids_;
     id_vector<class_id, u32> columns_; // of the class's first value
     id_vector<class_id, std::string> class_labels_;

@@ -4,6 +4,8 @@
 #include "libpp/format/stack_frames.h"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -17,6 +19,29 @@ constexpr size_t deepest_indent = 48;
 std::string one_line(std::string text) {
     std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
     return text;
+}
+
+// How many characters fit on a line. Only a terminal has a limit: there, wrapped names would hide the tree.
+size_t line_room(const output& out) {
+    constexpr size_t least_room = 40;
+    winsize size{};
+    if (out.is_terminal() && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= least_room)
+        return size.ws_col;
+    return std::string::npos;
+}
+
+void clip(std::string& line, size_t room) {
+    size_t count = 0;
+    size_t last = 0;
+    for (size_t at = 0; line.size() > room && at < line.size(); ++at) {
+        if ((line[at] & 0xc0) == 0x80)
+            continue;
+        if (++count > room) {
+            line.replace(last, std::string::npos, "…");
+            return;
+        }
+        last = at;
+    }
 }
 
 class tree_printer {
@@ -34,11 +59,14 @@ public:
     }
 
     void print(output& out) {
+        const size_t room = line_room(out);
         push_children(0, 0);
         while (!pending_.empty()) {
             const step next = std::move(pending_.back());
             pending_.pop_back();
-            print_line(next, out);
+            std::string line = line_of(next);
+            clip(line, room);
+            out.write(line.append("\n"));
             push_children(next.node, next.depth + 1);
         }
     }
@@ -64,7 +92,7 @@ private:
             pending_[first].is_last = true;
     }
 
-    void print_line(const step& at, output& out) {
+    std::string line_of(const step& at) {
         const tree_node& node = tree_[at.node];
         std::string line = fmt::format("{:>{}}  {:6.2f}%  ", node.total.weight, width_, percent(node.total));
         if (shows_self_)
@@ -77,7 +105,7 @@ private:
             line += fmt::format("  [{}] ", at.depth);
         else if (at.depth > 0)
             line += at.is_last ? "└ " : "├ ";
-        out.write(line.append(at.name).append("\n"));
+        return line.append(at.name);
     }
 
     double percent(const tally& part) const {

@@ -35,3 +35,4 @@ libpp_a_SOURCES += libpp/report/paired_events.cpp libpp/report/paired_events.h
 libpp_a_SOURCES += libpp/report/paired_symbols.cpp libpp/report/paired_symbols.h
 libpp_a_SOURCES += libpp/report/stable_names.cpp libpp/report/stable_names.h
 opsift_tests_SOURCES += libpp/report/estimate_test.cpp
+libpp_a_SOURCES += libpp/report/subtree_sums.h

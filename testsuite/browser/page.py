@@ -15,7 +15,7 @@ from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.by import By
 
 OPREPORT = Path(os.environ.get("OPREPORT", Path(__file__).parents[2] / "build/opreport")).resolve()
-ROW_HEIGHT = 21  # in flame.js
+ROW_HEIGHT = 19  # in flame.js
 
 
 def start_chromium() -> Any:

@@ -149,12 +149,33 @@ class ReportTest(PageTest):
             self.assertEqual(page.text(selector), names[0])
         self.assertEqual(page.texts("img"), [])
 
+    def test_the_own_name_of_a_function_stands_out(self) -> None:
+        own_names = {
+            "std::vector<int> ns::(anonymous namespace)::box<a::b>::take<int>(int (*)(char)) const &": "take",
+            "ns::outer(int)::{lambda(int)#1}::operator()(int) const": "outer",
+            "ns::box::operator()(int) [clone .isra.0]": "operator()",
+            "bool ns::operator< <long>(long)": "operator<",
+            "ns::box::operator new[](unsigned long)": "operator new",
+            "<alloc::Vec<fn() -> u8> as core::Drop>::drop": "drop",
+            "JS:*fib /app/fib.js:1:2": "JS:*fib /app/fib.js:1:2",
+            "net/http.(*conn).serve": "net/http.(*conn).serve",
+        }
+        page = self.open_folded(";".join(own_names) + " 1\n")
+        self.assertEqual(dict(zip(page.texts("td.name"), page.texts("td.name .own"))), own_names)
+
+    def test_a_long_trunk_is_scrolled_past(self) -> None:
+        page = self.open_folded("".join(f"{'trunk;' * 60}{side};{'leaf;' * 30}end 1\n" for side in "ab"))
+        first_row = page.each("#flame", "e.scrollTop")[0] // ROW_HEIGHT
+        page.click_frame(61 - first_row, 0.75)
+        self.assert_cursor("b 50.00% (1 sample)")
+
     def test_without_stacks_the_picture_is_application_image_symbol(self) -> None:
         page = self.open_threads()
         for depth, text in (1, "app 100.00%"), (2, "app 100.00%"), (3, "spin 80.00%"):
             page.click_frame(depth, 0.5)
             self.assertIn(text, page.text("#cursor"))
         self.assertEqual(page.texts("th.inclusive"), [])
+        self.assertEqual(page.texts("#title, #summary"), ["app", "p.txt · cycles · 10 samples"])
         self.assertRegex(page.text("#facts"), r"(?s)p\.txt.*hostweb1")
 
     def test_event_and_class_can_be_chosen(self) -> None:

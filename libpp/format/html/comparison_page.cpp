@@ -80,8 +80,9 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
 } // namespace
 
 void write_html_comparison(const comparison& compared, const format_options& options, output& out) {
-    const page_parts parts{"comparison.html",
-                           {"dom.js", "numbers.js", "state.js", "flame.js", "table.js", "comparison.js"}};
+    const page_parts parts{
+        "comparison.html",
+        {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js", "comparison.js"}};
     out.write(make_page(
         parts, [&](json_writer& json) { json.object([&] { write_data(json, compared, options); }); }));
 }

@@ -64,5 +64,5 @@ export function showFacts(data) {
   byId("warnings").open = data.warnings.length <= 2;
   byId("warnings").append(
     element("summary", {}, data.warnings.length === 1 ? "1 warning" : `${data.warnings.length} warnings`),
-    ...data.warnings.map((text) => element("p", {}, text)));
+    ...data.warnings.map((text) => element("p", {}, text.replace(/^warning: /, ""))));
 }

@@ -5,8 +5,9 @@
 // a deep recursion would be more than a browser allows.
 
 import { element } from "./dom.js";
+import { abbreviations } from "./names.js";
 
-const rowHeight = 21;
+const rowHeight = 19;
 const leastWidth = 0.4; // in pixels; narrower frames are not drawn
 
 /** The weight under the frames that are true in `matches`, counted once where they nest. */
@@ -33,7 +34,11 @@ function linkChildren(parent) {
   return { first, next };
 }
 
-function fitted(context, text, room) {
+function fitted(context, name, room) {
+  const choices = abbreviations(name);
+  const whole = choices.find((each) => each.length < room / 2 && context.measureText(each).width <= room);
+  if (whole) return whole;
+  const text = choices.at(-1);
   let length = Math.min(text.length, Math.ceil(room / 2));
   let label = text.slice(0, length);
   for (let width; length > 1 && (width = context.measureText(label).width) > room; ) {
@@ -95,8 +100,16 @@ export class FlameGraph {
       this.#moveCursor(this.#zoomDepth, zoom);
       const top = this.#zoomDepth * rowHeight;
       if (top > this.#box.scrollTop + this.#box.clientHeight / 2) this.#box.scrollTop = top - 3 * rowHeight;
+      if (zoom === 0) this.#skipTrunk();
     }
     this.#draw();
+  }
+
+  // Many programs go through a screenful of frames before their stacks part ways.
+  #skipTrunk() {
+    const { clientWidth, clientHeight } = this.#box;
+    const trunk = this.#rows.findIndex((row) => row.every(({ width }) => width < 0.7 * clientWidth)) * rowHeight;
+    if (trunk > clientHeight - 4 * rowHeight) this.#box.scrollTop = trunk - Math.round(clientHeight / 2 / rowHeight) * rowHeight;
   }
 
   #layOut() {

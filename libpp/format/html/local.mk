@@ -3,6 +3,7 @@ html_assets = \
   libpp/format/html/comparison.js \
   libpp/format/html/dom.js \
   libpp/format/html/flame.js \
+  libpp/format/html/names.js \
   libpp/format/html/numbers.js \
   libpp/format/html/page.css \
   libpp/format/html/report.html \

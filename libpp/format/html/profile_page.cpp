@@ -39,11 +39,11 @@ std::span<const T> at_least(const std::vector<T>& entries, u64 least, size_t alw
                                                   [&](const T& entry) { return weight_of(entry) >= least; })};
 }
 
-std::string title_of(const profile& source) {
-    const input& first = source.inputs[input_id{}];
+std::string inputs_in_short(const profile& source) {
+    const std::string& first = source.inputs[input_id{}].name;
     if (source.inputs.size() > 1)
-        return fmt::format("{} and {} more", first.name, source.inputs.size() - 1);
-    return first.command.empty() ? first.name : first.command;
+        return fmt::format("{} and {} more", first, source.inputs.size() - 1);
+    return first == "-" ? "standard input" : first;
 }
 
 named_values facts_of(const profile& source, const format_options& options, size_t classes_left_out) {
@@ -73,7 +73,7 @@ public:
           frame_numbers_(frames.count()), image_numbers_(shown.source->images.size()) {}
 
     void write(const profile_views& made) {
-        json_.key("title").value(title_of(*shown_.source));
+        json_.key("input").value(inputs_in_short(*shown_.source));
         json_.key("facts").array([&] {
             for (const auto& [name, value] : facts_of(*shown_.source, options_, made.classes_left_out))
                 json_.column(std::array<std::string_view, 2>{name, value}, std::identity());
@@ -179,7 +179,7 @@ private:
 void write_html(const report& shown, const format_options& options, output& out) {
     const page_parts parts{
         "report.html",
-        {"dom.js", "numbers.js", "state.js", "flame.js", "table.js", "symbol.js", "report.js"}};
+        {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js", "symbol.js", "report.js"}};
     const stack_frames frames(shown);
     const profile_views made = make_views(shown, frames, most_page_entries, options.pool);
     // Names take most of the room, and only writing them tells how much.

@@ -1,6 +1,7 @@
 // The page of one profile. html/profile_page.cpp writes its data, and report.html is its markup.
 
 import { baseName, byId, element, findMatches, pageData, remembered, shareBar, showFacts } from "./dom.js";
+import { nameLine } from "./names.js";
 import { formatAmount, formatCount, formatShare, formatWeight } from "./numbers.js";
 import { FlameGraph, matchedWeight } from "./flame.js";
 import { ViewState } from "./state.js";
@@ -12,6 +13,7 @@ const { frames, images, views } = data;
 const imageNames = images.map(baseName);
 const defaults = { view: 0, inverted: 0, zoom: 0, search: "", symbol: -1, sort: "self", filter: "" };
 const state = new ViewState(defaults, render);
+const pageTitle = busiestPrograms(views[0].down) || data.input;
 let view; // an event, in one class or in all of them
 let tree;
 
@@ -26,6 +28,11 @@ const rowsMatching = remembered(({ symbols }, query) => {
 
 const hottestRow = remembered(({ symbols }) =>
   symbols.self.reduce((best, self, row) => (self > symbols.self[best] ? row : best), 0));
+
+function busiestPrograms({ parent, frame }) {
+  const programs = frame.filter((each, node) => node > 0 && parent[node] === 0 && frames.kind[each] < 0);
+  return programs.slice(0, 3).map((each) => frames.name[each]).join(", ") + (programs.length > 3 ? " and others" : "");
+}
 
 function nodeName(node) {
   return node === 0 ? "all" : frames.name[tree.frame[node]];
@@ -81,7 +88,7 @@ function symbolColumns() {
     {
       key: "name", title: "Symbol", isText: true,
       value: (row) => name(row).toLowerCase(),
-      cell: (row) => element("span", { title: name(row) }, kindDot(frames.kind[frame(row)]), name(row)),
+      cell: (row) => nameLine(name(row), kindDot(frames.kind[frame(row)])),
     },
     {
       key: "image", title: "Image", isText: true,
@@ -111,7 +118,7 @@ function renderViewFacts() {
   fillChoice("event", views.filter(({ event }, at) => event !== views[at - 1]?.event), ({ event }) => event, whole);
   fillChoice("class", ofEvent, ({ label, total }) => `${label} (${formatShare(total, whole.total)})`, view);
 
-  const summary = [view.event, formatAmount(view.samples, "samples")];
+  const summary = [...(pageTitle === data.input ? [] : [data.input]), view.event, formatAmount(view.samples, "samples")];
   if (view.unit !== "samples") summary.push(`weighed by period: ${formatAmount(view.total, view.unit)}`);
   if (ofEvent.length === 1 && view.label) summary.push(view.label);
   byId("summary").textContent = summary.join(" · ");
@@ -156,8 +163,8 @@ function render(values) {
 }
 
 function renderRecording() {
-  document.title = `${data.title} – opsift`;
-  byId("title").textContent = byId("title").title = data.title;
+  document.title = `${pageTitle} – opsift`;
+  byId("title").textContent = byId("title").title = pageTitle;
   byId("picture").textContent = data.hasStacks ? "Flame graph" : "Applications, images and symbols";
   showFacts(data);
 }

@@ -1,6 +1,7 @@
 // The pane of the chosen symbol: its costs, callers, callees and hot source lines.
 
 import { baseName, element, shareBar } from "./dom.js";
+import { nameLine } from "./names.js";
 import { formatAmount, formatCount, formatShare } from "./numbers.js";
 
 const openCalls = 8; // further callers and callees are folded away
@@ -69,12 +70,12 @@ export class SymbolPane {
       const name = frames.name[frame];
       const properties = {
         className: "call",
-        title: `${name}\n${formatAmount(calls.weight[at], unit)}`,
+        title: formatAmount(calls.weight[at], unit),
         onclick: () => this.#onChoose(frame),
       };
       return element("button", properties,
         shareBar(formatShare(calls.weight[at], total), calls.weight[at] / calls.weight[found[0]]),
-        element("span", { className: "name" }, kindDot(frames.kind[frame]), name));
+        element("span", { className: "name" }, nameLine(name, kindDot(frames.kind[frame]))));
     };
     const section = element("section", { className: title.toLowerCase() },
       element("h3", {}, title), ...found.slice(0, openCalls).map(item));

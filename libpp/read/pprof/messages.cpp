@@ -93,6 +93,20 @@ value_type decode_value_type(pbf_reader& message) {
     return decode_numbers(message, {&value_type::type, &value_type::unit});
 }
 
+function decode_function(pbf_reader& message) {
+    constexpr u32 symbol_start_field = 1000;
+    pbf_reader again = message;
+    auto decoded =
+        decode_numbers(message, {&function::id, &function::name, &function::system_name, &function::file});
+    for_each_field(bytes_of(again), [&](pbf_reader& field) {
+        if (field.tag() != symbol_start_field || field.wire_type() != pbf_wire_type::varint)
+            return false;
+        decoded.symbol_start = number(field);
+        return true;
+    });
+    return decoded;
+}
+
 location decode_location(pbf_reader& message, std::vector<line>& lines) {
     location decoded{.first_line = static_cast<u32>(lines.size())};
     for_each_field(bytes_of(message), [&](pbf_reader& field) {
@@ -126,8 +140,7 @@ bool decode_table_entry(pbf_reader& field, tables& decoded) {
         append(decoded.locations, decode_location(field, decoded.lines));
         return true;
     case function_field:
-        append(decoded.functions, decode_numbers(field, {&function::id, &function::name,
-                                                         &function::system_name, &function::file}));
+        append(decoded.functions, decode_function(field));
         return true;
     case string_field:
         append(decoded.strings, bytes_of(field));

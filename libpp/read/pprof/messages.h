@@ -61,6 +61,7 @@ struct function {
     u64 name = 0;
     u64 system_name = 0;
     u64 file = 0;
+    u64 symbol_start = 0; // only in profiles that we wrote: 1 + the symbol's address, if it has one
 };
 
 // Everything but the samples.

@@ -180,8 +180,11 @@ private:
     void find_frames() {
         for (const pprof::function& entry : tables_.functions) {
             const std::string_view given = string_at(entry.name);
-            const std::string_view name = given.empty() ? string_at(entry.system_name) : given;
-            function_names_.push_back({.name = built_.tables().add_string(name == no_symbols ? "" : name),
+            const std::string_view raw = string_at(entry.system_name);
+            const bool is_ours = entry.symbol_start != 0;
+            const std::string_view name = given.empty() || (is_ours && raw.starts_with('_')) ? raw : given;
+            function_names_.push_back({.start = is_ours ? entry.symbol_start - 1 : 0,
+                                       .name = built_.tables().add_string(name == no_symbols ? "" : name),
                                        .file = built_.tables().add_string(string_at(entry.file))});
         }
         for (const pprof::location& at : tables_.locations) {
