@@ -1,5 +1,8 @@
 #include "libutil++/diagnostics.h"
 
+#include <algorithm>
+#include <span>
+
 namespace opsift {
 
 diagnostics::diagnostics(message_listener on_message, progress_listener on_progress)
@@ -9,9 +12,33 @@ void diagnostics::add(message entry) {
     const std::lock_guard lock(mutex_);
     if (!seen_.insert(entry.text).second)
         return;
-    if (on_message_)
-        on_message_(entry);
     messages_.push_back(std::move(entry));
+    pass_on();
+}
+
+void diagnostics::pass_on() {
+    if (holders_ != 0)
+        return;
+    std::ranges::sort(std::span(messages_).subspan(passed_on_), {}, &message::text);
+    for (; passed_on_ < messages_.size(); ++passed_on_)
+        if (on_message_)
+            on_message_(messages_[passed_on_]);
+}
+
+void diagnostics::sorted_during(const std::function<void()>& work) {
+    const auto hold = [this](int change) {
+        const std::lock_guard lock(mutex_);
+        holders_ += change;
+        pass_on();
+    };
+    hold(1);
+    try {
+        work();
+    } catch (...) {
+        hold(-1);
+        throw;
+    }
+    hold(-1);
 }
 
 void diagnostics::progress(std::string_view work, u64 done, u64 total) {

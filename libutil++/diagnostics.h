@@ -38,13 +38,19 @@ public:
     // Says how far a long pass is; `total` is 0 if unknown. Cheap enough to call once a chunk.
     void progress(std::string_view work, u64 done, u64 total);
 
+    // Runs `work`, whose threads may warn in any order, and then passes their messages on sorted.
+    void sorted_during(const std::function<void()>& work);
+
     std::vector<message> messages() const;
 
 private:
     void add(message entry);
+    void pass_on();
 
     mutable std::mutex mutex_;
     std::vector<message> messages_;
+    size_t passed_on_ = 0;
+    int holders_ = 0;
     std::set<std::string> seen_;
     message_listener on_message_;
     progress_listener on_progress_;

@@ -10,6 +10,7 @@ libutil___a_SOURCES += \
   libutil++/key_sort.cpp libutil++/key_sort.h \
   libutil++/output.cpp libutil++/output.h \
   libutil++/parallel.cpp libutil++/parallel.h \
+  libutil++/prefetch.h \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h

@@ -16,3 +16,4 @@ oparchive_SOURCES = pp/oparchive.cpp
 opgprof_SOURCES = pp/opgprof.cpp
 opimport_SOURCES = pp/opimport.cpp
 opreport_SOURCES += pp/baseline.cpp pp/baseline.h
+libtools_a_SOURCES += pp/memory.cpp pp/memory.h

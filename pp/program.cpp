@@ -1,12 +1,9 @@
 #include "pp/program.h"
 
-#include "config.h"
+#include "pp/memory.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
-#ifdef HAVE_MALLOPT
-#include <malloc.h>
-#endif
 
 #include <algorithm>
 #include <chrono>
@@ -53,15 +50,6 @@ private:
     u64 turns_ = 0;
     bool has_bar_ = false;
 };
-
-// A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
-void keep_freed_memory() {
-#ifdef HAVE_MALLOPT
-    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    ::mallopt(M_TOP_PAD, 4 << 20);
-#endif
-}
 
 } // namespace
 

@@ -5,6 +5,7 @@
 #include "libpp/format/percent.h"
 #include "libpp/format/text_table.h"
 #include "libpp/report/costs.h"
+#include "libutil++/prefetch.h"
 #include "libutil++/strings.h"
 
 namespace opsift {
@@ -105,7 +106,7 @@ public:
         out.write_chunks(options_.pool, chunks.size() - 1, [&](size_t index, text_buffer& text) {
             running_sums sums = chunks[index].sums;
             for (size_t at = chunks[index].first, end = chunks[index + 1].first; at < end; ++at) {
-                prefetch(at, end);
+                look_ahead(at, end);
                 write_entry(text, at, sums);
             }
         });
@@ -135,20 +136,20 @@ private:
     }
 
     // Sorted rows lie all over memory, and each leads to a symbol, which leads to a name.
-    void prefetch(size_t at, size_t end) const {
+    [[gnu::always_inline]] void look_ahead(size_t at, size_t end) const {
         if (at + 12 >= end)
             return;
-        __builtin_prefetch(rows_[at + 12].entry);
+        prefetch(std::span(rows_[at + 12].entry, 1));
         const auto [owner, entry] = rows_[at + 8];
-        __builtin_prefetch(&owner->symbols[entry->symbol].name);
-        __builtin_prefetch(&owner->symbols[entry->symbol].kind);
-        __builtin_prefetch(owner->costs.data() + entry->costs.first);
-        __builtin_prefetch(owner->details.data() + entry->details.first);
+        prefetch(std::span(&owner->symbols[entry->symbol], 1));
+        prefetch((*owner)[entry->costs]);
+        prefetch((*owner)[entry->details]);
         const row_ref near = rows_[at + 4];
-        __builtin_prefetch(near.owner->symbols[near.entry->symbol].name.data());
-        if (near.entry->details.count != 0)
-            __builtin_prefetch(near.owner->costs.data() +
-                               (*near.owner)[near.entry->details].front().costs.first);
+        prefetch(near.owner->symbols[near.entry->symbol].name);
+        if (const std::span<const detail> places = (*near.owner)[near.entry->details]; !places.empty()) {
+            prefetch((*near.owner)[places.front().costs]);
+            prefetch((*near.owner)[places.back().costs]);
+        }
     }
 
     static void write_rule(text_buffer& text) {

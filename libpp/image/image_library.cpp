@@ -86,6 +86,14 @@ const symbol_source& image_library::symbols_of(const image& wanted, workers /*po
     return *state_->sources.get(key, [&] { return state_->make_source(wanted); });
 }
 
+void image_library::prepare(std::span<const image* const> wanted, workers pool) {
+    // Missing and changed files are named in the caller's order, which is OProfile's.
+    for (const image* entry : wanted)
+        elf_of(*entry);
+    state_->messages.sorted_during(
+        [&] { parallel_for(pool, wanted.size(), [&](size_t task) { symbols_of(*wanted[task], {}); }); });
+}
+
 void image_library::demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
                              std::string& printed) const {
     opsift::demangle(name, mode, is_given, is_jit, printed);

@@ -22,6 +22,7 @@ public:
 
     std::string found_path(const image& wanted) override;
     const symbol_source& symbols_of(const image& wanted, workers pool) override;
+    void prepare(std::span<const image* const> wanted, workers pool) override;
     void demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
                   std::string& printed) const override;
 

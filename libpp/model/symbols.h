@@ -76,6 +76,9 @@ public:
     // Not for addressing::named.
     virtual const symbol_source& symbols_of(const image& wanted, workers pool) = 0;
 
+    // Does the work of symbols_of for many images at once. Its warnings do not depend on the threads.
+    virtual void prepare(std::span<const image* const> /*wanted*/, workers /*pool*/) {}
+
     // Appends the name as it is to be printed. `is_given` says that the input or a JIT map gave the name,
     // `is_jit` that it is of generated code.
     virtual void demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,

@@ -73,6 +73,10 @@ private:
             sum += std::exchange(end, sum);
         cells_.resize(sum);
         for_each_cell([&](u32 index, const placed_slice& member, size_t at) {
+            const std::span<const symbol_id> ids = in_.names.of_slice(member.index);
+            if (constexpr size_t ahead = 16; at + ahead < ids.size())
+                if (const u32 later = row_of_symbol_[ids[at + ahead]]; later != ~u32{0})
+                    __builtin_prefetch(&cells_[ends_[later]]);
             const slice& part = in_.samples.slices[member.index];
             const cell& entry = part.cells[at];
             const place where = in_.names.place_of(in_.samples, part.key.image, entry.offset);

@@ -3,6 +3,7 @@
 #include "libpp/report/naming.h"
 
 #include "libutil++/hash.h"
+#include "libutil++/prefetch.h"
 
 #include <array>
 #include <tuple>
@@ -82,8 +83,12 @@ private:
         }
     }
 
-    // In order, so that the warnings about them are.
     void open_binaries(symbol_finder& files) {
+        std::vector<const image*> wanted;
+        for (const image_id id : identity_.sorted)
+            if (is_used_[id] != 0 && !is_named(id))
+                wanted.push_back(&samples_.images[id]);
+        files.prepare(wanted, pool_);
         for (const image_id id : identity_.sorted)
             if (is_used_[id] != 0 && !is_named(id))
                 result_.sources[id] = &files.symbols_of(samples_.images[id], pool_);
@@ -237,6 +242,7 @@ private:
         result_.first_places.reserve(used);
         for (const image_slots& slots : images_)
             add_symbols(slots, ids);
+        describe_symbols();
 
         parallel_ranges(pool_, result_.of_cells.size(), 8 * places_a_task, [&](size_t begin, size_t end) {
             for (symbol_id& slot : std::span(result_.of_cells).subspan(begin, end - begin))
@@ -245,6 +251,18 @@ private:
         for (symbol_id& slot : result_.of_frames)
             if (slot != no<symbol_id>)
                 slot = ids[slot];
+    }
+
+    void describe_symbols() {
+        parallel_ranges(pool_, result_.symbols.size(), 4 * batch_size, [&](size_t begin, size_t end) {
+            for (size_t at = begin; at < end; ++at)
+                if (symbol& entry = result_.symbols[static_cast<symbol_id>(at)]; entry.source) {
+                    const symbol_entry found = entry.source->symbol(entry.source_index);
+                    entry.raw_name = found.name;
+                    entry.address = found.address;
+                    entry.size = found.size;
+                }
+        });
     }
 
     void add_symbols(const image_slots& slots, id_vector<symbol_id, symbol_id>& ids) {
@@ -258,14 +276,8 @@ private:
         for (const auto& [source, first] : slots.binaries)
             for (u32 index = 0, count = source->symbol_count(); index < count; ++index) {
                 has_symbols = true;
-                if (!is_used(first + index))
-                    continue;
-                const symbol_entry entry = source->symbol(index);
-                add(first + index, {.raw_name = entry.name,
-                                    .address = entry.address,
-                                    .size = entry.size,
-                                    .source_index = index,
-                                    .source = source});
+                if (is_used(first + index))
+                    add(first + index, {.source_index = index, .source = source});
             }
         for (u32 index = 0; index < slots.given.size(); ++index)
             if (const given_name& entry = slots.given[index]; is_used(slots.first_given + index))
@@ -305,6 +317,8 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
         std::string printed;
         for (size_t at = task * names_a_task; at < std::min(symbols.size(), (task + 1) * names_a_task);
              ++at) {
+            if (constexpr size_t ahead = 4; at + ahead < symbols.size())
+                prefetch(symbols[static_cast<symbol_id>(at + ahead)].raw_name);
             symbol& entry = symbols[static_cast<symbol_id>(at)];
             if (!wanted[at] || !entry.name.empty())
                 continue;

@@ -126,7 +126,7 @@ private:
         return result;
     }
 
-    void prefetch_children(const std::vector<u32>& frames, size_t at) const {
+    [[gnu::always_inline]] void prefetch_children(const std::vector<u32>& frames, size_t at) const {
         if (at + 16 < frames.size()) {
             __builtin_prefetch(&child_starts_[frames[at + 16]]);
             __builtin_prefetch(children_.data() + child_starts_[frames[at + 8]]);

@@ -1,0 +1,9 @@
+// How the programs allocate. Linking this also gives their large blocks huge pages.
+#pragma once
+
+namespace opsift {
+
+// A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
+void keep_freed_memory();
+
+} // namespace opsift
