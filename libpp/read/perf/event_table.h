@@ -81,7 +81,7 @@ public:
         return known == ids_.end() ? no_event : known->second;
     }
     u32 event_of_sample(std::string_view body) const {
-        return event_of_id(events_.size() > 1 ? id_of_sample(body) : 0);
+        return events_.size() == 1 ? 0 : event_of_id(events_.empty() ? 0 : id_of_sample(body));
     }
 
     // 0 if it has none.

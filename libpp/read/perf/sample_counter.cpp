@@ -30,7 +30,9 @@ sample_counter::sample_counter(counting_context& shared)
       unwinder_(shared.request, shared.sites, places_),
       // Threads and CPUs make enough buckets by themselves.
       region_mask_(request_.kept.tid || request_.kept.cpu ? 0 : most_regions - 1),
-      recent_(size_t{1} << recent_bits) {}
+      recent_(size_t{1} << recent_bits),
+      // A long batch meets each page of its shard many times. All of them together take a few MiB.
+      batch_size_(std::clamp<size_t>(4096 / std::max(1U, request_.pool.count), 256, 2048)) {}
 
 // Flattened, so that the key and the cell are put together in registers.
 [[gnu::flatten]] void sample_counter::add(const sample& taken) {
@@ -149,18 +151,21 @@ void sample_counter::flush_stacks() {
 }
 
 inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
-    auto& [size, samples] = batches_[shard];
-    samples[size++] = entry;
-    if (size == samples.size()) [[unlikely]]
-        shared_.counted.cells.add(shard, {samples.data(), std::exchange(size, 0)});
+    std::vector<placed_sample>& batch = batches_[shard];
+    if (batch.size() == batch.capacity()) [[unlikely]] {
+        shared_.counted.cells.add(shard, batch);
+        batch.clear();
+        batch.reserve(batch_size_);
+    }
+    batch.push_back(entry);
+    // There are more batches than the processor follows by itself.
+    __builtin_prefetch(&batch.back() + 4, 1);
 }
 
 void sample_counter::flush() {
     flush_stacks();
-    for (size_t shard = 0; shard < batches_.size(); ++shard) {
-        auto& [size, samples] = batches_[shard];
-        shared_.counted.cells.add(shard, {samples.data(), std::exchange(size, 0)});
-    }
+    for (size_t shard = 0; shard < batches_.size(); ++shard)
+        shared_.counted.cells.add(shard, std::exchange(batches_[shard], {}));
 }
 
 } // namespace opsift::perf

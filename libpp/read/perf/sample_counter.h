@@ -67,10 +67,6 @@ private:
         bucket* target = nullptr;
         size_t shard = 0;
     };
-    struct batch {
-        size_t size = 0;
-        std::array<placed_sample, cell_table::batch_size> samples;
-    };
     struct stacked_sample {
         placed_sample placed;
         size_t shard;
@@ -96,7 +92,8 @@ private:
     std::vector<stack_query> queries_;
     std::vector<caller> callers_;
 
-    std::array<batch, cell_table::shard_count> batches_;
+    size_t batch_size_;
+    std::array<std::vector<placed_sample>, cell_table::shard_count> batches_;
 };
 
 } // namespace opsift::perf

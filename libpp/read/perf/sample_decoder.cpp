@@ -32,18 +32,20 @@ inline void sample_decoder::count_sample(const record& entry, const record_block
     const auto word = [&](u64 bit, size_t at) { return event.has(bit) ? load<u64>(body + at, order) : 0; };
     const auto id = [&](u64 bit, size_t at) { return event.has(bit) ? load<i32>(body + at, order) : all; };
 
-    const u64 time = word(field::time, event.time_at);
-    sample taken{
-        .event = number,
-        .mode = mode_of(entry.misc),
-        .pid = id(field::tid, event.tid_at),
-        .tid = id(field::tid, event.tid_at + sizeof(i32)),
-        .cpu = id(field::cpu, event.cpu_at),
-        .ip = word(field::ip, event.ip_at),
-        .period = event.has(field::period) ? word(field::period, event.period_at) : event.rate,
-        .data_address = word(field::address, event.address_at),
-        .time = time,
-        .clock = {events_.is_timed() && time != 0 ? time : block.settled_before, block.position_of(entry)}};
+    sample& taken = taken_;
+    taken.event = number;
+    taken.mode = mode_of(entry.misc);
+    taken.pid = id(field::tid, event.tid_at);
+    taken.tid = id(field::tid, event.tid_at + sizeof(i32));
+    taken.cpu = id(field::cpu, event.cpu_at);
+    taken.ip = word(field::ip, event.ip_at);
+    taken.period = event.has(field::period) ? word(field::period, event.period_at) : event.rate;
+    taken.data_address = word(field::address, event.address_at);
+    taken.time = word(field::time, event.time_at);
+    taken.clock = {events_.is_timed() && taken.time != 0 ? taken.time : block.settled_before,
+                   block.position_of(entry)};
+    taken.chain = taken.call_sites = {};
+    taken.user = nullptr;
     if (event.has(fields_of_varying_size))
         count_with_tail(entry.body, taken, counter);
     else

@@ -31,6 +31,7 @@ private:
     const event_table& events_;
     deferred_chains& deferred_;
     bool wants_stacks_;
+    sample taken_; // Clearing a new one each time would take longer than filling it.
     std::vector<u64> chain_;
     std::vector<u64> call_sites_;
     user_state user_;

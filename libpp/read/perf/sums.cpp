@@ -65,21 +65,20 @@ bucket& cell_table::bucket_of(const bucket_key& key) {
 }
 
 void cell_table::add(size_t shard, std::span<const placed_sample> batch) {
-    std::array<u64, batch_size> tags;
+    constexpr size_t lead = 16;
     const std::lock_guard lock(shards_[shard].mutex);
+    // Three samples are under way: one's slot is fetched, one's cell, and one is added.
     for (size_t at = 0; at < batch.size(); ++at) {
-        const std::vector<u64>& slots = batch[at].target->slots;
-        tags[at] = tag_of(batch[at]);
-        __builtin_prefetch(&slots[first_slot(slots, tags[at])]);
+        if (at + 2 * lead < batch.size()) {
+            const placed_sample& far = batch[at + 2 * lead];
+            __builtin_prefetch(&far.target->slots[first_slot(far.target->slots, tag_of(far))]);
+            const cell* likely = likely_cell(*batch[at + lead].target, tag_of(batch[at + lead]));
+            // It may lie across two cache lines.
+            __builtin_prefetch(likely);
+            __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(cell) - 1);
+        }
+        add_to_bucket(batch[at], tag_of(batch[at]));
     }
-    for (size_t at = 0; at < batch.size(); ++at) {
-        const cell* likely = likely_cell(*batch[at].target, tags[at]);
-        // It may lie across two cache lines.
-        __builtin_prefetch(likely);
-        __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(cell) - 1);
-    }
-    for (size_t at = 0; at < batch.size(); ++at)
-        add_to_bucket(batch[at], tags[at]);
 }
 
 std::deque<bucket> cell_table::take_buckets() {

@@ -51,13 +51,12 @@ struct bucket {
 
 class cell_table {
 public:
-    static constexpr size_t shard_count = 16;
-    static constexpr size_t batch_size = 128;
+    static constexpr size_t shard_count = 64;
 
     // It stays where it is.
     bucket& bucket_of(const bucket_key& key);
 
-    // At most batch_size samples, whose buckets are all of that shard.
+    // The samples' buckets are all of that shard.
     void add(size_t shard, std::span<const placed_sample> batch);
 
     // Leaves the table empty. The buckets come without their slots.

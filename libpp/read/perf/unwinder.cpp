@@ -108,8 +108,10 @@ void unwinder::unwind(const user_state& user, std::vector<caller>& frames) {
     frames.push_back(frame);
 
     machine_state state(user.stack, *sp, user.order);
+    byte_cursor values(user.registers, user.order, {});
     for (u32 number = 0; number < machine.dwarf_numbers.size(); ++number)
-        state.set(machine.dwarf_numbers[number], recorded_register(user, number));
+        if ((user.register_mask >> number & 1) != 0 && values.left() >= sizeof(u64))
+            state.set(machine.dwarf_numbers[number], values.read<u64>());
 
     // Every frame but a leaf has a return address in the stack.
     for (size_t left = user.stack.size() / sizeof(u64) + 1; left > 0; --left) {
