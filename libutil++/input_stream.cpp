@@ -31,6 +31,13 @@ input_stream::input_stream(const std::string& path)
         file_.reset();
 }
 
+bool input_stream::widen_head() {
+    const size_t size = head_.size();
+    head_.resize(2 * size);
+    head_.resize(size + read_past_head(std::span(head_).subspan(size)));
+    return head_.size() > size;
+}
+
 size_t input_stream::read(std::span<char> buffer) {
     const size_t from_head = head_.copy(buffer.data(), buffer.size(), head_read_);
     head_read_ += from_head;

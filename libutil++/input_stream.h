@@ -23,8 +23,11 @@ public:
     // For messages: the path, or "standard input".
     const std::string& name() const { return name_; }
 
-    // The first bytes, decompressed: head_size of them unless there are no more.
+    // The first bytes, decompressed: at least head_size of them unless there are no more.
     std::string_view head() const { return head_; }
+
+    // Doubles the head, before anything is read. False if there was nothing to add.
+    bool widen_head();
 
     // Reads on, starting with the head. Returns less than asked for only at the end.
     size_t read(std::span<char> buffer);

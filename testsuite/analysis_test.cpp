@@ -93,6 +93,7 @@ TEST_F(session_analysis, counter_list_selects_events) {
     expect_refused(folder, "opreport --events-from list event:CYCLES", "list lists none of event:CYCLES");
     expect_refused(folder, "opreport --events-from <(echo pmc: CYC)",
                    ":1: warning: no samples for event CYC\n");
+    expect_refused(folder, "opreport --events-from <(printf '#\\rpmc: MISSES\\r')", "CR alone");
     expect_refused(folder, "opreport --events-from <(echo range: 1)", "no events are named");
 }
 
@@ -166,9 +167,24 @@ TEST(text_inputs, are_told_by_their_content_even_gzipped_in_a_pipe) {
                   row);
     }
     expect_refused(folder, "echo some words | opreport --input -", "folded stacks");
+    expect_refused(folder, "printf '#\\na;b -1' | opreport --input -", "standard input:2: not a profile");
+    expect_refused(folder, "echo '# cmdline : perf' | opreport --input -", "only comments");
+    expect_refused(folder, "printf '#\\ra;b\\r' | opreport --input -", "CR alone");
     expect_refused(folder, "printf '\\xff\\xfea\\0 \\0001\\0' | opreport --input -", "UTF-16");
     expect_refused(folder, "seq -f 'f%g 1' 50000 | gzip >whole; head -c 60000 whole >cut; opreport cut",
                    "cut: the gzip data is cut short");
+}
+
+TEST(text_inputs, may_start_with_long_lines_and_many_comments) {
+    const scratch folder;
+    const std::string name(300'000, 'x');
+    folder.write("long", name + " 3\n");
+    EXPECT_TRUE(output_of(folder, "opreport --format=folded --input long") == name + " 3\n");
+    EXPECT_EQ(
+        output_of(
+            folder,
+            "{ seq -f '# %g' 50000; echo 'a 1.000000: e: 1 f (/a)'; } | opreport --format=folded --input -"),
+        "a;f 1\n");
 }
 
 TEST(text_inputs, keep_inlined_frames_in_folded_stacks_only) {

@@ -8,6 +8,7 @@
 #include "libpp/read/pprof/pprof_reader.h"
 #include "libpp/read/script/script_reader.h"
 #include "libpp/read/session/session_reader.h"
+#include "libpp/read/text/lines.h"
 #include "libutil++/error.h"
 #include "libutil++/input_stream.h"
 #include "libutil++/strings.h"
@@ -38,7 +39,19 @@ constexpr input_format input_formats[] = {
     {"folded stacks", is_folded, read_folded},
 };
 
-const input_format* format_of(std::string_view head) {
+bool is_text(std::string_view head) {
+    return head.find('\0') == std::string_view::npos;
+}
+
+const input_format* format_of(input_stream& source) {
+    // Text is told by whole lines, which may be long or come after many comments.
+    constexpr size_t longest_head = size_t{128} << 20;
+    std::string_view head = source.head();
+    for (bool has_more = true; has_more && head.size() < longest_head && is_text(head) &&
+                               text::first_content_line(head.substr(0, head.rfind('\n') + 1)) == 0;) {
+        has_more = source.widen_head();
+        head = source.head();
+    }
     const auto* found =
         std::ranges::find_if(input_formats, [&](const input_format& next) { return next.matches(head); });
     return found == std::end(input_formats) ? nullptr : found;
@@ -65,21 +78,32 @@ void check_request(const input_format& format, const std::string& name, const re
              format.name);
 }
 
+[[noreturn]] void refuse_unknown_format(const input_stream& source) {
+    const std::string_view head = source.head();
+    std::string where = source.name();
+    if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
+        fail("{}: the text is in UTF-16; save it as UTF-8", where);
+    if (is_text(head)) {
+        text::check_line_endings(where, head);
+        const u64 line = text::first_content_line(head);
+        if (line == 0)
+            fail("{}: the file {}, so it has no samples", where,
+                 trim(without_bom(head)).empty() ? "is empty" : "holds only comments");
+        where += fmt::format(":{}", line);
+    }
+    std::string known = "OProfile sessions and archives";
+    for (const input_format& next : input_formats)
+        known += ", " + std::string(next.name);
+    fail("{}: not a profile of a known format\nThese are read: {}.", where, known);
+}
+
 profile read_file_of_any_format(const std::string& path, const read_request& request) {
     if (path != "-" && is_directory(path))
         return read_perf_directory(path, request);
     input_stream source(path);
-    if (trim(without_bom(source.head())).empty() && source.head().size() < input_stream::head_size)
-        fail("{}: the file is empty, so it has no samples", source.name());
-    const input_format* format = format_of(source.head());
-    if (format == nullptr && (source.head().starts_with("\xff\xfe") || source.head().starts_with("\xfe\xff")))
-        fail("{}: the text is in UTF-16; save it as UTF-8", source.name());
-    if (format == nullptr) {
-        std::string known = "OProfile sessions and archives";
-        for (const input_format& next : input_formats)
-            known += ", " + std::string(next.name);
-        fail("{}: not a profile of a known format\nThese are read: {}.", source.name(), known);
-    }
+    const input_format* format = format_of(source);
+    if (format == nullptr)
+        refuse_unknown_format(source);
     check_request(*format, source.name(), request);
     return format->read(source, request);
 }
@@ -175,8 +199,8 @@ bool names_a_profile(const std::string& word, bool is_lenient) {
     if (word == kallsyms_image)
         return false;
     try {
-        const input_stream source(word);
-        return !source.head().starts_with("\177ELF") && (is_lenient || format_of(source.head()) != nullptr);
+        input_stream source(word);
+        return !source.head().starts_with("\177ELF") && (is_lenient || format_of(source) != nullptr);
     } catch (const error&) {
         return is_lenient;
     }

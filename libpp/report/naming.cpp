@@ -124,13 +124,18 @@ private:
         auto& slot_of_place = given_[slots.image];
         const auto sort_key = [&](u64 index) {
             const named_place& entry = samples_.names[index];
-            return std::tuple(samples_.strings[entry.name], entry.start, entry.address,
-                              entry.file == string_id::empty, entry.line, samples_.strings[entry.file]);
+            return std::tuple(entry.start, entry.address, entry.file == string_id::empty, entry.line,
+                              samples_.strings[entry.file]);
         };
         std::vector<u64> places;
         for (const auto& known : slot_of_place)
             places.push_back(known.first);
-        parallel_sort(pool_, places, [&](u64 left, u64 right) { return sort_key(left) < sort_key(right); });
+        parallel_sort(pool_, places, [&](u64 left, u64 right) {
+            const string_id one = samples_.names[left].name;
+            const string_id other = samples_.names[right].name;
+            return one == other ? sort_key(left) < sort_key(right)
+                                : samples_.strings[one] < samples_.strings[other];
+        });
 
         slots.first_given = slot_count_;
         std::vector<u64> unnamed;

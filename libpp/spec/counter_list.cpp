@@ -37,10 +37,10 @@ counter_list read_counter_list(const std::string& path) {
     u64 number = 0;
     for (std::string_view rest = without_bom(text); !rest.empty();) {
         std::string_view whole = take_until(rest, '\n');
-        std::string_view line = trim(take_until(whole, '#'));
         ++number;
-        if (line.find('\r') != std::string_view::npos)
+        if (trim(whole).find('\r') != std::string_view::npos)
             fail("{}:{}: lines end in CR alone; convert them to LF or CRLF", list.file, number);
+        std::string_view line = trim(take_until(whole, '#'));
         if (trim(take_until(line, ':')) != "pmc")
             continue;
         while (!line.empty())

@@ -103,10 +103,9 @@ bool is_folded(std::string_view head) {
     const std::vector<std::string_view> lines = opening_lines(head);
     if (lines.empty())
         return false;
-    const bool is_cut_off = lines.size() == 1 && head.size() == input_stream::head_size;
     // With a bad first line it is still this format, so that the line is what gets reported.
-    return is_folded_line(lines.front()) || std::ranges::any_of(lines, [&](std::string_view line) {
-               return line.find(';') != nowhere && (is_cut_off || is_folded_line(line));
+    return is_folded_line(lines.front()) || std::ranges::any_of(lines, [](std::string_view line) {
+               return line.find(';') != nowhere && is_folded_line(line);
            });
 }
 

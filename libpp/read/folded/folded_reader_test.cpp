@@ -55,7 +55,6 @@ TEST(folded_reader, is_told_from_other_files) {
 TEST(folded_reader, reads_a_line_longer_than_a_chunk) {
     const std::string name(5 * text::chunk_size, 'x');
     const std::string lines = "main;" + name + " 2\nmain 1\n";
-    EXPECT_TRUE(is_folded(lines.substr(0, input_stream::head_size)));
     EXPECT_TRUE(outcome_of(read_folded, lines, full_request(2)) ==
                 "samples main 1 1\nsamples main;" + name + " 2 2");
 }

@@ -13,7 +13,6 @@ using protozero::pbf_wire_type;
 
 // An entry takes two bytes in the file, and a thousandth of that once it is gzipped.
 constexpr size_t most_entries = size_t{1} << 25;
-constexpr size_t run_size = size_t{256} << 10;
 
 enum profile_field : u32 {
     sample_type_field = 1,
@@ -183,22 +182,11 @@ bool starts_like_profile(std::string_view head) {
 
 tables decode_tables(std::string_view bytes) {
     tables decoded;
-    const char* run_start = bytes.data();
-    for_each_field(bytes, [&](pbf_reader& field) {
-        if (field.tag() != sample_field)
-            return decode_table_entry(field, decoded);
-        const std::string_view one = bytes_of(field);
-        if (decoded.sample_runs.empty() || decoded.sample_runs.back().size() >= run_size) {
-            run_start += decoded.sample_runs.empty() ? 0 : decoded.sample_runs.back().size();
-            decoded.sample_runs.emplace_back();
-        }
-        decoded.sample_runs.back() = {run_start, one.data() + one.size()};
-        return true;
-    });
+    for_each_field(bytes, [&](pbf_reader& field) { return decode_table_entry(field, decoded); });
     return decoded;
 }
 
-void for_each_sample(std::string_view run, const std::function<void(const sample&)>& use) {
+void for_each_sample(std::string_view bytes, const std::function<void(const sample&)>& use) {
     sample decoded;
     const auto read_part = [&](pbf_reader& field) {
         if (field.tag() == 1)
@@ -211,7 +199,7 @@ void for_each_sample(std::string_view run, const std::function<void(const sample
             return false;
         return true;
     };
-    for_each_field(run, [&](pbf_reader& field) {
+    for_each_field(bytes, [&](pbf_reader& field) {
         if (field.tag() != sample_field)
             return false;
         decoded.locations.clear();

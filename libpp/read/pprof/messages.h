@@ -75,14 +75,12 @@ struct tables {
     value_type period_type;
     u64 period = 0;
     u64 duration_ns = 0;
-    // Stretches of the file that hold all the samples between them, for threads to share.
-    std::vector<std::string_view> sample_runs;
 };
 
 // Whether these could be the first bytes of a profile.
 bool starts_like_profile(std::string_view head);
 
 tables decode_tables(std::string_view bytes);
-void for_each_sample(std::string_view run, const std::function<void(const sample&)>& use);
+void for_each_sample(std::string_view bytes, const std::function<void(const sample&)>& use);
 
 } // namespace opsift::pprof

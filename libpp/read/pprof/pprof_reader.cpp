@@ -66,7 +66,7 @@ bool is_file(std::string_view mapping_name) {
 class pprof_reader {
 public:
     pprof_reader(std::string_view bytes, const read_request& request, const std::string& name)
-        : request_(request), tables_(pprof::decode_tables(bytes)), built_(request, name),
+        : bytes_(bytes), request_(request), tables_(pprof::decode_tables(bytes)), built_(request, name),
           mappings_(tables_.mappings, "mapping"), locations_(tables_.locations, "location"),
           functions_(tables_.functions, "function") {}
 
@@ -76,8 +76,7 @@ public:
         find_events();
         find_images();
         find_frames();
-        for (const std::string_view run : tables_.sample_runs)
-            pprof::for_each_sample(run, [&](const pprof::sample& taken) { add(taken); });
+        pprof::for_each_sample(bytes_, [&](const pprof::sample& taken) { add(taken); });
         input facts{.format = "pprof",
                     .duration_ns = is_negative(tables_.duration_ns) ? 0 : tables_.duration_ns};
         describe_rate(facts);
@@ -267,6 +266,7 @@ private:
         }
     }
 
+    std::string_view bytes_;
     const read_request& request_;
     pprof::tables tables_;
     named_builder built_;

@@ -212,19 +212,25 @@ bool could_be_folded(std::string_view line, const sample_line& fields) {
     return fields.comm.find(';') != nowhere || !(is_padded || has_payload);
 }
 
+bool is_certainly_script(std::string_view line) {
+    const std::optional<sample_line> fields = parse_sample_line(line);
+    if (!fields || !fields->record.empty())
+        return fields.has_value();
+    if (!fields->time || fields->comm.find(';') != nowhere || fields->location.find(';') != nowhere)
+        return false;
+    const bool has_more = fields->period || fields->tid != all || fields->cpu != all;
+    return !fields->event.empty() ||
+           (line.find(';') == nowhere && (has_more || !could_be_folded(line, *fields)));
+}
+
 } // namespace
 
 bool is_script(std::string_view head) {
     const std::vector<std::string_view> lines = opening_lines(head);
     if (lines.empty())
-        return head.find("\n# cmdline : ") != nowhere; // a long --header
-    const bool is_certain = std::ranges::any_of(lines, [](std::string_view line) {
-        const std::optional<sample_line> fields = parse_sample_line(line);
-        return fields && (!fields->record.empty() || (fields->time && fields->comm.find(';') == nowhere &&
-                                                      fields->location.find(';') == nowhere &&
-                                                      (!fields->event.empty() || line.find(';') == nowhere)));
-    });
-    if (is_certain || is_plain_frame(lines.front()) || (lines.size() > 1 && is_plain_frame(lines[1])))
+        return false;
+    if (std::ranges::any_of(lines, is_certainly_script) || is_plain_frame(lines.front()) ||
+        (lines.size() > 1 && is_plain_frame(lines[1])))
         return true;
     const layout_kind kind = find_layout(lines.front()).value_or(layout{}).kind;
     sample_line fields;

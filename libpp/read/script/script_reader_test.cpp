@@ -174,9 +174,9 @@ TEST(script_reader, says_what_is_wrong_and_where) {
 }
 
 TEST(script_reader, leaves_folded_stacks_and_prose_alone) {
-    for (const char* text :
-         {"add 5\n", "face;beef 3\n", "Thread 1: main;f 5\n", "main: 5\n", "a;b 1.5: c;d 7\n",
-          "main                  123\n", "Note: hello\n", "{\"a\": 1}\n", "a line of text\n"})
+    for (const char* text : {"add 5\n", "face;beef 3\n", "Thread 1: main;f 5\n", "main: 5\n",
+                             "Thread 1.5: run 5\n", "a;b 1.5: c;d 7\n", "main                  123\n",
+                             "Note: hello\n", "{\"a\": 1}\n", "a line of text\n"})
         EXPECT_FALSE(is_script(text)) << text;
 }
 

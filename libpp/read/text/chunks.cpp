@@ -140,11 +140,7 @@ private:
 } // namespace
 
 void read_chunks(input_stream& source, std::span<chunk_parser* const> parsers, diagnostics& messages) {
-    // Such a file would pass for a single line with a very long name.
-    const std::string_view head = trim(source.head());
-    if (head.find('\n') == nowhere && head.find('\r') != nowhere)
-        fail_at(source.name(), 1, "lines end in CR alone; convert them to LF or CRLF");
-
+    check_line_endings(source.name(), source.head());
     pipeline run(source, messages);
     parallel_for({static_cast<unsigned>(parsers.size())}, parsers.size(),
                  [&](size_t index) { run.work(*parsers[index]); });

@@ -15,6 +15,20 @@ std::string quoted(std::string_view bytes) {
                        bytes.size() > longest ? "..." : "");
 }
 
+u64 first_content_line(std::string_view head) {
+    line_cursor lines(without_bom(head));
+    for (std::string_view line; lines.next(line);)
+        if (!line.empty() && !line.starts_with('#'))
+            return lines.count();
+    return 0;
+}
+
+void check_line_endings(std::string_view file, std::string_view head) {
+    head = trim(head);
+    if (head.find('\n') == nowhere && head.find('\r') != nowhere)
+        fail_at(file, 1, "lines end in CR alone; convert them to LF or CRLF");
+}
+
 std::vector<std::string_view> opening_lines(std::string_view head) {
     constexpr size_t enough = 50;
     std::vector<std::string_view> found;

@@ -50,6 +50,12 @@ inline std::string_view take_last_line(std::string_view& lines) {
     return trim_back(line);
 }
 
+// The number of the first line that is neither blank nor a comment; 0 if there is none.
+u64 first_content_line(std::string_view head);
+
+// Throws if lines end in CR alone, as such a file would pass for a single line with a very long name.
+void check_line_endings(std::string_view file, std::string_view head);
+
 // The first lines that are neither blank nor comments, by which a format is told. None if they are not text.
 std::vector<std::string_view> opening_lines(std::string_view head);
 
