@@ -21,8 +21,9 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
     if peer and scenario.is_of_session:
         return _compare_text(_lines(scenario, ours), _lines(scenario, peer))
     if peer and scenario.other_peer == PERF_SCRIPT:
-        agreeing, total = compare_callers(ours, peer)
-        return f"{'ok' if agreeing >= 0.99 * total else 'WRONG'}: same callers in {agreeing} of {total} samples"
+        agreeing, shorter, total = compare_callers(ours, peer)
+        word = "ok" if agreeing >= 0.99 * total else "WRONG"
+        return f"{word}: same callers in {agreeing} of {total} samples; perf stops sooner in {shorter}"
     expected = _total(peer, scenario.perf_row) if peer and scenario.perf_row else manifest.get("samples")
     if not peer and "--weight=period" in scenario.options:
         expected = manifest["samples"] * PERIOD
