@@ -4,3 +4,4 @@ dist_doc_DATA += doc/architecture.md doc/opreport.xsd doc/oprofile.md doc/report
 dist_pkgdata_DATA += doc/report.schema.json
 dist_pkgdata_DATA += doc/comparison.schema.json
 dist_doc_DATA += doc/formats.md doc/presets.md doc/stacks.md
+dist_doc_DATA += doc/comparing.md doc/fleets.md

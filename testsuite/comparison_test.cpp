@@ -133,8 +133,17 @@ TEST_F(comparing, a_session_is_one_run_whatever_its_threads) {
     expect_refusal("--baseline old --input oprofile_data --inclusive", "--inclusive needs call stacks");
 }
 
+TEST_F(comparing, a_stored_session_keeps_its_unit_masks_apart) {
+    add_usual_samples({.mask = 1});
+    add_usual_samples({.mask = 2});
+    opreport("--format=pprof -o stored");
+    EXPECT_THAT(opreport("--baseline stored --input oprofile_data"),
+                ContainsRegex("CYCLES .unit mask 1.: 3 same.*CYCLES .unit mask 2.: 3 same"));
+}
+
 TEST_F(comparing, what_cannot_be_compared_is_refused_with_the_reason) {
     record("clock.data", {}, 5, 5);
+    record("frequency.data", {.is_frequency = true}, 5, 5);
     perf_builder both({{}, {.name = "page-faults", .config = 2}});
     add_samples(both, app, "hot", 5);
     add_samples(both, app, "hot", 5, 1);
@@ -144,6 +153,7 @@ TEST_F(comparing, what_cannot_be_compared_is_refused_with_the_reason) {
         {"--baseline old-1 clock.data", "events differ: clock.data has cpu-clock, and old-1 has samples"},
         {"--baseline clock.data both.data", "Choose those that all have with event:NAME"},
         {"--baseline no-periods clock.data", "no-periods does not say how much time"},
+        {"--baseline no-periods frequency.data", "no-periods does not say how much time"},
         {"--baseline old-* --input new-*", "is old-2 a run of the baseline or of the candidate?"},
         {"--baseline absent new-1 --fail-above=1", "absent"},
         {"--baseline old-1 new-1 --fail-above=much", "give a percentage"},

@@ -19,7 +19,7 @@ struct scale {
 const scale& scale_of(std::string_view unit) {
     static constexpr scale time{1000, 1000, {" ns", " us", " ms", " s"}};
     static constexpr scale memory{1024, 1024, {" B", " KiB", " MiB", " GiB"}};
-    static constexpr scale count{1000, 1e7, {"", "k", "M", "G"}};
+    static constexpr scale count{1000, 1e5, {"", "k", "M", "G"}};
     return unit == "nanoseconds" ? time : unit == "bytes" ? memory : count;
 }
 

@@ -104,6 +104,8 @@ event_id profile_builder::add_event(const event& entry) {
     const event_id id = find_or_add(state_->events, std::tuple(entry.name, entry.count, entry.unit_mask),
                                     [&] { return current().events.add(entry); });
     current().events[id].period_varies |= entry.period_varies;
+    if (current().events[id].unit.empty())
+        current().events[id].unit = entry.unit;
     return id;
 }
 

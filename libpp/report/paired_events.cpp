@@ -31,9 +31,7 @@ public:
     std::string operator()(const std::string& name, std::optional<u32> unit_mask = {}) const {
         const std::string stable = stable_event_name(name);
         const std::string& shown = ambiguous_.contains(stable) ? name : stable;
-        return unit_mask && unit_masks_.at(name).size() > 1
-                   ? fmt::format("{} (unit mask {})", shown, *unit_mask)
-                   : shown;
+        return unit_mask && unit_masks_.at(name).size() > 1 ? with_unit_mask(shown, *unit_mask) : shown;
     }
 
 private:
@@ -84,11 +82,16 @@ void agree(std::string& known, const std::string& next, const std::string& event
 
 // An input that has no periods counts 1 a sample, which beside real times would pass for a huge change.
 void check_periods(const report& all_runs, const run_table& runs, const paired_events& paired) {
+    const auto has_periods = [&](class_id of) {
+        return all_runs.totals[of].period != all_runs.totals[of].samples;
+    };
+    std::vector<bool> is_timed(paired.events.size());
+    for (const class_id of : all_runs.classes.ids())
+        if (has_periods(of) && paired.events[paired.of_class[of]].unit == "nanoseconds")
+            is_timed[paired.of_class[of]] = true;
     for (const class_id of : all_runs.classes.ids()) {
         const compared_event& counted = paired.events[paired.of_class[of]];
-        const cost& total = all_runs.totals[of];
-        if (counted.unit == "nanoseconds" && all_runs.event_of(of).unit.empty() &&
-            total.period == total.samples)
+        if (is_timed[paired.of_class[of]] && !has_periods(of))
             fail("the runs cannot be compared: {} does not say how much time a sample of {} stands for\n"
                  "If all were taken at one rate, compare with --weight=samples.",
                  runs.names[runs.of_input[all_runs.classes[of].input]], counted.name);

@@ -86,7 +86,14 @@ std::string_view stable_image_name(std::string_view path) {
     return is_jit_file(name) ? "[jit]" : name;
 }
 
+std::string with_unit_mask(std::string_view event, u32 mask) {
+    return std::string(event) + " (unit mask " + std::to_string(mask) + ')';
+}
+
 std::string stable_event_name(std::string_view name) {
+    if (const auto words = split(name, ':'); words.size() == 3 && parse_number(words[1]))
+        if (const std::optional<u32> mask = parse_number<u32>(words[2]))
+            return with_unit_mask(words[0], *mask);
     const std::vector<std::string_view> parts = split(name, '/');
     if (parts.size() != 3)
         return std::string(name);
