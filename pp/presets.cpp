@@ -48,7 +48,6 @@ struct config_file {
 
 // A '#' starts a comment at the start of a line or after a blank, and a ';' at the start.
 std::string_view without_comment(std::string_view line) {
-    line = trim(line);
     if (line.starts_with('#') || line.starts_with(';'))
         return {};
     return trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
@@ -78,7 +77,10 @@ public:
         layer* section = &file.defaults;
         std::string_view rest = without_bom(text);
         for (size_t number = 1; !rest.empty(); ++number) {
-            const std::string_view line = without_comment(take_until(rest, '\n'));
+            const std::string_view whole = trim(take_until(rest, '\n'));
+            if (whole.find('\r') != std::string_view::npos)
+                fail("{}:{}: lines must end in LF or CRLF, not in CR alone", path, number);
+            const std::string_view line = without_comment(whole);
             if (line.starts_with('[') && line.ends_with(']'))
                 section = &file.presets[std::string(trim(line.substr(1, line.size() - 2)))];
             else if (!line.empty())

@@ -30,3 +30,4 @@ endif
 opsift_tests_SOURCES += testsuite/formats_test.cpp testsuite/presets_test.cpp testsuite/stacks_test.cpp
 EXTRA_DIST += testsuite/browser/page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
 EXTRA_DIST += testsuite/browser/test_comparison.py
+EXTRA_DIST += testsuite/browser/page.py testsuite/browser/time_page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py

@@ -71,6 +71,7 @@ TEST_F(presets, errors_name_the_place_and_the_cause) {
         {"config = c\n", "c:1: unknown key \"config\""},
         {"symbols = maybe\n", "c:1: symbols is true or false"},
         {"\nsymbols\n", "c:2: expected KEY = VALUE"},
+        {"# mine\r[top]\r", "c:1: lines must end in LF"},
         {"[top\n", "c:1: expected KEY = VALUE"},
         {"[top]\nthreshold = lots\n", "c:2: illegal threshold value: lots"},
         {"[top]\nformat = pdf\n", "c:2: unknown format: pdf"},

@@ -68,6 +68,8 @@ SCENARIOS = [
     Scenario("perf-flat", "perf-flat", "-l", SYMBOL_ROW, PERF_FLAT),
     Scenario("perf-stacks", "perf-stacks", "--format=folded --weight=samples", FOLDED_ROW,
              "-g folded,0,caller,count --sort comm", PERF_FOLDED_ROW),
+    Scenario("perf-inclusive", "perf-stacks", "--inclusive", SYMBOL_ROW, "--children " + PERF_FLAT,
+             rb" *[\d.]+% +[\d.]+% +(\d+) "),
     Scenario("perf-lines", "perf-lines", "-l -g", SYMBOL_ROW, "-g none --sort sym,srcline"),
     # perf finds a line for every address, -l -g only for every symbol: this one does as much as perf.
     Scenario("perf-details", "perf-lines", "-l -d -g", ADDRESS_ROW, "-g none --sort sym,srcline"),
