@@ -20,7 +20,7 @@ std::vector<program_segment> loaded_parts(const elf_file& file) {
 
 class elf_source : public symbol_source {
 public:
-    elf_source(const binaries& files, const binary& found, symbol_kind kind, std::optional<u64> origin,
+    elf_source(const binaries& files, const binary& found, symbol_set kind, std::optional<u64> origin,
                diagnostics& messages)
         : files_(files), binary_(found), file_(*found.elf), messages_(messages), origin_(origin),
           parts_(loaded_parts(file_)),
@@ -130,7 +130,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<symbol_source> make_elf_source(const binaries& files, const binary& found, symbol_kind kind,
+std::unique_ptr<symbol_source> make_elf_source(const binaries& files, const binary& found, symbol_set kind,
                                                std::optional<u64> origin, diagnostics& messages) {
     return std::make_unique<elf_source>(files, found, kind, origin, messages);
 }

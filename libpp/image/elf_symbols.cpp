@@ -55,10 +55,10 @@ const elf_section* code_section_at(const elf_file& file, u64 address) {
 } // namespace
 
 elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, const elf_file* mini_debug_file,
-                         symbol_kind kind)
+                         symbol_set kind)
     : binary_(binary), kind_(kind) {
     const std::vector<plt_entry> stubs =
-        kind == symbol_kind::data ? std::vector<plt_entry>() : find_plt_entries(binary);
+        kind == symbol_set::data ? std::vector<plt_entry>() : find_plt_entries(binary);
     size_t most = stubs.size();
     for (const elf_file* file : {&binary, debug_file})
         if (file)
@@ -75,10 +75,10 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
             read(*mini_debug_file, SHT_SYMTAB);
     }
     // With nothing but its stubs named, a stripped program would look as if it had symbols.
-    if (!found_.empty() || kind == symbol_kind::code_and_unwind_entries)
+    if (!found_.empty() || kind == symbol_set::code_and_unwind_entries)
         for (const plt_entry& stub : stubs)
             invent(stub.address, stub.size, stub.name);
-    if (kind == symbol_kind::code_and_unwind_entries)
+    if (kind == symbol_set::code_and_unwind_entries)
         add_unwind_entries();
     table_ = symbol_table(std::move(found_), is_better_alias);
 }
@@ -101,7 +101,7 @@ void elf_symbols::read(const elf_file& file, u32 table_type) {
             continue;
         if (file.is_relocatable())
             symbol.value += symbol.section->address;
-        if (kind_ == symbol_kind::data)
+        if (kind_ == symbol_set::data)
             add_data(symbol);
         else
             add_code(file, symbol, table_type == SHT_DYNSYM);

@@ -10,7 +10,7 @@ namespace opsift {
 class elf_symbol_table;
 struct elf_symbol;
 
-enum class symbol_kind {
+enum class symbol_set {
     code,
     code_and_unwind_entries, // with sub_ADDRESS for the functions that have no symbol
     data,                    // objects and functions, each within its size
@@ -21,7 +21,7 @@ class elf_symbols {
 public:
     // `debug_file` and `mini_debug_file` may be null.
     elf_symbols(const elf_file& binary, const elf_file* debug_file, const elf_file* mini_debug_file,
-                symbol_kind kind);
+                symbol_set kind);
 
     const symbol_table& table() const { return table_; }
 
@@ -43,7 +43,7 @@ private:
     bool follow_descriptor(const elf_file& file, elf_symbol& symbol);
 
     const elf_file& binary_;
-    symbol_kind kind_;
+    symbol_set kind_;
     std::vector<table_symbol> found_;
     u32 next_ordinal_ = 0;
     std::vector<file_symbol> files_;

@@ -48,10 +48,10 @@ struct image_library::state {
         const binary& found = files.of(wanted);
         if (!found.elf)
             return std::make_unique<table_source>();
-        symbol_kind kind =
-            search.settings().find_functions ? symbol_kind::code_and_unwind_entries : symbol_kind::code;
+        symbol_set kind =
+            search.settings().find_functions ? symbol_set::code_and_unwind_entries : symbol_set::code;
         if (wanted.offsets == addressing::data_address)
-            kind = symbol_kind::data;
+            kind = symbol_set::data;
         return make_elf_source(files, found, kind, origin_of(wanted.offsets, *found.elf), messages);
     }
 

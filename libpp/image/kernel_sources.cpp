@@ -61,13 +61,13 @@ std::unique_ptr<symbol_source> open_vmlinux(const binaries& files, const image& 
     const std::optional<u64> origin = found.elf ? find_symbol_address(*found.elf, anchor) : std::nullopt;
     if (!origin)
         return nullptr;
-    const symbol_kind kind =
-        wanted.offsets == addressing::data_address ? symbol_kind::data : symbol_kind::code;
+    const symbol_set kind = wanted.offsets == addressing::data_address ? symbol_set::data : symbol_set::code;
     return make_elf_source(files, found, kind, origin, messages);
 }
 
 // Null if there is none. The kernel loads code sections in their order, and only .text has symbols here.
-std::unique_ptr<symbol_source> open_module(const binaries& files, const image& wanted, diagnostics& messages) {
+std::unique_ptr<symbol_source> open_module(const binaries& files, const image& wanted,
+                                           diagnostics& messages) {
     const binary& found = files.module(wanted);
     if (!found.elf)
         return nullptr;
@@ -77,7 +77,7 @@ std::unique_ptr<symbol_source> open_module(const binaries& files, const image& w
     });
     if (first == sections.end() || first->name != ".text")
         return nullptr;
-    return make_elf_source(files, found, symbol_kind::code, first->address, messages);
+    return make_elf_source(files, found, symbol_set::code, first->address, messages);
 }
 
 } // namespace
@@ -162,7 +162,9 @@ std::unique_ptr<symbol_source> kernel_sources::make(const image& wanted) const {
     if (path)
         source = is_module ? make_module(wanted, *path) : make_kernel(wanted, *path);
     if (!source)
-        source = is_module ? open_module(files_, wanted, messages_) : open_vmlinux(files_, wanted, wanted.anchor.empty() ? "_text" : wanted.anchor, messages_);
+        source = is_module ? open_module(files_, wanted, messages_)
+                           : open_vmlinux(files_, wanted, wanted.anchor.empty() ? "_text" : wanted.anchor,
+                                          messages_);
     if (source)
         return source;
     explain_absence(wanted, path);

@@ -79,7 +79,7 @@ private:
                     __builtin_prefetch(&cells_[ends_[later]]);
             const slice& part = in_.samples.slices[member.index];
             const cell& entry = part.cells[at];
-            const place where = in_.names.place_of(in_.samples, part.key.image, entry.offset);
+            const shown_place where = in_.names.place_of(in_.samples, part.key.image, entry.offset);
             cells_[ends_[index]++] = {where.address, entry.value, member.of,
                                       where.given ? static_cast<u32>(entry.offset) : not_given};
         });

@@ -8,7 +8,7 @@
 namespace opsift {
 
 // Where a cell or a frame is, as reports show it.
-struct place {
+struct shown_place {
     u64 address = 0;
     const named_place* given = nullptr; // if the input named it
 };
@@ -27,7 +27,7 @@ struct naming {
         return std::span(of_cells).subspan(first_cells[index], first_cells[index + 1] - first_cells[index]);
     }
 
-    place place_of(const profile& samples, image_id where, u64 offset) const {
+    shown_place place_of(const profile& samples, image_id where, u64 offset) const {
         if (sources[where] == nullptr)
             return {samples.names[offset].address, &samples.names[offset]};
         // Without symbols the offset is shown as it is, only to match OProfile.

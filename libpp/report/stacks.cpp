@@ -80,7 +80,7 @@ private:
     stack_node node_of(const child& entry, node_id parent) const {
         if (!built_.has.places)
             return {parent, entry.symbol};
-        place where;
+        shown_place where;
         if (entry.member == is_frame) {
             const frame& caller = in_.samples.stacks[static_cast<stack_id>(entry.index)];
             where = in_.names.place_of(in_.samples, caller.image, offset_to_name(in_.samples, caller));
