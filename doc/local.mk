@@ -6,3 +6,4 @@ dist_pkgdata_DATA += doc/comparison.schema.json
 dist_doc_DATA += doc/formats.md doc/presets.md doc/stacks.md
 dist_doc_DATA += doc/comparing.md doc/fleets.md
 dist_doc_DATA += doc/formats.md doc/presets.md doc/report.png doc/stacks.md
+dist_doc_DATA += doc/tools.md

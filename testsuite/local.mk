@@ -13,6 +13,8 @@ opsift_tests_SOURCES += \
   testsuite/support/run.cpp testsuite/support/run.h \
   testsuite/support/scratch.cpp testsuite/support/scratch.h
 
+opsift_tests_SOURCES += testsuite/annotate_test.cpp testsuite/convert_test.cpp
+
 opsift_tests_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 opsift_tests_LDADD = $(LDADD) $(GTEST_LIBS)
 # Optimising the tests would take far longer than running them.

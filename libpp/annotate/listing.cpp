@@ -2,6 +2,7 @@
 
 #include "libpp/format/percent.h"
 #include "libpp/report/costs.h"
+#include "libutil++/strings.h"
 
 #include <algorithm>
 
@@ -104,18 +105,24 @@ void listing::add(cost_list costs, std::string_view text, std::string_view note,
 }
 
 u32 listing::add_plain(std::string_view& text, u32 last, u32 end) {
-    // Most lines of most listings go through this loop.
-    const size_t margin = samples_.classes.size() * (count_width + share_width + 2) - 1;
-    for (; !text.empty() && last + 1 < end; ++last) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-        if (context_) {
-            add({}, line, {}, last + 1);
-        } else {
-            out_.fill(margin);
-            out_ << ':' << line << '\n';
-        }
+    if (context_) {
+        while (!text.empty() && last + 1 < end)
+            add({}, take_until(text, '\n'), {}, ++last);
+        return last;
     }
+    // Most lines of most listings go through this loop. Copies of a constant size need no call.
+    constexpr std::string_view blank_column = "                ";
+    constexpr std::string_view last_blank_column = "               :";
+    const size_t columns = samples_.classes.size();
+    std::string_view rest = text;
+    for (; !rest.empty() && last + 1 < end; ++last) {
+        const size_t size = std::min(rest.find('\n'), rest.size());
+        for (size_t column = 1; column < columns; ++column)
+            out_ << blank_column;
+        out_ << last_blank_column << std::string_view(rest.data(), size) << '\n';
+        rest.remove_prefix(std::min(size + 1, rest.size()));
+    }
+    text = rest;
     return last;
 }
 

@@ -24,11 +24,7 @@ public:
     void run() {
         for_each_place(
             [](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
-        for (auto& [source, batch] : batches_) {
-            batch.lines.resize(batch.addresses.size());
-            source->find_lines(batch.addresses, batch.lines, in_.options.pool);
-            batch.addresses = {};
-        }
+        find_lines();
         for_each_place([](line_batch& batch, u64, source_line& line) { line = batch.lines[batch.next++]; });
 
         for (const symbol_id id : built_.symbols.ids())
@@ -37,13 +33,34 @@ public:
     }
 
 private:
+    // A binary with much of the work gets all the threads, and the others get one each.
+    void find_lines() {
+        const auto find = [](const symbol_source* source, line_batch& batch, workers pool) {
+            batch.lines.resize(batch.addresses.size());
+            source->find_lines(batch.addresses, batch.lines, pool);
+            batch.addresses = {};
+        };
+        const workers pool = in_.options.pool;
+        size_t total = 0;
+        for (const auto& [source, batch] : batches_)
+            total += batch.addresses.size();
+        std::vector<std::pair<const symbol_source*, line_batch*>> small;
+        for (auto& [source, batch] : batches_) {
+            if (batch.addresses.size() * 2 * pool.count < total)
+                small.emplace_back(source, &batch);
+            else
+                find(source, batch, pool);
+        }
+        parallel_for(pool, small.size(), [&](size_t at) { find(small[at].first, *small[at].second, {1}); });
+    }
+
     // Null if the symbol's lines do not come from a binary.
     line_batch* batch_of(const symbol& owner) {
         const symbol_source* source =
             owner.kind == symbol_kind::named ? owner.source : source_of_image_[owner.image];
         if (source != last_source_) {
             last_source_ = source;
-            last_batch_ = source && source->has_lines() ? &batches_[source] : nullptr;
+            last_batch_ = source ? &batches_[source] : nullptr;
         }
         return last_batch_;
     }
