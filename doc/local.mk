@@ -7,3 +7,4 @@ dist_doc_DATA += doc/formats.md doc/presets.md doc/stacks.md
 dist_doc_DATA += doc/comparing.md doc/fleets.md
 dist_doc_DATA += doc/formats.md doc/presets.md doc/report.png doc/stacks.md
 dist_doc_DATA += doc/tools.md
+dist_doc_DATA += doc/perf-data.md

@@ -196,6 +196,18 @@ TEST_F(perf_input, a_real_stack_is_unwound_by_eh_frame_or_debug_frame) {
         EXPECT_EQ(folded("--inline"), "real;(no symbols);main;wrapper;middle;leaf 1\n") << tables;
     }
 }
+
+TEST_F(perf_input, a_plt_entry_without_unwind_rules_has_its_caller) {
+    const test_program real(folder, "real", "int puts(const char*);\nint main(void) { puts(\"\"); }\n",
+                            "-no-pie -Wl,--no-ld-generated-unwind-info");
+    const u64 stub = std::stoull(output_of(folder, "objdump -d real | grep '<puts@plt>:'"), nullptr, 16);
+    data = perf_builder({{.fields = usual_fields | with_registers | with_stack, .register_mask = 3 << 7}});
+    data.map({.start = real.address_of("main") - real.offset_of("main"), .path = "/real"});
+    data.sample({.ip = stub,
+                 .registers = {0x7000, stub},
+                 .stack = byte_writer().put(real.address_of("main") + 1).str()});
+    EXPECT_EQ(folded(), "real;main;puts@plt 1\n");
+}
 #endif
 
 TEST_F(perf_input, advice_on_missing_names_goes_to_a_terminal_only) {

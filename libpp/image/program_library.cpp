@@ -10,6 +10,13 @@
 namespace opsift {
 namespace {
 
+// lld and mold describe no PLT entries, nor does any linker for arm64. Once bound, they only jump.
+unwind_rule stub_rule(processor machine) {
+    if (machine == processor::arm64)
+        return {.cfa_register = 31, .return_register = 30};
+    return {.cfa_register = 7, .cfa_offset = 8, .saved = {{16, -8}}, .return_register = 16};
+}
+
 class elf_program : public program {
 public:
     elf_program(const elf_file& file, image entry, image_library& images)
@@ -36,6 +43,8 @@ public:
             eh_frame_.emplace(file_, frame_section::eh_frame);
         if (std::optional<unwind_rule> rule = eh_frame_->rule_at(address))
             return rule;
+        if (is_in_plt(address))
+            return stub_rule(machine());
         if (!debug_frame_) {
             const elf_file* separate = has_debug_frame(file_) ? nullptr : images_.debug_file_of(image_);
             debug_frame_.emplace(separate ? *separate : file_, frame_section::debug_frame);
@@ -44,6 +53,12 @@ public:
     }
 
 private:
+    bool is_in_plt(u64 address) const {
+        return std::ranges::any_of(file_.sections(), [&](const elf_section& section) {
+            return address - section.address < section.size && section.name.starts_with(".plt");
+        });
+    }
+
     const elf_file& file_;
     image image_;
     image_library& images_;

@@ -44,7 +44,8 @@ inline void sample_decoder::count_sample(const record& entry, const record_block
     taken.time = word(field::time, event.time_at);
     taken.clock = {events_.is_timed() && taken.time != 0 ? taken.time : block.settled_before,
                    block.position_of(entry)};
-    taken.chain = taken.call_sites = {};
+    taken.chain = {};
+    taken.call_sites = {};
     taken.user = nullptr;
     if (event.has(fields_of_varying_size))
         count_with_tail(entry.body, taken, counter);
