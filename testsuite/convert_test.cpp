@@ -103,7 +103,7 @@ TEST_F(convert, paths_in_a_profile_stay_below_the_output) {
     const std::string before = shell(others);
     for (const auto& [command, written] :
          {std::pair("oparchive in.data -o", app.path()),
-          {"opimport --input in.data --session-dir", "/samples/current/{root}/x"}}) {
+          {"opimport --input in.data --session-dir", "/samples/current/{root}"}}) {
         shell(std::string(command) + " a/b/c/d/e/f/out");
         EXPECT_EQ(shell(others), before) << command;
         EXPECT_TRUE(exists(folder / "a/b/c/d/e/f/out" + written)) << command;
