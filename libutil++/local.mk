@@ -15,3 +15,4 @@ libutil___a_SOURCES += \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h
 opsift_tests_SOURCES += libutil++/utilities_test.cpp
+libutil___a_SOURCES += libutil++/unfinished.cpp libutil++/unfinished.h

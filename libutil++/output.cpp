@@ -32,13 +32,8 @@ output::output(const std::string& path) : name_(path), final_path_(real_path(pat
     if (is_there && (!S_ISREG(old.st_mode) || names_a_descriptor(path))) {
         owned_ = descriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     } else if (!is_there || ::access(path.c_str(), W_OK) == 0) {
-        const std::string_view folder(final_path_.data(), final_path_.size() - base_name(final_path_).size());
-        for (unsigned attempt = 0; attempt == 0 || (!owned_ && errno == EEXIST); ++attempt) {
-            temporary_path_ = fmt::format("{}.opsift-{}-{}.part", folder, ::getpid(), attempt);
-            owned_ =
-                descriptor(::open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-        }
-        if (owned_ && is_there)
+        temporary_.emplace([this] { return create_temporary(); });
+        if (is_there)
             ::fchmod(owned_.get(), old.st_mode & 0777);
     }
     if (!owned_)
@@ -46,9 +41,18 @@ output::output(const std::string& path) : name_(path), final_path_(real_path(pat
     fd_ = owned_.get();
 }
 
-output::~output() {
-    if (!temporary_path_.empty())
-        ::unlink(temporary_path_.c_str());
+std::string output::create_temporary() {
+    const std::string_view folder(final_path_.data(), final_path_.size() - base_name(final_path_).size());
+    for (unsigned attempt = 0;; ++attempt) {
+        std::string path = fmt::format("{}.opsift-{}-{}.part", folder, ::getpid(), attempt);
+        const int fd = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd >= 0) {
+            owned_ = descriptor(fd);
+            return path;
+        }
+        if (errno != EEXIST)
+            fail_errno(name_);
+    }
 }
 
 void output::write(std::string_view bytes) {
@@ -102,9 +106,12 @@ void output::commit() {
     flush();
     if (owned_ && ::close(owned_.release()) != 0)
         fail_errno(name_);
-    if (!temporary_path_.empty() && std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0)
-        fail_errno(name_);
-    temporary_path_.clear();
+    if (temporary_)
+        unfinished_path::finish([this] {
+            if (std::rename(temporary_->path().c_str(), final_path_.c_str()) != 0)
+                fail_errno(name_);
+        });
+    temporary_.reset();
 }
 
 bool output::is_terminal() const {

@@ -4,6 +4,7 @@
 #include "libutil++/file.h"
 #include "libutil++/parallel.h"
 #include "libutil++/text_buffer.h"
+#include "libutil++/unfinished.h"
 
 #include <functional>
 #include <string>
@@ -20,8 +21,6 @@ public:
     explicit output(const std::string& path);
     output(const output&) = delete;
     output& operator=(const output&) = delete;
-    // Without commit(), removes what was written.
-    ~output();
 
     void write(std::string_view bytes);
 
@@ -34,11 +33,12 @@ public:
     bool is_terminal() const;
 
 private:
+    std::string create_temporary();
     void flush();
 
     std::string name_;
     std::string final_path_;
-    std::string temporary_path_; // empty when writing in place
+    std::optional<unfinished_path> temporary_; // nothing when writing in place
     descriptor owned_;
     int fd_;
     text_buffer pending_;

@@ -107,6 +107,7 @@ read_request pipeline::request(bool wants_stacks) {
             // Folded stacks have no rows that a sample could belong to, so they keep every frame given.
             .wants_inlined = given_.has("inline") || given_.value("format") == "folded",
             .data_addresses = given_.has("data-addresses"),
+            .skips_damaged = given_.has("skip-damaged"),
             .time = time_window_of(given_),
             .pool = pool_,
             .messages = &messages_,

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 
 namespace opsift {
@@ -60,6 +61,8 @@ bool shows_notes() {
 int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
                 const program_body& body) {
     keep_freed_memory();
+    // A write past the limit on file size then fails like any other.
+    std::signal(SIGXFSZ, SIG_IGN);
     message_stream stream;
     const bool is_terminal = shows_notes();
     diagnostics messages(

@@ -55,6 +55,7 @@ option_group input_options() {
     static constexpr option options[] = {
         {"input", 0, "PATH", "a profile of any known format, or - for standard input; several add up", true},
         {"session-dir", 0, "DIR", "the OProfile session directory"},
+        {"skip-damaged", 0, nullptr, "leave out, and name, what cannot be read of a session"},
         {"root", 'R', "DIR", "look for binaries under DIR, not on this machine"},
         {"image-path", 'p', "DIRS", "also look for binaries anywhere below these"},
         {"jobs", 0, "N", "use N threads (default: the usable CPUs)"},

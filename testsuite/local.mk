@@ -33,3 +33,4 @@ opsift_tests_SOURCES += testsuite/formats_test.cpp testsuite/presets_test.cpp te
 EXTRA_DIST += testsuite/browser/page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
 EXTRA_DIST += testsuite/browser/test_comparison.py
 EXTRA_DIST += testsuite/browser/page.py testsuite/browser/time_page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
+opsift_tests_SOURCES += testsuite/faults_test.cpp

@@ -58,6 +58,26 @@ void move(const std::string& from, const std::string& to) {
         fail_errno(to);
 }
 
+std::string without_last_slashes(std::string path) {
+    while (path.size() > 1 && path.ends_with('/'))
+        path.pop_back();
+    return path;
+}
+
+// On the file system of the final folder, so that moving is renaming.
+std::string make_hidden_folder(const std::string& final_path) {
+    if (exists(final_path) && !is_directory(final_path))
+        fail("{}: not a directory", final_path);
+    std::string near = final_path;
+    while (!exists(near))
+        near =
+            near.find('/') == std::string::npos ? "." : near.substr(0, std::max<size_t>(near.rfind('/'), 1));
+    near += "/.opsift-XXXXXX";
+    if (::mkdtemp(near.data()) == nullptr)
+        fail_errno(final_path);
+    return near;
+}
+
 } // namespace
 
 void make_folders(const std::string& path) {
@@ -115,26 +135,10 @@ void copy_below(const std::string& folder, std::string_view relative, const std:
     copy.close();
 }
 
-staged_folder::staged_folder(const std::string& final_path) : final_(final_path) {
-    while (final_.size() > 1 && final_.ends_with('/'))
-        final_.pop_back();
-    if (exists(final_) && !is_directory(final_))
-        fail("{}: not a directory", final_);
-    // On the file system of the final folder, so that moving is renaming.
-    std::string near = final_;
-    while (!exists(near))
-        near =
-            near.find('/') == std::string::npos ? "." : near.substr(0, std::max<size_t>(near.rfind('/'), 1));
-    hidden_ = near + "/.opsift-XXXXXX";
-    if (::mkdtemp(hidden_.data()) == nullptr)
-        fail_errno(final_);
-    content_ = scratch_path("content");
+staged_folder::staged_folder(const std::string& final_path)
+    : final_(without_last_slashes(final_path)), hidden_([this] { return make_hidden_folder(final_); }),
+      content_(scratch_path("content")) {
     ::mkdir(content_.c_str(), 0777);
-}
-
-staged_folder::~staged_folder() {
-    boost::system::error_code ignored;
-    fs::remove_all(hidden_, ignored);
 }
 
 void staged_folder::protect(const std::string& input) {
@@ -145,12 +149,12 @@ void staged_folder::protect(const std::string& input) {
 void staged_folder::commit() {
     if (is_directory(final_)) {
         merge("", true);
-        merge("", false);
+        unfinished_path::finish([this] { merge("", false); });
         return;
     }
     if (const size_t slash = final_.rfind('/'); slash != std::string::npos && slash != 0)
         make_folders(final_.substr(0, slash));
-    move(content_, final_);
+    unfinished_path::finish([this] { move(content_, final_); });
 }
 
 void staged_folder::merge(const std::string& relative, bool is_trial) const {

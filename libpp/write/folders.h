@@ -1,6 +1,8 @@
 // Writing trees of files whose names come from a profile, and so cannot be trusted.
 #pragma once
 
+#include "libutil++/unfinished.h"
+
 #include <set>
 #include <string>
 #include <string_view>
@@ -33,15 +35,11 @@ void copy_below(const std::string& folder, std::string_view relative, const std:
 class staged_folder {
 public:
     explicit staged_folder(const std::string& final_path);
-    staged_folder(const staged_folder&) = delete;
-    staged_folder& operator=(const staged_folder&) = delete;
-    // Removes what was not committed.
-    ~staged_folder();
 
     // Where to write.
     const std::string& path() const { return content_; }
     // Where to put other things, which go with this object. It is on the same file system.
-    std::string scratch_path(std::string_view name) const { return hidden_ + "/" + std::string(name); }
+    std::string scratch_path(std::string_view name) const { return hidden_.path() + "/" + std::string(name); }
 
     // Names a file that commit() must not replace.
     void protect(const std::string& input);
@@ -54,7 +52,7 @@ private:
     void merge(const std::string& relative, bool is_trial) const;
 
     std::string final_;
-    std::string hidden_;
+    unfinished_path hidden_;
     std::string content_;
     std::set<std::pair<unsigned long long, unsigned long long>> inputs_; // devices and inodes
 };

@@ -13,8 +13,6 @@
 #include <boost/filesystem/directory.hpp>
 #include <fcntl.h>
 
-#include <atomic>
-
 namespace opsift {
 namespace {
 
@@ -26,6 +24,7 @@ struct sample_file {
     u32 period;
     bool is_wanted;
     recorded_header header;
+    std::string problem; // why it could not be read, if so
 };
 
 // A folder of sample files. Its images lack what only a file's header tells.
@@ -92,6 +91,7 @@ public:
                 folders.push_back(std::move(planned));
         load(folders);
         for (planned_folder& folder : folders) {
+            drop_damaged(folder);
             if (files_read)
                 list_files(folder, *files_read);
             add_slices(folder);
@@ -100,12 +100,31 @@ public:
     }
 
     profile finish(input source) && {
+        if (left_out_ != 0)
+            request_.messages->warn(fmt::format(
+                "warning: the totals lack the samples of {} damaged files or folders", left_out_));
         builder_.current().inputs.add(std::move(source));
         return std::move(builder_).finish();
     }
 
 private:
+    void leave_out(const std::string& problem) {
+        if (!request_.skips_damaged)
+            fail("{}\n--skip-damaged reports the rest of the session.", problem);
+        request_.messages->warn("warning: leaving out " + problem);
+        ++left_out_;
+    }
+
+    void drop_damaged(planned_folder& folder) {
+        for (const sample_file& file : folder.files)
+            if (!file.problem.empty())
+                leave_out(file.problem);
+        std::erase_if(folder.files, [](const sample_file& file) { return !file.problem.empty(); });
+    }
+
     planned_folder plan(const std::string& session, const listed_folder& listed) {
+        if (!listed.problem.empty())
+            leave_out(listed.problem);
         planned_folder folder{.path = session + "/" + listed.path};
         const std::optional<sample_folder> parsed = parse_sample_folder(listed.path);
         const auto skip = [&](const std::string& name) {
@@ -115,8 +134,9 @@ private:
         };
         for (const std::string& name : listed.others) {
             if (parsed && parse_sample_leaf(name))
-                fail("{}/{}: not a regular file", folder.path, name);
-            skip(name);
+                leave_out(fmt::format("{}/{}: not a regular file", folder.path, name));
+            else
+                skip(name);
         }
         const bool is_wanted = parsed && name_images(*parsed, session, folder);
 
@@ -175,9 +195,13 @@ private:
             if (!fd)
                 fail_errno(folder->path);
             for (sample_file& file : files)
-                if (file.is_wanted)
-                    file.header = readers[worker].read(fd.get(), folder->path, file.name, file.period,
-                                                       file.content.cells);
+                try {
+                    if (file.is_wanted)
+                        file.header = readers[worker].read(fd.get(), folder->path, file.name, file.period,
+                                                           file.content.cells);
+                } catch (const error& damage) {
+                    file.problem = damage.what();
+                }
             request_.messages->progress("Reading the session", task + 1, tasks.size());
         });
     }
@@ -242,6 +266,7 @@ private:
     const read_request& request_;
     profile_builder builder_;
     event_id last_event_ = no<event_id>;
+    size_t left_out_ = 0;
 };
 
 } // namespace

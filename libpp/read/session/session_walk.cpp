@@ -80,12 +80,18 @@ std::vector<listed_folder> walk_session(const std::string& session, workers pool
 
     std::vector<listed_folder> folders;
     for (size_t visited = 0; !level.empty();) {
-        parallel_for(pool, level.size(), [&](size_t index) { list(session, level[index], messages); });
+        parallel_for(pool, level.size(), [&](size_t index) {
+            try {
+                list(session, level[index], messages);
+            } catch (const error& problem) {
+                level[index].found.problem = problem.what();
+            }
+        });
         std::vector<visit> next;
         for (visit& at : level) {
             for (const std::string& name : at.subfolders)
                 next.push_back({.found = {.path = at.found.path + "/" + name}, .chain = at.chain});
-            if (!at.found.files.empty() || !at.found.others.empty())
+            if (!at.found.files.empty() || !at.found.others.empty() || !at.found.problem.empty())
                 folders.push_back(std::move(at.found));
             if (++visited + next.size() > most_folders)
                 fail("{}: more than the limit of {} folders", session, most_folders);
