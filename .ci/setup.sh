@@ -3,16 +3,22 @@
 
 # install_packages GROUP...: installs what is missing of those groups in .ci/packages.
 install_packages() {
+    local line wanted=()
+    while read -ra line; do
+        [[ " $* " != *" ${line[0]:-} "* ]] || wanted+=("${line[@]:1}")
+    done <.ci/packages
+    install_missing "${wanted[@]}"
+}
+
+# install_missing PACKAGE...
+install_missing() {
     # On other systems, configure names the package of whatever it misses.
     command -v apt-get >/dev/null || return 0
-    local group packages package missing=() as_root=()
-    while read -r group packages; do
-        [[ " $* " == *" $group "* ]] || continue
-        for package in $packages; do
-            [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
-                missing+=("$package")
-        done
-    done <.ci/packages
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
     ((${#missing[@]})) || return 0
 
     echo "Installing ${missing[*]}"
