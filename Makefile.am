@@ -18,9 +18,16 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = .ci/packages .ci/setup.sh check opsift.spec quickstart
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/postrm debian/preinst debian/rules debian/source
 dist_doc_DATA =
 dist_pkgdata_DATA =
+
+.DELETE_ON_ERROR:
+
+program_names = opreport opannotate oparchive opgprof opimport
+# For a recipe: the same after --program-prefix and its like.
+installed_names = $$(printf '%s\n' $(program_names) | sed '$(transform)')
 
 include libutil++/local.mk
 include libpp/model/local.mk
@@ -35,7 +42,13 @@ include libpp/annotate/local.mk
 include libpp/write/local.mk
 include pp/local.mk
 include pp/fleet/local.mk
+include pp/completion/local.mk
 include doc/local.mk
+include doc/man/local.mk
 include testsuite/local.mk
 include testsuite/bench/local.mk
 include testsuite/example/local.mk
+
+# Some folders are listed whole, and Python leaves its caches in them.
+dist-hook:
+	chmod -R u+w '$(distdir)' && find '$(distdir)' -name __pycache__ -prune -exec rm -r {} +

@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_CXXCPP
+AC_PROG_AWK
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
@@ -51,14 +52,19 @@ AS_IF([test "$have_libiberty" = yes],
 # Only the header is needed: the library is loaded when DEBUGINFOD_URLS is set, as it triples start-up time.
 AC_ARG_WITH([debuginfod],
   [AS_HELP_STRING([--without-debuginfod], [never download debug files])], [], [with_debuginfod=check])
+have_debuginfod=no
 AS_IF([test "$with_debuginfod" != no],
   [AC_CHECK_HEADER([elfutils/debuginfod.h],
      [AC_DEFINE([HAVE_DEBUGINFOD], [1], [Define to download debug files with libdebuginfod.])
+      have_debuginfod=yes
       AC_SEARCH_LIBS([dlopen], [dl])],
      [AS_IF([test "$with_debuginfod" = yes],
         [OPSIFT_MISSING([libdebuginfod], [libdebuginfod-dev], [elfutils-debuginfod-client-devel])])])])
 
 AC_CHECK_FUNCS([mallopt])
+
+OPSIFT_DIRECTORY([bashcompletiondir], [bash-completion/completions], [bash completion])
+OPSIFT_DIRECTORY([zshcompletiondir], [zsh/site-functions], [zsh completion])
 
 PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes],
   [have_gtest=no
@@ -70,3 +76,4 @@ AC_SUBST([DEPS_CFLAGS])
 AC_SUBST([DEPS_LIBS])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+AC_MSG_NOTICE([optional libraries: libiberty $have_libiberty, debuginfod $have_debuginfod])

@@ -1,4 +1,4 @@
-dnl Checks whose failure names the package to install.
+dnl Macros for configure.ac. A check that fails names the package to install.
 
 dnl OPSIFT_MISSING(WHAT, DEBIAN-PACKAGE, FEDORA-PACKAGE)
 AC_DEFUN([OPSIFT_MISSING],
@@ -23,6 +23,15 @@ dnl For a C++ library without a pkg-config file.
 AC_DEFUN([OPSIFT_LIBRARY],
   [OPSIFT_HEADER([$2], [$3], [$4])
    AC_CHECK_LIB([$1], [main], [DEPS_LIBS="$DEPS_LIBS -l$1"], [OPSIFT_MISSING([lib$1], [$3], [$4])])])
+
+dnl OPSIFT_DIRECTORY(VARIABLE, DEFAULT-BELOW-DATADIR, WHAT)
+dnl Adds --with-VARIABLE=DIR, for files whose place differs between distributions.
+AC_DEFUN([OPSIFT_DIRECTORY],
+  [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1=DIR], [install $3 in DIR @<:@DATADIR/$2@:>@])],
+     [AS_CASE([$withval], [yes|no], [AC_MSG_ERROR([--with-$1 needs a folder])])
+      $1=$withval],
+     [$1='${datadir}/$2'])
+   AC_SUBST([$1])])
 
 dnl OPSIFT_CXX20: makes $CXX compile C++20.
 AC_DEFUN([OPSIFT_CXX20],

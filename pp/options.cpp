@@ -20,6 +20,18 @@ constexpr option help_options[] = {
     {"version", 'v', nullptr, "show the version"},
 };
 
+#ifdef HAVE_LIBIBERTY
+constexpr const char* libiberty = "with libiberty: Rust names are demangled";
+#else
+constexpr const char* libiberty = "without libiberty: Rust names are not demangled";
+#endif
+
+#ifdef HAVE_DEBUGINFOD
+constexpr const char* debuginfod = "with debuginfod: debug files are downloaded if DEBUGINFOD_URLS is set";
+#else
+constexpr const char* debuginfod = "without debuginfod: debug files are never downloaded";
+#endif
+
 // popt hands back the position of each option that it meets in `known`, plus 1.
 struct popt_tables {
     std::vector<const option*> known;
@@ -55,7 +67,7 @@ bool print_help(const char* program, poptContext context, const arguments& given
     else if (given.has("usage"))
         poptPrintUsage(context, stdout, 0);
     else if (given.has("version"))
-        fmt::print("{}: {}\n", program, PACKAGE_STRING);
+        fmt::print("{}: {}\n{}\n{}\n", program, PACKAGE_STRING, libiberty, debuginfod);
     else
         return false;
     if (std::fflush(stdout) != 0)
@@ -92,7 +104,9 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
 
     given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
     const std::vector<std::string> words = with_implied_values(given.typed, tables.known);
-    std::vector<const char*> pointers{program};
+    // If we were installed under a prefix, the plain name is OProfile's.
+    const std::string invoked(argv.empty() ? program : base_name(argv.front()));
+    std::vector<const char*> pointers{invoked.c_str()};
     for (const std::string& word : words)
         pointers.push_back(word.c_str());
     const auto count = static_cast<int>(pointers.size());
@@ -112,7 +126,7 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
     }
     if (position != -1)
         fail("{}: {}\n{} --help lists the options.", poptBadOption(context.get(), POPT_BADOPTION_NOALIAS),
-             poptStrerror(position), program);
+             poptStrerror(position), invoked);
     while (const char* word = poptGetArg(context.get()))
         given.words.emplace_back(word);
     return !print_help(program, context.get(), given);

@@ -22,7 +22,7 @@ $(opsift_tests_OBJECTS): override CXXFLAGS += -O0 -U_FORTIFY_SOURCE
 
 if HAVE_GTEST
 check_PROGRAMS += opsift-tests
-check-local: opsift-tests
+check-local: opsift-tests check-manual
 	OPSIFT_SOURCE_DIR='$(abs_top_srcdir)' ./opsift-tests --gtest_brief=1
 else
 check-local:
@@ -34,3 +34,12 @@ EXTRA_DIST += testsuite/browser/page.py testsuite/browser/test_report.py testsui
 EXTRA_DIST += testsuite/browser/test_comparison.py
 EXTRA_DIST += testsuite/browser/page.py testsuite/browser/time_page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
 opsift_tests_SOURCES += testsuite/faults_test.cpp
+
+.PHONY: check-manual
+check-manual: all example/session-stamp
+	OPSIFT_BUILD_DIR='$(abs_builddir)' python3 -B -m unittest discover -s $(srcdir)/testsuite/manual
+
+installcheck-local: example/session-stamp
+	$(SHELL) $(srcdir)/testsuite/installcheck.sh example '$(DESTDIR)$(bindir)' '$(DESTDIR)$(man1dir)' '$(transform)'
+
+EXTRA_DIST += testsuite/browser/test_comparison.py testsuite/installcheck.sh testsuite/manual

@@ -61,8 +61,11 @@ std::optional<std::string> downloader::fetch(artifact kind, const std::string& b
         return std::nullopt;
     void* library = library_.get(load_library);
     if (!library) {
-        messages_.note(
-            "note: DEBUGINFOD_URLS is ignored: libdebuginfod is missing, or was when opsift was built.");
+#ifdef HAVE_DEBUGINFOD
+        messages_.note("note: DEBUGINFOD_URLS is ignored: libdebuginfod is not installed.");
+#else
+        messages_.warn("warning: DEBUGINFOD_URLS is ignored: opsift was built without debuginfod.");
+#endif
         return std::nullopt;
     }
     const std::scoped_lock lock(mutex_);

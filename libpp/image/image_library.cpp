@@ -1,5 +1,6 @@
 #include "libpp/image/image_library.h"
 
+#include "config.h"
 #include "libpp/image/demangle.h"
 #include "libpp/image/elf_source.h"
 #include "libpp/image/kernel_sources.h"
@@ -96,6 +97,10 @@ void image_library::prepare(std::span<const image* const> wanted, workers pool) 
 
 void image_library::demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
                              std::string& printed) const {
+#ifndef HAVE_LIBIBERTY
+    if (mode != demangling::none && (name.starts_with("_RN") || name.starts_with("_RIN")))
+        state_->messages.warn("warning: Rust names stay mangled: opsift was built without libiberty.");
+#endif
     opsift::demangle(name, mode, is_given, is_jit, printed);
 }
 
