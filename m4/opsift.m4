@@ -33,6 +33,12 @@ AC_DEFUN([OPSIFT_DIRECTORY],
      [$1='${datadir}/$2'])
    AC_SUBST([$1])])
 
+dnl OPSIFT_LARGEFILE: AC_SYS_LARGEFILE for every file, as few of them include config.h.
+AC_DEFUN([OPSIFT_LARGEFILE],
+  [AC_SYS_LARGEFILE
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return _FILE_OFFSET_BITS;]])],
+     [DEPS_CFLAGS="$DEPS_CFLAGS -D_FILE_OFFSET_BITS=64"])])
+
 dnl OPSIFT_CXX20: makes $CXX compile C++20.
 AC_DEFUN([OPSIFT_CXX20],
   [CXX="$CXX -std=c++20"

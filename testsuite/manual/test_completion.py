@@ -33,7 +33,7 @@ COMPLETED = {
     "opreport -m cpu,tg": "opreport -m cpu,tgid",
     "opreport -t perf": "opreport -t perf",
     "opreport --input=perf": "opreport --input=perf.data",
-    "opreport --session-dir perf": "opreport --session-dir perf",
+    "opreport --session-dir ol": "opreport --session-dir old",
     "opreport -l two": r"opreport -l two\ words",
     "opreport lib-": "opreport lib-image:",
     "opreport archive:ol": "opreport archive:old",
@@ -44,6 +44,7 @@ COMPLETED = {
 
 class Bash(unittest.TestCase):
     shell = "bash"
+    maxDiff = None
 
     def setUp(self) -> None:
         folder = tempfile.mkdtemp()
