@@ -1,7 +1,6 @@
-"""Runs the commands whose output README.md and doc/*.md show. doc/packaging.md has the convention."""
+"""Runs the commands whose output README.md and doc/*.md show. doc/architecture.md has the convention."""
 
 import re
-import shutil
 import tempfile
 import textwrap
 import unittest
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from programs import BUILD, TOP, run
+from recordings import write_recordings
 
 BLOCK = re.compile(r"^ *```.*\n((?:.*\n)*?) *```$|(?<=\n\n)((?: {4}.*\n|\n)+)", re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -39,31 +39,25 @@ def matches(shown: str, output: str) -> bool:
 
 class Examples(unittest.TestCase):
     def test_print_what_is_shown(self) -> None:
-        pages = {page: list(examples_in(page.read_text("utf-8"))) for page in [*TOP.glob("*.md"), *TOP.glob("doc/*.md")]}
-        self.assertTrue(any(pages.values()))
+        pages = {page: examples for page in [TOP / "README.md", *TOP.glob("doc/*.md")]
+                 if (examples := list(examples_in(page.read_text("utf-8"))))}
+        self.assertIn(TOP / "README.md", pages)
         for page, examples in pages.items():
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
                 Path(folder, "build").symlink_to(BUILD)
                 for name in ("doc", "testsuite"):
                     Path(folder, name).symlink_to(TOP / name)
+                write_recordings(Path(folder))
                 self.check_page(examples, Path(folder))
 
     def check_page(self, examples: list[Example], folder: Path) -> None:
-        status = 0
         for command, shown in examples:
-            if (file := re.fullmatch(r"cat ([\w.-]+)", command)) and not (folder / file[1]).exists():
-                (folder / file[1]).write_text(tidy(shown), "utf-8")
-            if command.startswith("perf record") and not self.can_record(folder):
-                self.skipTest("the rest of the page needs perf record")
-            if command != "echo $?":
-                self.assertEqual(status, 0, f"the command before `{command}` failed")
-            result = run(["bash", "-c", f"(exit {status}); {command}"], folder)
+            if file := re.fullmatch(r"cat ([\w.-]+)", command):
+                if not (folder / file[1]).exists():
+                    (folder / file[1]).write_text(tidy(shown), "utf-8")
+            result = run(["bash", "-o", "pipefail", "-c", command], folder)
             self.assertTrue(matches(shown, result.stdout), f"\n$ {command}\n{result.stdout}but the page has\n{shown}")
-            status = result.returncode
-        self.assertEqual(status, 0, "the last command failed")
-
-    def can_record(self, folder: Path) -> bool:
-        return bool(shutil.which("perf")) and run(["perf", "record", "-o", "/dev/null", "true"], folder).returncode == 0
+            self.assertEqual(result.returncode, 3 if "Gate failed" in shown else 0, command)
 
     def test_notice_a_difference(self) -> None:
         self.assertEqual(list(examples_in("Text\n\n    $ a\n    1\n\n    $ b\n\n```sh\n$ c\n2\n```\n\n    d\n")),
