@@ -18,9 +18,9 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci/packages .ci/setup.sh COPYING check opsift.spec quickstart
+EXTRA_DIST = .ci/packages .ci/setup.sh opsift.spec quickstart
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/postrm debian/preinst debian/rules debian/source
-dist_doc_DATA =
+nobase_dist_doc_DATA =
 dist_pkgdata_DATA =
 
 .DELETE_ON_ERROR:
@@ -49,6 +49,7 @@ include testsuite/local.mk
 include testsuite/bench/local.mk
 include testsuite/example/local.mk
 
-# Some folders are listed whole, and Python leaves its caches in them.
+# In EXTRA_DIST, the script `check` would be taken for the target. Python leaves caches in folders that are listed whole.
 dist-hook:
+	cp -p $(srcdir)/check '$(distdir)'
 	chmod -R u+w '$(distdir)' && find '$(distdir)' -name __pycache__ -prune -exec rm -r {} +

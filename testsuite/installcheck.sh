@@ -36,6 +36,6 @@ expect '^gmon' gmon.out
 
 installed oparchive -o archive --input "$example/oprofile_data"
 installed opimport --input archive --session-dir imported
-installed opreport -l --input imported
+installed opreport -l --merge all --input imported
 name="the way through an archive and an import"
 expect "$hottest .*is_prime" out

@@ -89,6 +89,10 @@ profile named_builder::finish(input facts) && {
         counted.period_varies = tallies_[id].varies;
         if (tallies_[id].total.is_zero())
             continue;
+        // As in perf.data, unless the text left the periods out.
+        if (counted.unit.empty() && tallies_[id].total.period > tallies_[id].total.samples &&
+            (counted.name.starts_with("cpu-clock") || counted.name.starts_with("task-clock")))
+            counted.unit = "nanoseconds";
         const auto known = std::ranges::find(described, counted.name, &event_facts::name);
         facts.events.push_back(known == described.end() ? event_facts{counted.name} : *known);
         facts.events.back().samples = tallies_[id].total.samples;

@@ -58,8 +58,9 @@ class Bash(unittest.TestCase):
                                  env={"PATH": f"{BUILD}:{os.environ['PATH']}", "HOME": folder, "TERM": "xterm"},
                                  stdin=far_end, stdout=far_end, stderr=far_end)
         os.close(far_end)
-        for cleanup in (shell.wait, shell.kill, lambda: os.close(self.terminal)):
-            self.addCleanup(cleanup)
+        self.addCleanup(os.close, self.terminal)
+        self.addCleanup(shell.wait)
+        self.addCleanup(shell.kill)
         # The prompt shows once, when the line editor is ready for keys.
         self.press(f"{setup}; PS1='<''<ready>''>'\n")
         self.press("PS1=; echo '<''<set>''>'\n")
