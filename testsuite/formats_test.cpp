@@ -2,6 +2,7 @@
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {
@@ -68,9 +69,9 @@ TEST_F(formats, json_follows_its_schema_and_has_the_rows_of_csv) {
          {"--input p", "--input p --inclusive -dg --separate=tid,cpu,comm --label a=b", "-lg",
           "-l --merge=unitmask", "-l '{' input:p '}' '{' input:p '}'"})
         // Debian's jsonschema is for its own Python, which need not be the first on PATH.
-        shell("opreport --format=csv -o r.csv " + options + " && opreport --format=json -o r.json " +
-              options + " && PATH=/usr/bin:$PATH python3 check.py '" + source_dir() +
-              "/doc/report.schema.json'");
+        shell(fmt::format("opreport --format=csv -o r.csv {0} && opreport --format=json -o r.json {0} && "
+                          "PATH=/usr/bin:$PATH python3 check.py '{1}/doc/report.schema.json'",
+                          options, source_dir()));
 }
 
 TEST_F(formats, json_has_totals_and_arcs) {
@@ -133,8 +134,8 @@ TEST_F(formats, pprof_keeps_symbols_of_one_name_apart_and_their_mangled_names) {
     const std::string rows = " -l --format=csv | cut -d, -f10,11,14";
     EXPECT_EQ(shell("opreport -l | grep -c twin"), "2\n");
     for (const std::string mode : {"none", "normal"})
-        EXPECT_EQ(shell("opreport p.gz --demangle=" + mode + rows),
-                  shell("opreport --demangle=" + mode + rows));
+        EXPECT_EQ(shell(fmt::format("opreport p.gz --demangle={}{}", mode, rows)),
+                  shell(fmt::format("opreport --demangle={}{}", mode, rows)));
 }
 
 TEST_F(formats, options_that_a_format_cannot_use_draw_a_warning_if_typed) {
@@ -153,8 +154,8 @@ TEST_F(formats, large_outputs_are_the_same_for_any_number_of_threads) {
     folder.write("p", stacks);
     for (const std::string options :
          {"--format=pprof", "--format=callgrind", "--format=json -c", "--format=html"})
-        shell("cmp <(opreport --input p --jobs 1 " + options + ") <(opreport --input p --jobs 5 " + options +
-              ")");
+        shell(fmt::format("cmp <(opreport --input p --jobs 1 {0}) <(opreport --input p --jobs 5 {0})",
+                          options));
     EXPECT_EQ(shell("opreport --input p --format=pprof | opreport --input - --format=folded"),
               shell("LC_ALL=C sort p"));
 }
