@@ -89,9 +89,32 @@ void find_arm64_stubs(const elf_file& file, const elf_section& section, stubs_by
     }
 }
 
-// On ARM, RISC-V, s390 and LoongArch, equal stubs follow a header in the order of their relocations.
+// A stub is `add ip, pc, N`, one or two `add ip, ip, N` and `ldr pc, [ip, N]!`. GNU ld puts a `bx pc` before
+// those that Thumb code jumps to.
+void find_arm_stubs(const elf_file& file, const elf_section& section, stubs_by_slot& stubs) {
+    const std::string_view code = file.bytes(section);
+    const std::endian order = (file.flags() & EF_ARM_BE8) != 0 ? std::endian::little : file.order();
+    std::optional<size_t> start;
+    u32 slot = 0;
+    for (size_t at = 0; at + 4 <= code.size(); at += 4) {
+        const auto instruction = load<u32>(code.data() + at, order);
+        const u32 added = std::rotr(instruction & 0xff, static_cast<int>(instruction >> 7 & 0x1e));
+        if (instruction >> 12 == 0xe28fc) {
+            start = at >= 4 && load<u16>(code.data() + at - 4, order) == 0x4778 ? at - 4 : at;
+            slot = static_cast<u32>(section.address + at + 8) + added;
+        } else if (instruction >> 12 == 0xe28cc) {
+            slot += added;
+        } else {
+            if (start && instruction >> 12 == 0xe5bcf)
+                stubs.insert({slot + (instruction & 0xfff), {section.address + *start, at + 4 - *start}});
+            start.reset();
+        }
+    }
+}
+
+// On RISC-V, s390 and LoongArch, equal stubs follow a header in the order of their relocations.
 void find_ordered_stubs(const elf_file& file, const elf_section& section, stubs_by_slot& stubs) {
-    constexpr std::pair<u64, u64> header_and_stub_sizes[] = {{32, 16}, {32, 32}, {20, 12}, {20, 16}};
+    constexpr std::pair<u64, u64> header_and_stub_sizes[] = {{32, 16}, {32, 32}};
     const elf_relocation_table slots = jump_slots(file);
     for (const auto& [header, size] : header_and_stub_sizes)
         if (section.size == header + size * slots.size()) {
@@ -145,6 +168,8 @@ stubs_by_slot find_stubs(const elf_file& file) {
             find_x86_stubs(file, *section, stubs);
         else if (file.machine() == EM_AARCH64)
             find_arm64_stubs(file, *section, stubs);
+        else if (file.machine() == EM_ARM)
+            find_arm_stubs(file, *section, stubs);
         else if (name == ".plt")
             find_ordered_stubs(file, *section, stubs);
     }
