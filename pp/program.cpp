@@ -1,5 +1,7 @@
 #include "pp/program.h"
 
+#include "libutil++/file.h"
+#include "libutil++/strings.h"
 #include "pp/memory.h"
 
 #include <fmt/core.h>
@@ -52,6 +54,31 @@ private:
     bool has_bar_ = false;
 };
 
+// Binaries are mapped, so one that is overwritten in place while we run raises SIGBUS. The fault comes from
+// a plain read of its bytes, never from inside the allocator, so this may allocate.
+void report_shrunk_file(int number, siginfo_t* fault, void* /*context*/) {
+    const auto address = reinterpret_cast<std::uintptr_t>(fault->si_addr);
+    const std::string mappings = try_read_file("/proc/self/maps").value_or("");
+    for (std::string_view line : split(mappings, '\n')) {
+        const u64 begin = parse_number(take_until(line, '-'), 16).value_or(0);
+        const u64 end = parse_number(take_until(line, ' '), 16).value_or(0);
+        if (const size_t path = line.find('/'); address >= begin && address < end && path != line.npos) {
+            fmt::print(stderr, "error: {} was cut short or lost while it was being read\n",
+                       line.substr(path));
+            ::_exit(1);
+        }
+    }
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+}
+
+void watch_mapped_files() {
+    struct sigaction action{};
+    action.sa_sigaction = report_shrunk_file;
+    action.sa_flags = SA_SIGINFO;
+    ::sigaction(SIGBUS, &action, nullptr);
+}
+
 } // namespace
 
 bool shows_notes() {
@@ -63,6 +90,7 @@ int run_program(const char* name, std::span<const option_group> groups, std::spa
     keep_freed_memory();
     // A write past the limit on file size then fails like any other.
     std::signal(SIGXFSZ, SIG_IGN);
+    watch_mapped_files();
     message_stream stream;
     const bool is_terminal = shows_notes();
     diagnostics messages(

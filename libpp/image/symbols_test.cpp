@@ -29,7 +29,9 @@ TEST(symbol_table, agrees_with_a_plain_search) {
         std::map<u64, table_symbol> distinct;
         std::vector<table_symbol> symbols;
         for (u32 count = random() % 100; count > 0; --count) {
-            const table_symbol symbol{any_address(), "", static_cast<u32>(random() % 200), count, symbol_binding::global, random() % 2 == 0};
+            const table_symbol symbol{
+                any_address(),    "", static_cast<u32>(random() % 200), count, symbol_binding::global,
+                random() % 2 == 0};
             symbols.push_back(distinct.emplace(symbol.address, symbol).first->second);
         }
         const symbol_table table(symbols, [](const table_symbol&, const table_symbol&) { return false; });
@@ -53,10 +55,11 @@ protected:
         return join(names, " ");
     }
 
-    static constexpr const char* with_static = "static int hidden(void) { return 1; }\n"
-                                               "int shown(void) { return hidden(); }\n"
-                                               "static int last(void) { return shown(); }\n"
-                                               "int table[8] = {1}; int zeros[4]; int (*keep)(void) = last;\n";
+    static constexpr const char* with_static =
+        "static int hidden(void) { return 1; }\n"
+        "int shown(void) { return hidden(); }\n"
+        "static int last(void) { return shown(); }\n"
+        "int table[8] = {1}; int zeros[4]; int (*keep)(void) = last;\n";
 };
 
 TEST_F(elf_names, one_alias_is_kept_and_markers_are_not) {
@@ -83,21 +86,26 @@ TEST_F(elf_names, one_alias_is_kept_and_markers_are_not) {
 }
 
 TEST_F(elf_names, stripped_code_has_what_is_left) {
-    const test_program library(folder, "lib.so", with_static, "-shared -fPIC -nostdlib -fasynchronous-unwind-tables");
+    const test_program library(folder, "lib.so", with_static,
+                               "-shared -fPIC -nostdlib -fasynchronous-unwind-tables");
     const auto names = [&] {
         const symbol_source& source = open(image{.name = library.path()});
         return fmt::format("{} {} {}", name_at(source, library.offset_of("hidden") + 1),
-                           name_at(source, library.offset_of("shown") + 1), name_at(source, library.offset_of("last") + 1));
+                           name_at(source, library.offset_of("shown") + 1),
+                           name_at(source, library.offset_of("last") + 1));
     };
     EXPECT_EQ(names(), "hidden shown last");
-    sh("objcopy --only-keep-debug lib.so lib.debug && cp lib.so full && objcopy -xg --add-gnu-debuglink=lib.debug lib.so");
+    sh("objcopy --only-keep-debug lib.so lib.debug && cp lib.so full && objcopy -xg "
+       "--add-gnu-debuglink=lib.debug lib.so");
     EXPECT_EQ(names(), "hidden shown last");
     sh("objcopy -S full lib.so");
     EXPECT_EQ(names(), "? shown ?");
     search.find_functions = true;
-    EXPECT_EQ(names(), fmt::format("sub_{:x} shown sub_{:x}", library.address_of("hidden"), library.address_of("last")));
+    EXPECT_EQ(names(), fmt::format("sub_{:x} shown sub_{:x}", library.address_of("hidden"),
+                                   library.address_of("last")));
     search.find_functions = false;
-    sh("objcopy -S -K hidden -K last lib.debug mini && xz mini && objcopy --add-section .gnu_debugdata=mini.xz lib.so");
+    sh("objcopy -S -K hidden -K last lib.debug mini && xz mini && objcopy --add-section "
+       ".gnu_debugdata=mini.xz lib.so");
     EXPECT_EQ(names(), "hidden shown last");
     sh("truncate -s 99 mini.xz && objcopy --update-section .gnu_debugdata=mini.xz lib.so");
     EXPECT_EQ(names(), "? shown ?");
@@ -105,7 +113,8 @@ TEST_F(elf_names, stripped_code_has_what_is_left) {
 }
 
 TEST_F(elf_names, stubs_alone_are_no_symbols) {
-    const test_program program(folder, "demo", "int puts(const char*);\nint main(void) { puts(\"\"); }\n", "-s");
+    const test_program program(folder, "demo", "int puts(const char*);\nint main(void) { puts(\"\"); }\n",
+                               "-s");
     EXPECT_EQ(all_names(open("demo")), "");
 }
 
@@ -121,12 +130,14 @@ TEST_F(elf_names, stubs_are_where_a_disassembler_sees_them) {
     if (!has_tools("clang ld.lld llvm-objdump"))
         GTEST_SKIP() << "needs clang, ld.lld and llvm-objdump";
     folder.write("calls.c", "int one(void), two(void);\nint both(void) { return one() + two(); }\n");
-    for (const char* flags : {"--target=x86_64-linux-gnu", "--target=i386-linux-gnu", "--target=aarch64-linux-gnu",
-                              "--target=aarch64-linux-gnu -mbranch-protection=bti",
-                              "--target=x86_64-linux-gnu -fcf-protection"}) {
+    for (const char* flags :
+         {"--target=x86_64-linux-gnu", "--target=i386-linux-gnu", "--target=aarch64-linux-gnu",
+          "--target=aarch64-linux-gnu -mbranch-protection=bti",
+          "--target=x86_64-linux-gnu -fcf-protection"}) {
         sh(fmt::format("clang {} -fuse-ld=lld -fPIC -shared -nostdlib calls.c -o lib.so", flags));
         // The targets of the two calls.
-        const std::string targets = sh(R"(llvm-objdump -dj .text lib.so | sed -En 's/.*\t(call.?|bl)\t0x([0-9a-f]+) <[^b].*/\2/p')");
+        const std::string targets =
+            sh(R"(llvm-objdump -dj .text lib.so | sed -En 's/.*\t(call.?|bl)\t0x([0-9a-f]+) <[^b].*/\2/p')");
         const symbol_source& source = open("lib.so");
         std::string names;
         for (const std::string_view target : split(targets, '\n'))
@@ -134,25 +145,32 @@ TEST_F(elf_names, stubs_are_where_a_disassembler_sees_them) {
         EXPECT_EQ(names, "one@plt two@plt ") << flags;
     }
     for (const char* machine : {"armv7", "riscv64"}) {
-        sh(fmt::format("clang --target={}-linux-gnu -mno-relax -w -fuse-ld=lld -fPIC -shared -nostdlib calls.c -o lib.so", machine));
+        sh(fmt::format("clang --target={}-linux-gnu -mno-relax -w -fuse-ld=lld -fPIC -shared -nostdlib "
+                       "calls.c -o lib.so",
+                       machine));
         EXPECT_EQ(all_names(open("lib.so")), "both one@plt two@plt") << machine;
     }
 }
 
 TEST_F(elf_names, call_frames_come_from_either_section) {
-    for (const char* commands : {"gcc -fasynchronous-unwind-tables $flags", "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables $flags",
-                                 "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables $flags && objcopy --only-keep-debug "
-                                 "--compress-debug-sections lib.so lib.debug && objcopy -g --add-gnu-debuglink=lib.debug lib.so"}) {
+    for (const char* commands :
+         {"gcc -fasynchronous-unwind-tables $flags",
+          "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables $flags",
+          "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables $flags && objcopy --only-keep-debug "
+          "--compress-debug-sections lib.so lib.debug && objcopy -g --add-gnu-debuglink=lib.debug lib.so"}) {
         sh(std::string("flags='-g -O2 -fPIC -shared -nostdlib -Wl,-N a.c -o lib.so'; ") + commands);
         program_library programs(fresh_library());
         const program* found = programs.program_of({.name = folder / "lib.so"});
         ASSERT_NE(found, nullptr);
         const program_segment& code = found->segments()[0];
-        const auto rule_at = [&](const char* symbol) { return found->rule_at(address_in("lib.so", symbol) - code.address + code.offset).value(); };
+        const auto rule_at = [&](const char* symbol) {
+            return found->rule_at(address_in("lib.so", symbol) - code.address + code.offset).value();
+        };
         // By `mark` the function has a frame, and has saved its return address.
         const unwind_rule inside = rule_at("mark");
         EXPECT_GT(inside.cfa_offset, rule_at("outer").cfa_offset) << commands;
-        EXPECT_THAT(inside.saved, ::testing::Contains(::testing::Field(&unwind_rule::saved_register::number, inside.return_register)));
+        EXPECT_THAT(inside.saved, ::testing::Contains(::testing::Field(&unwind_rule::saved_register::number,
+                                                                       inside.return_register)));
         EXPECT_FALSE(found->rule_at(0));
     }
 }
@@ -164,7 +182,8 @@ TEST_F(elf_names, our_vdso_names_only_its_own_build) {
                            "int main(void) { ElfW(Ehdr)* h = (void*)getauxval(AT_SYSINFO_EHDR);\n"
                            "    fwrite(h, 1, h->e_shoff + h->e_shnum * h->e_shentsize, stdout); }\n");
     sh("cc copy.c -o copy && ./copy >vdso");
-    EXPECT_THAT(all_names(open({.name = "[vdso]", .build_id = build_id_of("vdso")})), HasSubstr("clock_gettime"));
+    EXPECT_THAT(all_names(open({.name = "[vdso]", .build_id = build_id_of("vdso")})),
+                HasSubstr("clock_gettime"));
     EXPECT_EQ(all_names(open({.name = "[vdso]", .build_id = "0123456789"})), "");
     EXPECT_EQ(messages(), "");
 }
@@ -189,7 +208,8 @@ protected:
 
 TEST_F(kernel_names, come_from_kallsyms_however_its_lines_end) {
     folder.write("list", list);
-    for (const char* command : {"cat list", "sed 's/$/\\r/' list", "sed G list", "head -c -1 list", "sed '1d; 2s/^/\\xef\\xbb\\xbf/' list"}) {
+    for (const char* command : {"cat list", "sed 's/$/\\r/' list", "sed G list", "head -c -1 list",
+                                "sed '1d; 2s/^/\\xef\\xbb\\xbf/' list"}) {
         sh(fmt::format("mkdir -p root/proc && {} >root/proc/kallsyms", command));
         EXPECT_EQ(all_names(open(kernel)), "startup schedule") << command;
         EXPECT_EQ(all_names(open(module)), "early late") << command;
@@ -223,8 +243,10 @@ TEST_F(kernel_names, are_not_taken_from_a_hidden_list_or_another_kernel) {
 }
 
 TEST_F(kernel_names, get_lines_from_a_vmlinux_or_module_of_their_build) {
-    sh("mkdir -p root/lib root/extra && gcc -g -O2 -fPIC -c first.c a.c && ld -r --build-id first.o a.o -o mod && "
-       "xz <mod >root/lib/my-mod.ko.xz && ld -shared --build-id --defsym _text=first first.o a.o -o root/extra/vmlinux");
+    sh("mkdir -p root/lib root/extra && gcc -g -O2 -fPIC -c first.c a.c && ld -r --build-id first.o a.o -o "
+       "mod && "
+       "xz <mod >root/lib/my-mod.ko.xz && ld -shared --build-id --defsym _text=first first.o a.o -o "
+       "root/extra/vmlinux");
     search.image_paths = {"/extra"};
     kernel.build_id = build_id_of("root/extra/vmlinux");
     module.build_id = build_id_of("mod");
@@ -240,21 +262,43 @@ TEST_F(kernel_names, get_lines_from_a_vmlinux_or_module_of_their_build) {
 
 TEST_F(kernel_names, a_session_finds_a_module_by_its_name_in_the_kernel) {
     search.image_paths = {"/lib"};
-    for (const char* packing : {"cat >root/lib/my-mod.ko", "gzip >root/lib/my-mod.ko.gz", "xz >root/lib/my-mod.ko.xz", "zstd >root/lib/my-mod.ko.zst"}) {
+    for (const char* packing : {"cat >root/lib/my-mod.ko", "gzip >root/lib/my-mod.ko.gz",
+                                "xz >root/lib/my-mod.ko.xz", "zstd >root/lib/my-mod.ko.zst"}) {
         sh(fmt::format("rm -rf root && mkdir -p root/lib && cc -c first.c -O2 && <first.o {}", packing));
-        EXPECT_EQ(name_at(open({.name = "/my_mod", .offsets = addressing::text_offset}), 0), "first") << packing;
+        EXPECT_EQ(name_at(open({.name = "/my_mod", .offsets = addressing::text_offset}), 0), "first")
+            << packing;
     }
     sh("cp first.o root/lib/my_mod.ko");
     EXPECT_EQ(all_names(open({.name = "/my_mod", .offsets = addressing::text_offset})), "");
     EXPECT_THAT(messages(), HasSubstr("matches more than one file"));
 }
 
+TEST_F(elf_names, a_binary_that_shrinks_during_a_report_is_named) {
+    // The report is far longer than a pipe's and our own buffers, so most names are read after the cut.
+    constexpr u64 count = 40000;
+    std::string source = ".text\n";
+    test_samples samples{.app = folder / "many.o", .is_kernel = true};
+    for (u64 index = 0; index < count; ++index) {
+        source += fmt::format("f{:0200}: .byte 0\n", index);
+        samples.entries.push_back({index, 1});
+    }
+    folder.write("many.s", source);
+    sh("as many.s -o many.o");
+    session_builder(folder).add(samples);
+    const outcome result = run(folder, "opreport -l --jobs 1 | { read -r; : >many.o; cat >/dev/null; }");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("many.o was cut short"));
+}
+
 // Cut short or with bytes changed. What is read may be wrong, but every message names the file.
 TEST_F(elf_names, damage_is_survived) {
     std::mt19937_64 random(2); // NOLINT(cert-msc32-c,cert-msc51-cpp)
     search.find_functions = true;
-    for (const auto& [flags, victim] : {std::pair("-shared", "lib.so"), {"-shared -gdwarf-4", "lib.so"}, {"-shared -gz", "lib.so"},
-                                        {"-r", "lib.so"}, {"-shared -gsplit-dwarf", "a.dwo"}}) {
+    for (const auto& [flags, victim] : {std::pair("-shared", "lib.so"),
+                                        {"-shared -gdwarf-4", "lib.so"},
+                                        {"-shared -gz", "lib.so"},
+                                        {"-r", "lib.so"},
+                                        {"-shared -gsplit-dwarf", "a.dwo"}}) {
         sh(fmt::format("f='-g -O2 -fPIC -nostdlib -Wl,-N {}'; gcc $f -c a.c && gcc $f a.o -o lib.so", flags));
         const u64 mark = address_in("lib.so", "mark");
         const std::string whole = read_file(folder / victim);
