@@ -114,8 +114,8 @@ TEST_F(debug_information, agrees_with_addr2line_at_every_address_of_optimised_co
             addresses += fmt::format("{:#x}\n", address);
             ours += line_at(source, address) + '\n';
             for (const auto& calls : source.find_inlined({&address, 1}, {1}))
-                for (auto call = calls.rbegin(); call != calls.rend(); ++call)
-                    ours += spelt(call->call_site) + '\n';
+                for (size_t at = calls.size(); at-- > 0;)
+                    ours += spelt(calls[at].call_site) + '\n';
         }
     }
     folder.write("addresses", addresses);
