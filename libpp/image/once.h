@@ -12,7 +12,7 @@ template <class Value>
 class once {
 public:
     template <class Make>
-    const Value& get(Make make) const {
+    const Value& get(const Make& make) const {
         const std::scoped_lock lock(mutex_);
         if (!value_)
             value_.emplace(make());
@@ -34,7 +34,7 @@ template <class Key, class Value>
 class once_map {
 public:
     template <class Make>
-    const Value& get(const Key& key, Make make) const {
+    const Value& get(const Key& key, const Make& make) const {
         std::unique_lock lock(mutex_);
         const once<Value>& entry = entries_[key];
         lock.unlock();

@@ -47,7 +47,9 @@ std::optional<u64> x86_slot(const elf_file& file, std::string_view code, u64 end
         return is_i386 ? u32(operand()) : end - code.size() + 4 + operand();
     if (is_i386 && skip_prefix(code, "\xff\xa3")) { // jmp *offset(%ebx)
         const elf_section* table = file.find_section(".got.plt");
-        if (table || (table = file.find_section(".got")) != nullptr)
+        if (!table)
+            table = file.find_section(".got");
+        if (table)
             return u32(table->address + operand());
     } else if (is_protected && skip_prefix(code, "h"sv)) { // push $index: the lazy half of a stub
         const elf_relocation_table slots = jump_slots(file);
