@@ -17,3 +17,4 @@ opgprof_SOURCES = pp/opgprof.cpp
 opimport_SOURCES = pp/opimport.cpp
 opreport_SOURCES += pp/baseline.cpp pp/baseline.h
 libtools_a_SOURCES += pp/memory.cpp pp/memory.h
+libtools_a_SOURCES += pp/heartbeat.cpp pp/heartbeat.h

@@ -4,6 +4,7 @@
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "pp/heartbeat.h"
 
 #include <chrono>
 #include <cstdio>
@@ -144,6 +145,7 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     const stack_filters filters = stack_filters_of(given_);
     read_request widened = how;
     widened.wants_stacks |= filters.any();
+    const heartbeat busy(messages_);
     profile samples = read_selected(inputs, widened, merged);
     messages_.progress("", 1, 1);
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
@@ -161,6 +163,7 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
 }
 
 analysis pipeline::analyse(profile samples, const report_options& options, const arrange_options& arranging) {
+    const heartbeat busy(messages_);
     analysis result{std::make_unique<profile>(std::move(samples))};
     const arrangement arranged = arrange_profiles(*result.samples, arranging);
     log(fmt::format("arranged {} classes", arranged.classes.size()));

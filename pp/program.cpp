@@ -23,18 +23,24 @@ public:
         write(fmt::format("{}{}\n", take_bar(), text));
     }
 
+    // Without a name, it says only that the work goes on.
     void show_progress(std::string_view work, u64 done, u64 total) {
         using namespace std::chrono_literals;
         constexpr size_t width = 30;
         const std::lock_guard lock(mutex_);
         const auto now = std::chrono::steady_clock::now();
         if (total != 0 && done >= total) {
-            write(take_bar());
-        } else if (now - start_ > 1s && now - last_drawn_ > 100ms) {
-            const auto filled = static_cast<size_t>(total == 0 ? ++turns_ % width : done * width / total);
-            write(fmt::format("\r\033[K{} [{}{}] {}", work, std::string(filled, '#'),
+            last_ = {};
+            return write(take_bar());
+        }
+        if (!work.empty())
+            last_ = {std::string(work), done, total};
+        if (now - start_ > 1s && now - last_drawn_ > 100ms) {
+            const auto filled =
+                static_cast<size_t>(last_.total == 0 ? ++turns_ % width : last_.done * width / last_.total);
+            write(fmt::format("\r\033[K{} [{}{}] {}", last_.work, std::string(filled, '#'),
                               std::string(width - filled, ' '),
-                              total == 0 ? "" : fmt::format("{}%", done * 100 / total)));
+                              last_.total == 0 ? "" : fmt::format("{}%", last_.done * 100 / last_.total)));
             last_drawn_ = now;
             has_bar_ = true;
         }
@@ -43,6 +49,12 @@ public:
     void clear() { write(take_bar()); }
 
 private:
+    struct progress {
+        std::string work = "Working";
+        u64 done = 0;
+        u64 total = 0;
+    };
+
     std::string_view take_bar() { return std::exchange(has_bar_, false) ? "\r\033[K" : ""; }
 
     static void write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -50,6 +62,7 @@ private:
     std::mutex mutex_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::chrono::steady_clock::time_point last_drawn_;
+    progress last_;
     u64 turns_ = 0;
     bool has_bar_ = false;
 };

@@ -129,6 +129,32 @@ TEST_F(perf_input, the_kernel_and_its_modules_may_have_moved) {
     EXPECT_EQ(folded(), "demo;schedule;late 1\n");
 }
 
+TEST_F(perf_input, another_kernels_symbols_are_not_used) {
+    folder.write("proc/kallsyms", "ffffffff81000000 T _text\nffffffff81000200 T schedule\n");
+    data.text_feature(4, "6.1.0")
+        .kernel(0xffffffff81000000)
+        .sample({.ip = 0xffffffff81000210, .is_kernel = true});
+    folder.write("proc/sys/kernel/osrelease", "6.1.0\n");
+    EXPECT_EQ(folded(), "demo;schedule 1\n");
+    folder.write("proc/sys/kernel/osrelease", "6.2.0\n");
+    EXPECT_THAT(folded(),
+                ::testing::AllOf(HasSubstr("demo;[kallsyms] 1\n"), HasSubstr("recorded on Linux 6.1.0")));
+}
+
+TEST_F(perf_input, a_vdso_without_a_build_id_is_ours_only_on_the_same_host) {
+    const u64 vdso = sizeof(void*) == 4 ? 0xf0000000 : 0x7f0000000000;
+    if (read_file("/proc/self/maps").find("[vdso]") == std::string::npos)
+        GTEST_SKIP() << "this kernel has no vdso";
+    data.text_feature(4, "6.1.0").map({.start = vdso, .path = "[vdso]"});
+    for (u64 offset = 0; offset < 0x2000; offset += 4)
+        data.sample({.ip = vdso + offset});
+    folder.write("proc/sys/kernel/osrelease", "6.1.0\n");
+    folder.write("proc/sys/kernel/hostname", "host\n");
+    EXPECT_THAT(folded(), HasSubstr("clock_gettime"));
+    folder.write("proc/sys/kernel/hostname", "other\n");
+    EXPECT_EQ(folded(), "demo;[vdso] 2048\n");
+}
+
 TEST_F(perf_input, a_perf_map_names_jit_code_and_its_later_lines_win) {
     folder.write("tmp/perf-1.map", "\xef\xbb\xbf"
                                    "7000000 100 old\r\n\r\n0x7000040 0x10 JS:*new one\r\n");
@@ -216,6 +242,24 @@ TEST_F(perf_input, advice_on_missing_names_goes_to_a_terminal_only) {
     EXPECT_THAT(
         output_of(folder, "python3 -c 'import pty; pty.spawn(\"opreport -l --root .\".split())' </dev/null"),
         ::testing::AllOf(HasSubstr("50% of the samples have no name"), HasSubstr("--perf-basic-prof")));
+}
+
+TEST_F(perf_input, a_slow_pipe_draws_a_bar_that_is_gone_before_the_report) {
+    folder.write("piped", data.sample({.ip = at("hot")}).pipe());
+    // The samples are sent once the bar has been seen.
+    folder.write("terminal.py", R"(
+import os, pty, subprocess, sys
+ours, theirs = pty.openpty()
+child = subprocess.Popen("opreport -ln --root . --input -".split(), stdin=subprocess.PIPE, stdout=theirs, stderr=theirs)
+shown = os.read(ours, 999)
+child.communicate(open("piped", "rb").read())
+while not shown.endswith(b"\n"):
+    shown += os.read(ours, 999)
+sys.stdout.buffer.write(shown)
+)");
+    EXPECT_THAT(
+        output_of(folder, "python3 terminal.py"),
+        ::testing::AllOf(HasSubstr("Working [#"), ::testing::EndsWith("\r\033[K1        100.000  hot\r\n")));
 }
 
 } // namespace

@@ -54,6 +54,9 @@ public:
     // The .dwp file that holds them all: the binary's name with that ending. Null if there is none.
     const elf_file* package_file(const binary& owner) const;
 
+    // Null if the kernel gave us none.
+    const elf_file* own_vdso() const;
+
 private:
     struct opened_file {
         std::unique_ptr<elf_file> elf;
@@ -71,7 +74,6 @@ private:
     std::vector<std::string> candidates(const image& wanted) const;
     binary locate(const image& wanted) const;
     const elf_file* find_by_build_id(const image& wanted) const;
-    const elf_file* own_vdso() const;
     std::string explain_absence(const image& wanted, const std::vector<std::string>& paths) const;
     optional_path installed_debug_file(std::string_view build_id, const std::string& archive) const;
     // These leave in `problem` why a file that was in the right place is of no use.

@@ -128,6 +128,11 @@ std::vector<supporting_file> image_library::supporting_files_of(const image& wan
     return find_supporting_files(state_->files, wanted);
 }
 
+std::string image_library::own_vdso_build_id() const {
+    const elf_file* file = state_->files.own_vdso();
+    return file ? file->build_id() : "";
+}
+
 std::optional<std::string> image_library::find_recorded(const std::string& path,
                                                         const std::string& archive) const {
     return state_->search.find_recorded(path, archive);

@@ -39,6 +39,8 @@ public:
 
     std::vector<supporting_file> supporting_files_of(const image& wanted);
 
+    std::string own_vdso_build_id() const;
+
     // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
     std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;
 

@@ -18,6 +18,7 @@ public:
     const program* program_of(const image& wanted) override;
     std::optional<std::string> find_side_file(const std::string& recorded_path,
                                               const std::string& archive) override;
+    std::string own_vdso_build_id() override { return images_.own_vdso_build_id(); }
 
 private:
     image_library& images_;

@@ -77,6 +77,9 @@ public:
     // Where a file that a recording refers to, such as /tmp/perf-1.map, is now: under the root or `archive`.
     virtual std::optional<std::string> find_side_file(const std::string& recorded_path,
                                                       const std::string& archive) = 0;
+
+    // Of the vdso that the running kernel gives to this process; empty if that is not known.
+    virtual std::string own_vdso_build_id() { return {}; }
 };
 
 } // namespace opsift

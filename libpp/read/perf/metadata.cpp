@@ -7,7 +7,15 @@
 namespace opsift::perf {
 namespace {
 
-enum feature : u64 { build_ids = 2, machine = 6, cpu_name = 8, command_line = 11, event_names = 12 };
+enum feature : u64 {
+    build_ids = 2,
+    host_name = 3,
+    kernel_release = 4,
+    machine = 6,
+    cpu_name = 8,
+    command_line = 11,
+    event_names = 12
+};
 enum event_kind : u32 { hardware, software };
 
 constexpr std::array<std::string_view, 10> hardware_names{
@@ -35,14 +43,19 @@ metadata::metadata(std::string input_name, std::endian order) : events_(order) {
 }
 
 bool metadata::is_wanted_feature(u64 bit) {
-    return bit == build_ids || bit == machine || bit == cpu_name || bit == command_line || bit == event_names;
+    return bit == build_ids || bit == host_name || bit == kernel_release || bit == machine ||
+           bit == cpu_name || bit == command_line || bit == event_names;
 }
 
 void metadata::add_feature(u64 bit, std::string_view bytes) {
     byte_cursor content = cursor_on(bytes);
     if (bytes.empty())
         return;
-    if (bit == machine) {
+    if (bit == host_name) {
+        described_.host.name = read_string(content);
+    } else if (bit == kernel_release) {
+        described_.host.kernel_release = read_string(content);
+    } else if (bit == machine) {
         described_.facts.machine = read_string(content);
     } else if (bit == cpu_name) {
         described_.facts.cpu = read_string(content);

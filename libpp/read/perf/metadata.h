@@ -23,6 +23,7 @@ public:
 
     const std::string& input_name() const { return described_.facts.name; }
     const event_table& events() const { return events_; }
+    const recorded_host& host() const { return described_.host; }
     // The paths and ids that have come since the last call.
     std::map<std::string, std::string> take_build_ids() { return std::exchange(described_.build_ids, {}); }
 

@@ -113,6 +113,7 @@ private:
     void publish_metadata() {
         for (const auto& [path, build_id] : facts_.take_build_ids())
             target_.expect_build_id(path, build_id);
+        target_.expect_host(facts_.host());
         if (events_.size() == facts_.events().size())
             return;
         events_ = facts_.events();

@@ -56,6 +56,7 @@ struct recording::state {
         : shared(request), counters(std::max(1U, request.pool.count)) {}
 
     counting_context shared;
+    recorded_host host;
     std::vector<std::unique_ptr<sample_counter>> counters;
 };
 
@@ -104,6 +105,15 @@ void recording::expect_build_id(const std::string& path, const std::string& buil
     state_->shared.sites.set_build_id(path, build_id);
 }
 
+void recording::expect_host(const recorded_host& host) {
+    if (std::exchange(state_->host, host) == host)
+        return;
+    const read_request& request = state_->shared.request;
+    if (kernel_setting(request, "hostname") == host.name &&
+        kernel_setting(request, "osrelease") == host.kernel_release)
+        state_->shared.sites.presume_own_vdso(request.programs->own_vdso_build_id());
+}
+
 profile recording::finish(description described) && {
     counting_context& read = state_->shared;
     input& facts = described.facts;
@@ -124,9 +134,10 @@ profile recording::finish(description described) && {
             fail("{}: --time needs samples with times. Record with perf record -T.", facts.name);
     for (const auto& [path, build_id] : described.build_ids)
         expect_build_id(path, build_id);
+    expect_host(described.host);
 
     profile_builder builder;
-    site_images images(read, described.kallsyms_file, builder);
+    site_images images(read, described, builder);
     builder.current().stacks = read.counted.stacks.take_frames();
     for (frame& entry : builder.current().stacks)
         images.translate(entry);

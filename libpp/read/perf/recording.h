@@ -26,13 +26,22 @@ struct event_description {
     bool has_times = true;
 };
 
+// As by uname; empty if it was not recorded.
+struct recorded_host {
+    std::string name;
+    std::string kernel_release;
+
+    bool operator==(const recorded_host&) const = default;
+};
+
 // What may be learnt last of all, and so is not needed until the samples have been added.
 struct description {
     // The duration, the events, the names of threads and the side files are filled in from the records.
     input facts;
     std::vector<event_description> events;        // one for each number that a sample used, at least
     std::map<std::string, std::string> build_ids; // by recorded path; the kernel's is under kallsyms_image
-    std::string kallsyms_file;                    // a copy that was made with the recording
+    recorded_host host;
+    std::string kallsyms_file; // a copy that was made with the recording
 };
 
 class sample_counter;
@@ -65,6 +74,9 @@ public:
     void use_monotonic_clock();
     // Lets unwinding check a binary's build id before finish() is told it.
     void expect_build_id(const std::string& path, const std::string& build_id);
+    // The same for the host, which stands in for the build ids of the kernel and the vdso where perf wrote
+    // none.
+    void expect_host(const recorded_host& host);
 
 private:
     struct state;

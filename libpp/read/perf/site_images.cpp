@@ -1,12 +1,21 @@
 #include "libpp/read/perf/site_images.h"
 
+#include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/strings.h"
 
 namespace opsift::perf {
 
-site_images::site_images(const counting_context& read, std::string kallsyms_file, profile_builder& builder)
-    : read_(read), kallsyms_file_(std::move(kallsyms_file)), builder_(builder),
-      translations_(read.sites.size()) {}
+std::optional<std::string> kernel_setting(const read_request& request, const std::string& name) {
+    const auto path = request.programs
+                          ? request.programs->find_side_file("/proc/sys/kernel/" + name, request.archive)
+                          : std::nullopt;
+    const auto content = path ? try_read_file(*path) : std::nullopt;
+    return content ? std::optional<std::string>(trim(*content)) : std::nullopt;
+}
+
+site_images::site_images(const counting_context& read, const description& described, profile_builder& builder)
+    : read_(read), described_(described), builder_(builder), translations_(read.sites.size()) {}
 
 const site_images::translation& site_images::translation_of(site_id id) {
     translation& result = translations_[id];
@@ -15,10 +24,13 @@ const site_images::translation& site_images::translation_of(site_id id) {
 
     const site& entry = read_.sites[id];
     image made = read_.sites.image_of(id);
-    if (entry.kind == site_kind::kernel || entry.kind == site_kind::kernel_data) {
+    if (made.is_kernel && made.offsets != addressing::named && made.build_id.empty() &&
+        is_of_other_kernel()) {
+        made.offsets = addressing::no_symbol_table;
+    } else if (entry.kind == site_kind::kernel || entry.kind == site_kind::kernel_data) {
         anchor_kernel(made, result);
     } else if (entry.kind == site_kind::module) {
-        made.file = kallsyms_file_;
+        made.file = described_.kallsyms_file;
     } else if (entry.kind == site_kind::memory) {
         find_jit_files(entry, result);
         made.is_jit = result.dump || result.map;
@@ -40,7 +52,19 @@ void site_images::anchor_kernel(image& kernel, translation& result) const {
     }
     result.shift = -anchor->address;
     kernel.anchor = anchor->symbol == "_text" ? "" : anchor->symbol;
-    kernel.file = kallsyms_file_;
+    kernel.file = described_.kallsyms_file;
+}
+
+// Compressed and piped recordings have no build ids, and another kernel's symbols would all be wrong.
+bool site_images::is_of_other_kernel() const {
+    const std::string& recorded = described_.host.kernel_release;
+    const std::optional<std::string> running = kernel_setting(read_.request, "osrelease");
+    if (recorded.empty() || !running || running == recorded || !described_.kallsyms_file.empty())
+        return false;
+    read_.request.messages->warn(
+        fmt::format("warning: {} was recorded on Linux {}, so the symbols of Linux {} are not used.",
+                    described_.facts.name, recorded, *running));
+    return true;
 }
 
 void site_images::find_jit_files(const site& memory, translation& result) {

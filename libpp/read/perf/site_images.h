@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/model/profile_builder.h"
+#include "libpp/read/perf/recording.h"
 #include "libpp/read/perf/sample_counter.h"
 
 #include <map>
@@ -10,11 +11,14 @@
 
 namespace opsift::perf {
 
+// A file of /proc/sys/kernel, on the machine or under the root that images are sought in.
+std::optional<std::string> kernel_setting(const read_request& request, const std::string& name);
+
 // It adds only the images that are asked for.
 class site_images {
 public:
-    // Borrows the context and the builder. `kallsyms_file` may be empty.
-    site_images(const counting_context& read, std::string kallsyms_file, profile_builder& builder);
+    // Borrows all three.
+    site_images(const counting_context& read, const description& described, profile_builder& builder);
 
     image_id image_of(site_id site) { return translation_of(site).image; }
     void translate(site_id site, std::span<cell> cells);
@@ -37,12 +41,13 @@ private:
 
     const translation& translation_of(site_id id);
     void anchor_kernel(image& kernel, translation& result) const;
+    bool is_of_other_kernel() const;
     void find_jit_files(const site& memory, translation& result);
     const jit_code* perf_map_of(i32 pid);
     u64 name_of(const translation& how, u64 offset);
 
     const counting_context& read_;
-    std::string kallsyms_file_;
+    const description& described_;
     profile_builder& builder_;
     id_vector<site_id, translation> translations_;
     std::map<i32, std::optional<jit_code>> maps_;

@@ -60,6 +60,11 @@ void site_table::set_build_id(const std::string& path, const std::string& build_
     build_ids_[path] = build_id;
 }
 
+void site_table::presume_own_vdso(const std::string& build_id) {
+    const std::lock_guard lock(mutex_);
+    own_vdso_id_ = build_id;
+}
+
 std::string site_table::build_id_of(const site& entry) const {
     if (!entry.build_id.empty())
         return entry.build_id;
@@ -67,7 +72,9 @@ std::string site_table::build_id_of(const site& entry) const {
     auto known = build_ids_.find(entry.name);
     if (entry.is_32_bit && build_ids_.contains("[vdso32]"))
         known = build_ids_.find("[vdso32]");
-    return known == build_ids_.end() ? std::string() : known->second;
+    if (known != build_ids_.end())
+        return known->second;
+    return entry.name == vdso_name && entry.is_32_bit == (sizeof(void*) == 4) ? own_vdso_id_ : "";
 }
 
 image site_table::image_of(site_id id) const {

@@ -57,6 +57,8 @@ public:
 
     // The kernel's path is kallsyms_image.
     void set_build_id(const std::string& path, const std::string& build_id);
+    // For a vdso of our own word size whose build id is not recorded.
+    void presume_own_vdso(const std::string& build_id);
 
     // By what is known so far, and for the kernel without its anchor.
     image image_of(site_id id) const;
@@ -69,6 +71,7 @@ private:
     std::map<site, site_id> ids_;
     id_vector<site_id, const site*> sites_;
     std::map<std::string, std::string, std::less<>> build_ids_;
+    std::string own_vdso_id_;
 };
 
 inline constexpr std::string_view vdso_name = "[vdso]";

@@ -119,6 +119,9 @@ void unwinder::unwind(const user_state& user, std::vector<caller>& frames) {
         const bool is_guess = !rule && facts_of(frame.site).is_memory;
         if (is_guess)
             rule = &machine == &arm64 ? &arm64_guess_ : &x86_64_guess_;
+        // A handler returns to the first instruction of its trampoline, which no call precedes.
+        if (rule && rule->is_signal_frame)
+            frames.back().is_return_address = false;
         if (!rule || !step_out(*rule, machine, !frame.is_return_address, state))
             return;
         const u64 address = state.get(rule->return_register).value_or(0) & machine.address_mask;
