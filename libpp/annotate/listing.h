@@ -29,8 +29,8 @@ void add_costs(std::vector<class_cost>& sum, cost_list more);
 // `purpose` has the lines below "Interpretation of command line".
 void write_banner(const listing_options& options, std::span<const std::string> purpose, text_buffer& out);
 
-// A count and a percentage for each class. Without a context, a long count runs into the cell before it, as in
-// OProfile.
+// A count and a percentage for each class. Without a context, a long count runs into the cell before it, as
+// in OProfile.
 void write_cells(const report& samples, cost_list costs, const listing_options& options, text_buffer& out);
 
 // Writes lines behind their margins. With a context, it leaves out those that are far from any sample.

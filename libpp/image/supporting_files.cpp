@@ -56,7 +56,9 @@ std::vector<supporting_file> find_supporting_files(const binaries& files, const 
     std::vector<supporting_file> found;
     if (wanted.offsets == addressing::no_symbol_table)
         return found;
-    const binary& owner = wanted.offsets == addressing::module_offset ? files.module(wanted) : is_in_kallsyms(wanted) ? files.kernel(wanted) : files.of(wanted);
+    const binary& owner = wanted.offsets == addressing::module_offset ? files.module(wanted)
+                          : is_in_kallsyms(wanted)                    ? files.kernel(wanted)
+                                                                      : files.of(wanted);
     if (owner.elf == nullptr)
         return found;
     if (is_in_kallsyms(wanted)) {

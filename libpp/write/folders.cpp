@@ -129,7 +129,8 @@ void copy_below(const std::string& folder, std::string_view relative, const std:
     new_file copy(folder, relative);
     // To the end, since the size of a file in /proc says nothing.
     std::string buffer(static_cast<size_t>(std::clamp<u64>(original.size(), 4096, u64{1} << 20)), '\0');
-    for (u64 offset = 0; const size_t got = original.read_at(offset, buffer); offset += got)
+    u64 offset = 0;
+    for (size_t got = 0; (got = original.read_at(offset, buffer)) > 0; offset += got)
         copy.write({buffer.data(), got});
     copy.take_attributes_of(original);
     copy.close();

@@ -88,8 +88,8 @@ void session_layout::add_name(code_place at) {
     }
     for (chosen.layer = 1;; ++chosen.layer) {
         if (chosen.layer > most_layers)
-            fail("{} has more than the limit of {} names for the address {:#x}", samples_.images[at.image].name,
-                 most_layers, chosen.address);
+            fail("{} has more than the limit of {} names for the address {:#x}",
+                 samples_.images[at.image].name, most_layers, chosen.address);
         if (memory.layers[chosen.layer].try_emplace(chosen.address, name).first->second == name)
             break;
     }

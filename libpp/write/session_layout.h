@@ -44,8 +44,8 @@ public:
     const session_part& operator[](part_id id) const { return parts_[id]; }
 
 private:
-    // One address may have several names, as in two processes; each is then in another layer. A layer's number
-    // stands where a region has its tgid, and layer 0 has no names.
+    // One address may have several names, as in two processes; each is then in another layer. A layer's
+    // number stands where a region has its tgid, and layer 0 has no names.
     struct spot {
         u32 layer;
         u64 address;
