@@ -4,6 +4,8 @@ AM_CPPFLAGS = $(DEPS_CFLAGS) -DOPSIFT_DATADIR='"$(datadir)"'
 AM_CXXFLAGS = -pthread -Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # Every shared library that is linked is paid for on each run.
 AM_LDFLAGS = -pthread -Wl,--as-needed
+# The demanglers need more stack than musl gives a thread unless it is told. glibc ignores this.
+AM_LDFLAGS += -Wl,-z,stack-size=8388608
 ARFLAGS = cr
 
 noinst_LIBRARIES = libtools.a libpp.a libutil++.a
