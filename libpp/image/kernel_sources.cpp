@@ -108,8 +108,12 @@ bool kernel_sources::is_other_build(const image& wanted) const {
             : "/sys/kernel/notes";
     const std::optional<std::string> path =
         is_build_id(wanted.build_id) ? search_.find_recorded(notes, wanted.archive) : std::nullopt;
-    const std::string id = path ? build_id_in_notes(read_file(*path), std::endian::native) : "";
-    return !id.empty() && !is_same_build(wanted.build_id, id);
+    const std::string bytes = path ? read_file(*path) : "";
+    // A copy may come from a machine of either byte order.
+    for (const std::endian order : {std::endian::little, std::endian::big})
+        if (const std::string id = build_id_in_notes(bytes, order); !id.empty())
+            return !is_same_build(wanted.build_id, id);
+    return false;
 }
 
 std::optional<std::string> kernel_sources::kallsyms_path(const image& wanted) const {

@@ -9,7 +9,8 @@
 namespace opsift {
 namespace {
 
-using path = std::vector<u32>;
+// Signed, because libstdc++ 12.2 misorders vectors of unsigned numbers on big-endian machines.
+using path = std::vector<i64>;
 using weights = std::map<path, u64>;
 
 constexpr u32 frame_count = 4;
