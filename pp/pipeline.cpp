@@ -151,6 +151,10 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
                     samples.images.size(), samples.stacks.size()));
 
+    if (how.kept.cpu &&
+        std::ranges::all_of(samples.slices, [](const slice& part) { return part.key.cpu == all; }))
+        messages_.note("note: no CPUs were recorded to separate; perf record --sample-cpu records them");
+
     if (given_.has("inline"))
         samples = expand_inlined_calls(samples, widened.wants_stacks, images_, pool_);
     if (filters.any()) {

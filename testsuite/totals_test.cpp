@@ -42,7 +42,22 @@ TEST_F(totals, agree_in_every_report_under_every_merge) {
         for (const char* kind : {" ", " -l ", " -d "})
             expect_total(merge + kind + "--format=csv", "awk -F, '{n += $14} END {print n}'");
         expect_total(merge + " -Xd", "xmllint --xpath 'string(sum(//symbol/count))'");
+        expect_total(
+            merge + " -l --format=json",
+            R"(python3 -c 'import json; print(sum(r["samples"] for r in json.load(open("1"))["rows"]))')");
+        expect_total(merge + " --format=callgrind",
+                     "awk '/^summary:/ {for (i = 2; i <= NF; ++i) n += $i} END {print n}'");
     }
+
+    // Written and read back, a profile keeps all that the format can hold.
+    const std::string ids = " --separate=cpu,tid,tgid";
+    const std::string columns = " --format=csv | cut -d, -f1-6,8-15 | sort";
+    output_of(folder, "opimport --input oprofile_data --session-dir copy" + ids);
+    EXPECT_EQ(opreport("-d copy" + columns), opreport("-d oprofile_data" + columns));
+    const std::string sums =
+        " --format=csv | awk -F, '{n[$4 $5 $6 $9 $10] += $14} END {for (k in n) print k, n[k]}' | sort";
+    EXPECT_EQ(opreport("--format=pprof | opreport - -l" + ids + sums), opreport("-l" + sums));
+
     expect_total("-n -m tgid,cpu,unitmask", "awk '!/^\\t/ {n += $1} END {print n}'");
     expect_total("-dn -m all", "awk '/^ / {n += $2} END {print n}'");
 }
@@ -92,6 +107,7 @@ TEST(stack_totals, agree_with_a_count_over_the_stacks) {
     folder.write("stacks", folded);
 
     EXPECT_EQ(output_of(folder, "tac stacks | opreport - --format=folded"), folded);
+    EXPECT_EQ(output_of(folder, "opreport stacks --format=pprof | opreport - --format=folded"), folded);
     EXPECT_EQ(output_of(folder,
                         "opreport stacks --inclusive -s symbol --format=csv | tail -n +2 | cut -d, -f10,17"),
               listed(inclusive));

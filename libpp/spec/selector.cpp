@@ -169,6 +169,9 @@ std::string selector::describe_choices(const profile& samples) const {
     if (filters_both || !spec_.images.empty())
         list_axis(text, "lib-image:", samples,
                   [&](key of) { return std::optional(samples.images[of.image].name); });
+    for (const std::string& name : spec_.names)
+        if (name.find_first_of("*?[") == std::string::npos && !exists(name))
+            text += fmt::format("\nThere is no file {}, so it was taken for the name of an image.", name);
     return text;
 }
 

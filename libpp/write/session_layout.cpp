@@ -100,9 +100,11 @@ void session_layout::add_name(code_place at) {
 session_part session_layout::file_part_of(const image& binary) {
     if (binary.name == kallsyms_image)
         return {file_part(binary.name), true};
-    if (binary.offsets == addressing::module_offset || (binary.is_kernel && binary.name.rfind('/') == 0 &&
-                                                        !images_.find_recorded(binary.name, binary.archive)))
+    if (binary.offsets == addressing::module_offset)
         return {module_part(kernel_module_name(binary.name)), true, binary.mtime.value_or(0)};
+    if (binary.is_kernel && binary.name.rfind('/') == 0 &&
+        !images_.find_recorded(binary.name, binary.archive))
+        return {module_part(binary.name.substr(1)), true, binary.mtime.value_or(0)};
     if (binary.mtime)
         return {file_part(absolute(binary.name)), binary.is_kernel, *binary.mtime};
 
