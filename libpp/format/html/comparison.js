@@ -63,7 +63,8 @@ function nodeColor(node, style) {
   const row = rowOf(node);
   const [before, after] = means(view, node, data.isInclusive || node === 0);
   const found = row === undefined ? "same" : direction(row);
-  if (found === "same" || Math.sign(after - before) !== Math.sign(view.rows.change[row])) return style.getPropertyValue("--group");
+  if (found === "same" || Math.sign(after - before) !== Math.sign(view.rows.change[row]))
+    return style.getPropertyValue("--group");
   const part = Math.abs(after - before) / Math.max(...means(view, node, true));
   const shade = [`--${found}`, "--dot-lightness"].map((name) => style.getPropertyValue(name)).join(" ");
   return `hsl(${shade} / ${0.3 + 0.5 * Math.sqrt(part)})`;
@@ -113,7 +114,10 @@ const table = new SortableTable(byId("symbols"), {
     textColumn("image", "Image", frames.image),
     meanColumn("baseline", "Baseline"),
     meanColumn("candidate", "Candidate"),
-    { key: "change", title: "Change", value: (row) => Math.abs(view.rows.change[row]), cell: (row) => signed(view.rows.change[row]) },
+    {
+      key: "change", title: "Change", value: (row) => Math.abs(view.rows.change[row]),
+      cell: (row) => signed(view.rows.change[row]),
+    },
     {
       key: "percent", title: "%",
       value: (row) => view.rows.change[row] / view.rows.baseline[row] || 0,
@@ -126,7 +130,8 @@ const table = new SortableTable(byId("symbols"), {
 });
 
 const framesMatching = remembered((query) => findMatches(frameNames, query));
-const rowsMatching = remembered(({ rows }, matches) => [...rows.frame.keys()].filter((row) => !matches || matches[rows.frame[row]]));
+const rowsMatching = remembered(({ rows }, matches) =>
+  [...rows.frame.keys()].filter((row) => !matches || matches[rows.frame[row]]));
 
 function renderEvent() {
   const { baseline, candidate, verdict } = view.rows;
@@ -137,7 +142,9 @@ function renderEvent() {
   byId("event").value = views.indexOf(view);
   byId("coloring").textContent =
     `A frame has a colour if its function's ${data.isInclusive ? "inclusive" : "self"} cost changed by more than the noise.` +
-    (view.nodesLeftOut ? ` The ${formatCount(view.nodesLeftOut)} lightest frames are left out; they still count in every figure.` : "");
+    (view.nodesLeftOut
+      ? ` The ${formatCount(view.nodesLeftOut)} lightest frames are left out; they still count in every figure.`
+      : "");
 }
 
 function render(values) {
@@ -156,7 +163,8 @@ function render(values) {
 
   const rows = rowsMatching(view, matches);
   table.show({ rows, order: values.sort, chosen: rowsOfFrames(view).get(values.symbol) });
-  byId("symbol-count").textContent = (rows.length < view.rowCount ? `${formatCount(rows.length)} of ` : "") + formatCount(view.rowCount);
+  byId("symbol-count").textContent =
+    (rows.length < view.rowCount ? `${formatCount(rows.length)} of ` : "") + formatCount(view.rowCount);
 }
 
 for (const id of ["gate", "caveats"]) Object.assign(byId(id), { textContent: data[id], hidden: !data[id] });
