@@ -159,6 +159,7 @@ TEST_F(comparing, what_cannot_be_compared_is_refused_with_the_reason) {
         {"--baseline old-1 new-1 --fail-above=much", "give a percentage"},
         {"--baseline old-1 new-1 --fail-above=-1", "give a percentage"},
         {"--baseline old-1 new-1 --format=folded", "incompatible with --baseline"},
+        {"--baseline old-1 new-1 -i solw --fail-above=1", "no symbol of any run is left"},
         {"--baseline old-1 new-1 -c", "incompatible with --baseline"},
         {"--baseline old-1 new-1 --label verdict=x", "name of a column"},
         {"--baseline - --input -", "only once"},

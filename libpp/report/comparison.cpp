@@ -4,6 +4,7 @@
 #include "libpp/report/paired_events.h"
 #include "libpp/report/paired_symbols.h"
 #include "libpp/report/stable_names.h"
+#include "libutil++/error.h"
 
 #include <cmath>
 #include <map>
@@ -43,6 +44,10 @@ public:
           totals_(events_.events.size(), std::vector<cost>(runs_.names.size())) {}
 
     comparison compare() && {
+        // A mistyped name must not make a gate that cannot fail.
+        if (std::ranges::none_of(paired_.of_symbol,
+                                 [&](u32 index) -> bool { return paired_.is_selected[index]; }))
+            fail("no symbol of any run is left after --include-symbols and --exclude-symbols");
         gather_self_costs();
         if (options_.is_inclusive)
             gather_inclusive_costs();

@@ -60,10 +60,11 @@ def parse_arguments() -> argparse.Namespace:
 def read_manifest(manifest: Path) -> tuple[list[str], list[Recording]]:
     """The names of the labels, and the recordings. Paths count from the manifest's folder."""
     with manifest.open(newline="", encoding="utf-8-sig") as file:
-        reader = csv.reader(file, strict=True)
+        reader = csv.reader(file, strict=True, skipinitialspace=True)
         rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
     if len(rows) < 2 or "path" not in rows[0][1]:
-        raise ValueError("it needs a header with the column `path`, and a row for each recording")
+        raise ValueError("it must start with column names, separated by commas, of which one is `path`; "
+                         "then comes a row for each recording")
     header = rows[0][1]
     place = header.index("path")
     labels = header[:place] + header[place + 1:]
