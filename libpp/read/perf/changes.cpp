@@ -42,7 +42,7 @@ size_t change_size(record_type type) {
     case record_type::mmap: return 32;
     case record_type::mmap2: return 64;
     case record_type::comm: return 8;
-    case record_type::fork: return 16;
+    case record_type::fork:
     case record_type::kernel_symbol: return 16;
     default: return 0;
     }

@@ -16,7 +16,7 @@ public:
     metadata(std::string input_name, std::endian order);
 
     static bool is_wanted_feature(u64 bit);
-    void add_feature(u64 bit, std::string_view content);
+    void add_feature(u64 bit, std::string_view bytes);
     void add_event(std::string_view attribute_bytes, std::string_view ids);
     // Ignores a record that is not about the recording as a whole.
     void add(const record& entry);

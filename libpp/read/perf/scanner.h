@@ -40,7 +40,7 @@ public:
 
 private:
     void scan_sample(std::string_view body);
-    void take_differences(std::string_view body, u32 event);
+    void take_differences(std::string_view body, u32 number);
     void scan_other(const record& entry, const record_block& block);
     void scan_change(const record& entry, const record_block& block);
     void scan_deferred_chain(std::string_view bytes);

@@ -81,7 +81,7 @@ bool step_out(const unwind_rule& rule, const architecture& machine, bool is_exac
     for (const auto& [number, offset] : rule.saved) {
         // An epilogue's rules still list what it has popped: the register has that value again.
         const bool is_popped = is_exact && cfa + offset < state.stack_start() &&
-                               !(machine.calls_push && number == rule.return_register);
+                               (!machine.calls_push || number != rule.return_register);
         if (!is_popped)
             state.set(number, state.read(cfa + offset));
     }
