@@ -1,7 +1,9 @@
+# The README links to doc/, so the pages keep their folder.
 nobase_dist_doc_DATA += README.md
 nobase_dist_doc_DATA += doc/analysis.md
 nobase_dist_doc_DATA += doc/architecture.md
 nobase_dist_doc_DATA += doc/benchmark.md
+nobase_dist_doc_DATA += doc/binaries.md
 nobase_dist_doc_DATA += doc/comparing.md
 nobase_dist_doc_DATA += doc/fleets.md
 nobase_dist_doc_DATA += doc/formats.md
@@ -20,14 +22,3 @@ nobase_dist_doc_DATA += doc/xml.md
 schemas = doc/comparison.schema.json doc/opreport.xsd doc/report.schema.json
 dist_pkgdata_DATA += $(schemas)
 nobase_dist_doc_DATA += $(schemas)
-nobase_dist_doc_DATA += doc/benchmark.md
-nobase_dist_doc_DATA += doc/analysis.md doc/other-inputs.md
-nobase_dist_doc_DATA += doc/architecture.md doc/opreport.xsd doc/oprofile.md doc/reports.md doc/xml.md
-dist_pkgdata_DATA += doc/report.schema.json
-dist_pkgdata_DATA += doc/comparison.schema.json
-nobase_dist_doc_DATA += doc/formats.md doc/presets.md doc/stacks.md
-nobase_dist_doc_DATA += doc/comparing.md doc/fleets.md
-nobase_dist_doc_DATA += doc/formats.md doc/presets.md doc/report.png doc/stacks.md
-nobase_dist_doc_DATA += doc/tools.md
-nobase_dist_doc_DATA += doc/perf-data.md
-nobase_dist_doc_DATA += doc/binaries.md
