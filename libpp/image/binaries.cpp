@@ -136,8 +136,8 @@ const binary& binaries::module(const image& wanted) const {
         if (!is_build_id(wanted.build_id))
             return found;
         const std::string& name = wanted.name;
-        for (const std::string& path :
-             search_.find(name.starts_with('[') ? "/" + name.substr(1, name.size() - 2) : name, wanted.archive))
+        for (const std::string& path : search_.find(
+                 name.starts_with('[') ? "/" + name.substr(1, name.size() - 2) : name, wanted.archive))
             found.elf = found.elf ? found.elf : open_build(path, wanted.build_id);
         if (!found.elf)
             found.elf = find_by_build_id(wanted);

@@ -125,7 +125,8 @@ private:
         Dwarf_Die entry;
         std::vector<address_range> own;
         for (int status = dwarf_child(&parent, &entry); status == 0; status = dwarf_siblingof(&entry, &entry))
-            if (const int tag = dwarf_tag(&entry); tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
+            if (const int tag = dwarf_tag(&entry);
+                tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
                 query_.read_ranges(entry, own);
                 ranges_.insert(ranges_.end(), own.begin(), own.end());
                 if (own.empty() && levels > 0)

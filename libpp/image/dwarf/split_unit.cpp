@@ -16,7 +16,8 @@ u64 id_of(Dwarf_Die& skeleton) {
 // With Clang's -gsplit-dwarf=single the file is the object itself, which has the skeleton too.
 plain_dwarf split_sections(const std::string& path) {
     return {elf_file(regular_file(path)),
-            {".debug_info.dwo", ".debug_abbrev.dwo", ".debug_str.dwo", ".debug_str_offsets.dwo", ".debug_rnglists.dwo"},
+            {".debug_info.dwo", ".debug_abbrev.dwo", ".debug_str.dwo", ".debug_str_offsets.dwo",
+             ".debug_rnglists.dwo"},
             workers{1}};
 }
 
