@@ -197,6 +197,7 @@ TEST_F(annotate, assembly_shows_every_sample) {
 
 TEST_F(annotate, many_symbols_come_by_address_from_one_run) {
     std::vector<std::string> names;
+    names.reserve(60);
     for (int at = 0; at < 60; ++at)
         names.push_back(fmt::format("f{}", at));
     const test_program code = library_of("many.so", names, "many.txt");
