@@ -142,7 +142,7 @@ bool read_after_time(std::string_view text, sample_line& found) {
     if (is_decimal(word)) {
         const std::string_view next = first_word(rest);
         const bool is_padded_address = text.size() - rest.size() >= address_columns;
-        if ((next.ends_with(':') && is_event_name(next) && !(is_padded_address && word.size() < 16)) ||
+        if ((next.ends_with(':') && is_event_name(next) && (!is_padded_address || word.size() >= 16)) ||
             (!is_padded_address &&
              (next.empty() || is_address(next) || text.size() - rest.size() == period_columns))) {
             found.period = parse_number(word);
