@@ -41,9 +41,7 @@ void remove_after_signal() {
     registry& known = the_registry();
     while (::sem_wait(&known.signalled) != 0) {
     }
-    const std::lock_guard lock(known.mutex);
-    for (const std::string& path : known.paths)
-        remove_path(path);
+    unfinished_path::abandon_all();
     std::signal(known.signal, SIG_DFL);
     std::raise(known.signal);
 }
@@ -77,6 +75,13 @@ unfinished_path::~unfinished_path() {
     const std::lock_guard lock(known.mutex);
     remove_path(path_);
     known.paths.erase(path_);
+}
+
+void unfinished_path::abandon_all() {
+    registry& known = the_registry();
+    known.mutex.lock();
+    for (const std::string& path : known.paths)
+        remove_path(path);
 }
 
 void unfinished_path::finish(const std::function<void()>& move_out) {

@@ -20,6 +20,9 @@ public:
     // Runs `move_out` whole or not at all, whenever a signal comes.
     static void finish(const std::function<void()>& move_out);
 
+    // Removes them all, for a process that is about to end without unwinding. No other can be finished after.
+    static void abandon_all();
+
 private:
     std::string path_;
 };

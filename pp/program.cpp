@@ -2,6 +2,7 @@
 
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
+#include "libutil++/unfinished.h"
 #include "pp/memory.h"
 
 #include <fmt/core.h>
@@ -76,6 +77,7 @@ void report_shrunk_file(int number, siginfo_t* fault, void* /*context*/) {
         const u64 begin = parse_number(take_until(line, '-'), 16).value_or(0);
         const u64 end = parse_number(take_until(line, ' '), 16).value_or(0);
         if (const size_t path = line.find('/'); address >= begin && address < end && path != line.npos) {
+            unfinished_path::abandon_all();
             fmt::print(stderr, "error: {} was cut short or lost while it was being read\n",
                        line.substr(path));
             ::_exit(1);
