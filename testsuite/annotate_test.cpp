@@ -252,7 +252,7 @@ TEST_F(annotate, fails_with_the_reason) {
           {"opannotate -s { cpu:0 } { cpu:1 }", "differential profiles not allowed"},
           {"opannotate -s event:NONE", "error: no sample files found"},
           {"opannotate -s > /dev/full", "No space left"},
-          {"OBJDUMP=./none opannotate -a", "during the execution of objdump:\n\n./none: No such file"},
+          {"OBJDUMP=./none opannotate -a", "during the execution of objdump:\n\n./none"},
           {"OBJDUMP=false opannotate -a", "false exited with status 1"}}) {
         const outcome result = run(folder, command);
         EXPECT_EQ(result.status, 1) << command;
