@@ -77,8 +77,9 @@ class_axis find_axis(const profile& samples, const class_table& classes) {
         };
         if (std::ranges::none_of(classes, differs_from_first))
             continue;
-        if (found &&
-            !(found->axis == class_axis::tgid && candidate.axis == class_axis::tid && are_single_threaded))
+        const bool follows_tgid = found && found->axis == class_axis::tgid &&
+                                  candidate.axis == class_axis::tid && are_single_threaded;
+        if (found && !follows_tgid)
             refuse_second_axis(samples, classes, *found, candidate);
         found = &candidate;
     }

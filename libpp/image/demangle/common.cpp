@@ -83,10 +83,10 @@ public:
             return false;
         const std::string_view name = since(0);
         has_arguments_ = ends_in_arguments_;
-        if (at_ != end_ && ends_in_arguments_ && !is_constructor_ && !(type() && put(" ") && at_ != end_))
+        if (at_ != end_ && ends_in_arguments_ && !is_constructor_ && (!type() || !put(" ") || at_ == end_))
             return false;
         const size_t result_end = size_;
-        if (at_ != end_ && !(parameters() && (!is_const || put(" const"))))
+        if (at_ != end_ && (!parameters() || (is_const && !put(" const"))))
             return false;
         if (result_end == name.size())
             printed += since(0);

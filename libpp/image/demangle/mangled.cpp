@@ -56,8 +56,10 @@ bool append_by_library(std::string_view name, std::string& printed) {
     if (!may_be_rust && name.size() <= longest_cxx_name && append_common_name(name, printed))
         return true;
     sink result;
-    if (!(may_be_rust && run(rust_demangle_callback, name.data(), result)) &&
-        !(name.size() <= longest_cxx_name && run(cplus_demangle_v3_callback, name.data(), result)))
+    const bool is_known =
+        (may_be_rust && run(rust_demangle_callback, name.data(), result)) ||
+        (name.size() <= longest_cxx_name && run(cplus_demangle_v3_callback, name.data(), result));
+    if (!is_known)
         return false;
     printed.append(result.bytes.data(), result.size);
     return true;
