@@ -18,6 +18,8 @@ void keep_freed_memory() {
     ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
     ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
     ::mallopt(M_TOP_PAD, 4 << 20);
+    // This leaves the start of the heap with huge pages, for the small blocks too.
+    ::operator delete(::operator new(24 << 20, std::nothrow));
 #endif
 }
 
