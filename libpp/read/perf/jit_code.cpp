@@ -1,5 +1,6 @@
 #include "libpp/read/perf/jit_code.h"
 
+#include "libpp/read/text/lines.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
@@ -28,6 +29,7 @@ std::optional<u64> take_hex(std::string_view& line) {
 jit_code jit_code::read_map(const std::string& path, diagnostics& messages) {
     jit_code code;
     const std::string content = read_file(path);
+    text::check_line_endings(path, content);
     std::string_view rest = without_bom(content);
     bool has_warned = false;
     for (u64 number = 1; !rest.empty(); ++number) {
