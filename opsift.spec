@@ -63,17 +63,19 @@ It does not record; use perf or OProfile's operf for that.
 %autosetup
 
 %build
+%global _configure ../configure
+mkdir build && cd build
 %configure --docdir=%{_docdir}/%{name} --program-prefix=%{?program_prefix} \
     --with-debuginfod --with-libiberty=%{?with_libiberty:yes}%{!?with_libiberty:no}
 %make_build
 
 %install
-%make_install
+%make_install -C build
 
 %if %{with check}
 %check
-%make_build check
-make installcheck DESTDIR=%{buildroot}
+%make_build -C build check
+make -C build installcheck DESTDIR=%{buildroot}
 %endif
 
 %files
