@@ -50,6 +50,7 @@ include doc/man/local.mk
 include testsuite/local.mk
 include testsuite/bench/local.mk
 include testsuite/example/local.mk
+include testsuite/fuzz/local.mk
 
 # In EXTRA_DIST, the script `check` would be taken for the target. Python leaves caches in folders that are listed whole.
 dist-hook:

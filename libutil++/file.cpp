@@ -62,9 +62,16 @@ size_t regular_file::read_at(u64 offset, std::span<char> buffer) const {
 
 std::string read_file(const std::string& path) {
     const regular_file file(path);
+    const auto check = [&](u64 size) {
+        constexpr u64 largest = u64{1} << 30;
+        if (size > largest)
+            fail("{}: more than the limit of {} bytes", path, largest);
+    };
+    check(file.size());
     std::string bytes(std::max<size_t>(file.size() + 1, 4096), '\0');
     size_t size = file.read_at(0, bytes);
     while (size == bytes.size()) {
+        check(size);
         bytes.resize(2 * size);
         size += file.read_at(size, std::span(bytes).subspan(size));
     }

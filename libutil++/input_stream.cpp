@@ -18,7 +18,9 @@ input_stream::input_stream(const std::string& path)
     struct stat status{};
     if (!fd || ::fstat(fd.get(), &status) != 0)
         fail_errno(name_);
-    if (S_ISREG(status.st_mode) && ::lseek(fd.get(), 0, SEEK_CUR) == 0)
+    if (S_ISREG(status.st_mode))
+        stored_size_ = static_cast<u64>(status.st_size);
+    if (stored_size_ && ::lseek(fd.get(), 0, SEEK_CUR) == 0)
         file_.emplace(descriptor(::fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)), name_);
 
     stream_.reset(gzdopen(fd.get(), "rb"));

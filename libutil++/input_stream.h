@@ -37,11 +37,15 @@ public:
     // The file itself if it is regular and not compressed, so that it can be read at any offset.
     const regular_file* file() const { return file_ ? &*file_ : nullptr; }
 
+    // Before any decompression. Nothing for a pipe.
+    std::optional<u64> stored_size() const { return stored_size_; }
+
 private:
     size_t read_past_head(std::span<char> buffer);
 
     std::string name_;
     std::optional<regular_file> file_;
+    std::optional<u64> stored_size_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
     std::string head_;
     size_t head_read_ = 0;

@@ -43,3 +43,4 @@ installcheck-local: example/session-stamp
 	$(SHELL) $(srcdir)/testsuite/installcheck.sh example '$(DESTDIR)$(bindir)' '$(DESTDIR)$(man1dir)' '$(transform)'
 
 EXTRA_DIST += testsuite/browser/test_comparison.py testsuite/installcheck.sh testsuite/manual
+opsift_tests_SOURCES += testsuite/limits_test.cpp

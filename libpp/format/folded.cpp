@@ -12,7 +12,8 @@
 namespace opsift {
 namespace {
 
-constexpr size_t lines_a_chunk = 256;
+// A profile holds a name once, and a line may repeat it for every frame. No longer line can be read back.
+constexpr u64 longest_line = u64{256} << 20;
 constexpr std::string_view leaf_ending = " 0";
 
 void require_one_event(const report& built) {
@@ -40,6 +41,7 @@ public:
             std::ranges::replace(name, '\n', ' ');
             has_numbered_names_ = has_numbered_names_ || is_numbered(name);
             texts[index] = bytes_.keep(name + std::string(ending));
+            longest_text_ = std::max(longest_text_, texts[index].size());
         };
         std::vector<bool> is_leaf(symbol_count_);
         for (const stack_sample& entry : built.stacks)
@@ -68,6 +70,7 @@ public:
     u32 of_leaf(symbol_id id) const { return tokens_[symbol_count_ + index_of(id)]; }
     u32 of_app(image_id id) const { return tokens_[2 * symbol_count_ + index_of(id)]; }
     const std::string_view& text(u32 token) const { return texts_[big_endian(token)]; }
+    size_t longest_text() const { return longest_text_; }
 
     // Whether "Worker 2;..." may have to be placed among the counts of "Worker", which tokens cannot do.
     bool has_numbered_names() const { return has_numbered_names_; }
@@ -82,6 +85,7 @@ private:
     }
 
     size_t symbol_count_;
+    size_t longest_text_ = 0;
     string_pool bytes_;
     std::vector<u32> tokens_;
     std::vector<std::string_view> texts_;
@@ -152,6 +156,23 @@ void write_line(text_buffer& text, const token_table& table, const line& entry) 
     text.decimal(entry.count);
 }
 
+// How many lines a thread may hold at once. Throws if one is too long.
+size_t lines_at_once(const std::vector<line>& lines, const token_table& table) {
+    constexpr u64 usual = 256;
+    u64 longest = 1;
+    for (const line& entry : lines) {
+        if (u64{entry.tokens.size()} * table.longest_text() <= longest_line / usual)
+            continue;
+        u64 size = 0;
+        for (const u32 token : entry.tokens)
+            size += table.text(token).size();
+        longest = std::max(longest, size);
+    }
+    if (longest > longest_line)
+        fail("a folded stack would be longer than the limit of {} MiB", longest_line >> 20);
+    return static_cast<size_t>(std::min(usual, longest_line / longest));
+}
+
 // Lines that are nearly in order are put in order.
 void settle(std::vector<line>& lines, const token_table& table) {
     const auto is_before = [&](const line& left, const line& right) {
@@ -178,6 +199,7 @@ void write_folded(const report& built, const format_options& options, output& ou
     std::vector<line> lines = sort_and_add_up(spell_lines(built, table, options.pool, storage), options.pool);
     if (table.has_numbered_names())
         settle(lines, table);
+    const size_t lines_a_chunk = lines_at_once(lines, table);
     out.write_chunks(options.pool, chunk_count(lines.size(), lines_a_chunk),
                      [&](size_t chunk, text_buffer& text) {
                          const size_t end = std::min(lines.size(), (chunk + 1) * lines_a_chunk);

@@ -14,3 +14,4 @@ include libpp/read/text/local.mk
 libpp_a_SOURCES += libpp/read/named_builder.cpp libpp/read/named_builder.h
 libpp_a_SOURCES += libpp/read/coarsener.cpp libpp/read/coarsener.h
 libpp_a_SOURCES += libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h
+libpp_a_SOURCES += libpp/read/size_limit.cpp libpp/read/size_limit.h

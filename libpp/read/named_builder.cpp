@@ -8,8 +8,23 @@
 
 namespace opsift {
 
-named_builder::named_builder(const read_request& request, std::string input_name)
-    : request_(&request), input_name_(std::move(input_name)) {}
+named_builder::named_builder(const read_request& request, size_limit limit)
+    : request_(&request), limit_(std::move(limit)) {}
+
+void named_builder::check_size() {
+    const profile& built = tables_.current();
+    u64 entries = built.stacks.size() + built.names.size();
+    for (const std::string_view text : built.strings)
+        entries += entries_in(text);
+    for (const image& entry : built.images)
+        entries += entries_in(entry.name) + entries_in(entry.build_id);
+    for (const event& entry : built.events)
+        entries += entries_in(entry.name);
+    for (const slice& part : built.slices)
+        entries += 1 + part.cells.size();
+    limit_.check(entries);
+    room_ = static_cast<i64>(std::max(limit_.most_entries() - entries, limit_.most_entries() / 8));
+}
 
 image_id named_builder::image_named(std::string_view name) {
     if (const auto known = images_.find(name); known != images_.end())
@@ -18,6 +33,7 @@ image_id named_builder::image_named(std::string_view name) {
 }
 
 image_id named_builder::image_named(std::string_view name, std::string_view build_id) {
+    grow(entries_in(name) + entries_in(build_id));
     return tables_.add_image({.name = std::string(name.empty() ? unknown_image : name),
                               .build_id = std::string(build_id),
                               .offsets = addressing::named,
@@ -29,18 +45,21 @@ image_id named_builder::image_named(std::string_view name, std::string_view buil
 event_id named_builder::event_named(std::string_view name) {
     if (const auto known = events_.find(name); known != events_.end())
         return known->second;
+    grow(entries_in(name));
     const event_id id = tables_.add_event({.name = std::string(name.empty() ? unnamed_event : name)});
     tallies_.resize(tables_.current().events.size());
     return events_[std::string(name)] = id;
 }
 
+string_id named_builder::string_of(std::string_view text) {
+    grow(entries_in(text));
+    return text.empty() ? string_id::empty : tables_.add_string(text);
+}
+
 place named_builder::place_in(image_id where, std::string_view symbol, const position& at) {
-    const auto keep = [&](std::string_view text) {
-        return text.empty() ? string_id::empty : tables_.add_string(text);
-    };
     return {where, tables_.add_name({.address = at.address,
-                                     .name = symbol == no_symbols ? string_id::empty : keep(symbol),
-                                     .file = keep(at.file),
+                                     .name = symbol == no_symbols ? string_id::empty : string_of(symbol),
+                                     .file = string_of(at.file),
                                      .line = at.line})};
 }
 
@@ -52,7 +71,7 @@ void named_builder::add_tally(event_id event, const event_tally& more) {
     sum.period = more.period;
     sum.total += more.total;
     if (sum.total.samples < more.total.samples || sum.total.period < more.total.period)
-        fail("{}: the counts of event {} add up to more than 64 bits can hold", input_name_,
+        fail("{}: the counts of event {} add up to more than 64 bits can hold", limit_.input_name(),
              tables_.current().events[event].name);
 }
 
@@ -62,6 +81,7 @@ void named_builder::tally(event_id event, cost value) {
 }
 
 void named_builder::add(slice_key key, place leaf, stack_id callers, cost value) {
+    grow(2);
     tally(key.event, value);
     key.image = leaf.image;
     tables_.add_cell(tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers});
@@ -80,8 +100,9 @@ void named_builder::absorb(named_builder&& other) {
 }
 
 profile named_builder::finish(input facts) && {
+    check_size(); // so that the verdict does not depend on how threads shared the input
     profile built = std::move(tables_).finish();
-    facts.name = input_name_;
+    facts.name = limit_.input_name();
     facts.archive = request_->archive;
     const std::vector<event_facts> described = std::exchange(facts.events, {});
     for (const event_id id : tallies_.ids()) {
@@ -98,7 +119,7 @@ profile named_builder::finish(input facts) && {
         facts.events.back().samples = tallies_[id].total.samples;
     }
     if (facts.events.empty())
-        fail("{}: the input has no samples", input_name_);
+        fail("{}: the input has no samples", facts.name);
     std::ranges::sort(facts.events, {}, &event_facts::name);
     built.inputs.add(std::move(facts));
     return built;

@@ -4,6 +4,7 @@
 
 #include "libpp/model/profile_builder.h"
 #include "libpp/read/request.h"
+#include "libpp/read/size_limit.h"
 #include "libutil++/hash.h"
 
 #include <string>
@@ -27,16 +28,18 @@ struct position {
 
 class named_builder {
 public:
-    // Borrows the request.
-    named_builder(const read_request& request, std::string input_name);
+    // Borrows the request. Whatever adds to the profile throws once that has outgrown the limit.
+    named_builder(const read_request& request, size_limit limit);
 
     // An empty name stands for unknown_image, unnamed_event and no_symbols.
     image_id image_named(std::string_view name);
     image_id image_named(std::string_view name, std::string_view build_id);
     event_id event_named(std::string_view name);
+    string_id string_of(std::string_view text);
     place place_in(image_id where, std::string_view symbol, const position& at = {});
 
     stack_id push(stack_id parent, place called) {
+        grow(1);
         return tables_.add_frame({called.offset, called.image, parent});
     }
 
@@ -63,8 +66,16 @@ private:
 
     void add_tally(event_id event, const event_tally& more);
 
+    // Nearly all additions find an entry that is there, so entries are counted only now and then.
+    void grow(u64 at_most) {
+        if ((room_ -= static_cast<i64>(at_most)) < 0) [[unlikely]]
+            check_size();
+    }
+    void check_size();
+
     const read_request* request_;
-    std::string input_name_;
+    size_limit limit_;
+    i64 room_ = 0;
     profile_builder tables_;
     text_map<std::string, image_id> images_;
     text_map<std::string, event_id> events_;

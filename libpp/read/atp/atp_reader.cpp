@@ -20,8 +20,8 @@ atp::call_time span_of(const atp::trace& found) {
 
 class call_counter {
 public:
-    call_counter(const atp::trace& found, const read_request& request, const std::string& name)
-        : found_(found), request_(request), name_(name), built_(request, name),
+    call_counter(const atp::trace& found, const read_request& request, const input_stream& source)
+        : found_(found), request_(request), name_(source.name()), built_(request, size_limit(source)),
           app_(built_.image_named(found.application)), span_(span_of(found)) {}
 
     void count(const atp::api_trace& api, std::string_view api_name) {
@@ -139,7 +139,7 @@ profile read_atp(input_stream& source, const read_request& request) {
         facts.side_files.push_back(real_path(*path).value_or(*path));
     }
 
-    call_counter counter(found, request, source.name());
+    call_counter counter(found, request, source);
     for (size_t api = 0; api < atp::api_names.size(); ++api)
         counter.count(found.apis[api], atp::api_names[api]);
     return std::move(counter).finish(std::move(facts));

@@ -1,5 +1,6 @@
 #include "libpp/read/atp/trace.h"
 
+#include "libpp/read/size_limit.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/hash.h"
 #include "libutil++/strings.h"
@@ -10,6 +11,7 @@ namespace {
 using namespace text;
 
 constexpr size_t most_calls = size_t{1} << 28;
+constexpr size_t calls_an_entry = 4; // of a size_limit
 
 std::string with_blanks(std::string_view field) {
     constexpr std::string_view escape = "&nbsp;";
@@ -99,7 +101,8 @@ std::string_view name_and_time(std::string_view entry, call_time& time) {
 
 class trace_parser {
 public:
-    trace_parser(const std::string& name, trace& found) : name_(name), found_(found) {}
+    trace_parser(const input_stream& source, trace& found)
+        : name_(source.name()), limit_(source), found_(found) {}
 
     void read(std::string_view line, u64 number) {
         if (line.empty())
@@ -187,17 +190,22 @@ private:
             line = name_and_time(line, block_->times.emplace_back());
         // A name alone is the shortest form of a site.
         auto known = sites_.find(line);
-        if (known == sites_.end())
+        if (known == sites_.end()) {
+            site_entries_ += entries_in(line);
             known = sites_.emplace(line, found_.sites.add(parse_site(trim_front(line)))).first;
+        }
+        limit_.check(site_entries_ + calls_ / calls_an_entry);
         block_->calls.push_back(known->second);
         if (--left_ == 0)
             block_ = nullptr;
     }
 
     const std::string& name_;
+    size_limit limit_;
     trace& found_;
     text_map<std::string, site_id> sites_;
     size_t calls_ = 0;
+    u64 site_entries_ = 0;
 
     kind kind_ = kind::header;
     section* section_ = nullptr;
@@ -218,7 +226,7 @@ std::optional<std::string_view> title_of(std::string_view line) {
 }
 
 void read_trace(input_stream& source, diagnostics& messages, trace& found) {
-    trace_parser parser(source.name(), found);
+    trace_parser parser(source, found);
     for_each_line(source, messages, [&](std::string_view line, u64 number) { parser.read(line, number); });
     parser.end_block();
 }

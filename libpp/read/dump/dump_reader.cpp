@@ -51,8 +51,8 @@ struct dumped_sample {
 // What the threads share. They use it only where they run one at a time.
 class dump_file {
 public:
-    dump_file(const read_request& request, const std::string& name)
-        : request_(request), name_(name), run_(request) {}
+    dump_file(const read_request& request, const input_stream& source)
+        : request_(request), name_(source.name()), run_(request, size_limit(source)) {}
 
     bool needs_times() const { return request_.time.has_value(); }
 
@@ -194,7 +194,8 @@ private:
             if (!address)
                 throw bad_line(fmt::format("{} is not an entry of a call chain", quoted(line)));
             chains_.push_back(*address);
-            ++dumped->chain_size;
+            if (++dumped->chain_size > deepest_stack)
+                throw bad_line(too_deep_reason());
             return;
         }
         // Branch stacks are printed in the same way as a chain.
@@ -249,7 +250,7 @@ bool is_dump(std::string_view head) {
 }
 
 profile read_dump(input_stream& source, const read_request& request) {
-    dump_file file(request, source.name());
+    dump_file file(request, source);
     parse_in_parallel<dump_parser>(source, request, file);
     return std::move(file).finish(script::read_header_comments(source.head()));
 }

@@ -26,8 +26,8 @@ bool is_folded_line(std::string_view line) {
 
 class folded_parser : public chunk_parser {
 public:
-    folded_parser(const read_request& request, const std::string& name)
-        : built(request, name), wants_stacks_(request.wants_stacks),
+    folded_parser(const read_request& request, const input_stream& source)
+        : built(request, size_limit(source)), wants_stacks_(request.wants_stacks),
           key_{.event = built.event_named({}), .app = built.image_named({})},
           kernel_(built.image_named(kallsyms_image)), jit_(built.image_named("[jit]")) {}
 
@@ -59,6 +59,9 @@ private:
         if (*count == 0)
             return;
         line = trim_back(line);
+        if (wants_stacks_ && line.size() >= deepest_stack &&
+            static_cast<size_t>(std::ranges::count(line, ';')) >= deepest_stack)
+            throw bad_line(too_deep_reason());
         const size_t leaf = line.rfind(';') + 1;
         built.add(key_, place_of(line.substr(leaf)),
                   wants_stacks_ ? stack_of(line.substr(0, leaf)) : no<stack_id>, {*count, *count});
@@ -110,7 +113,7 @@ bool is_folded(std::string_view head) {
 }
 
 profile read_folded(input_stream& source, const read_request& request) {
-    const auto parsers = parse_in_parallel<folded_parser>(source, request, request, source.name());
+    const auto parsers = parse_in_parallel<folded_parser>(source, request, request, source);
     named_builder& built = parsers.front()->built;
     for (const auto& other : std::span(parsers).subspan(1))
         built.absorb(std::move(other->built));

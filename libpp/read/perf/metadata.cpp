@@ -108,6 +108,9 @@ void metadata::add_build_id(u16 misc, byte_cursor body) {
 }
 
 void metadata::add_event(std::string_view attribute_bytes, std::string_view ids) {
+    constexpr size_t most_events = 65536;
+    if (events_.size() == most_events)
+        fail("{}: more than the limit of {} events", input_name(), most_events);
     events_.add(parse_attribute(attribute_bytes, events_.order()), ids);
 }
 

@@ -48,9 +48,9 @@ section_reader sections_of(const std::string& bytes, u64 start) {
 // One input, from its header to its profile.
 class reading {
 public:
-    reading(std::string_view head, const std::string& name, const read_request& request)
-        : request_(request), header_(parse_file_header(head, name)), facts_(name, header_.order),
-          target_(request) {}
+    reading(std::string_view head, const size_limit& limit, const read_request& request)
+        : request_(request), header_(parse_file_header(head, limit.input_name())),
+          facts_(limit.input_name(), header_.order), target_(request, limit) {}
 
     const file_header& header() const { return header_; }
 
@@ -177,7 +177,7 @@ bool is_perf_directory(const std::string& path) {
 }
 
 profile read_perf_data(input_stream& source, const read_request& request) {
-    reading input(source.head(), source.name(), request);
+    reading input(source.head(), size_limit(source), request);
     if (input.header().is_of_directory() && exists(source.name() + ".0"))
         fail("{}: this is part of a recording; name the directory that holds it", source.name());
     if (source.file())
@@ -189,8 +189,9 @@ profile read_perf_data(input_stream& source, const read_request& request) {
 
 profile read_perf_directory(const std::string& path, const read_request& request) {
     const regular_file file(path + "/data");
-    reading input(head_of(file), path, request);
-    input.read_file(file, thread_files(path));
+    record_inputs others = thread_files(path);
+    reading input(head_of(file), size_limit(path, entries_allowed(file.size() + others.total_size)), request);
+    input.read_file(file, std::move(others));
     const std::string kallsyms = path + "/kcore_dir/kallsyms";
     return std::move(input).finish(is_regular_file(kallsyms) ? kallsyms : "");
 }

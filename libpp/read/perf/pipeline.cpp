@@ -99,8 +99,9 @@ private:
                 return false;
             scan.scan(block);
             if (scan.changes() > reader.bytes_read() + most_extra_changes)
-                fail("{}: more mappings and processes than an input of its size can hold",
-                     facts_.input_name());
+                fail(
+                    "{}: more mappings and processes than the limit of {} and one for each byte of the input",
+                    facts_.input_name(), most_extra_changes);
             if (is_second_reading_ ? block.number >= *first_dropped_ : !first_dropped_) {
                 held_.push_back(std::move(block));
                 spare_.pop_back();

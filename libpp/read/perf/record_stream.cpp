@@ -9,6 +9,9 @@ namespace opsift::perf {
 namespace {
 
 constexpr size_t largest_record = 0xffff;
+// Even a sample of 64 KiB that repeats the one before has its own time, and so takes several bytes.
+constexpr u64 largest_ratio = 10'000;
+constexpr u64 always_unpacked = u64{256} << 20;
 
 // Records that hold others, or that are followed by bytes which their size leaves out.
 bool is_wrapper(record_type type) {
@@ -135,6 +138,10 @@ size_t record_stream::decompress(std::span<char> buffer) {
     const size_t result = ZSTD_decompressStream(zstd_.get(), &out, &in);
     if (ZSTD_isError(result) != 0)
         stop(fmt::format("compressed records are damaged ({})", ZSTD_getErrorName(result)));
+    unpacked_ += out.pos;
+    if (unpacked_ > always_unpacked && unpacked_ / largest_ratio > read_)
+        fail("{}: its records unpack to more than the limit of {} times their size", run_.name,
+             largest_ratio);
     payload_.remove_prefix(in.pos);
     is_draining_ = !payload_.empty() || out.pos == out.size;
     return out.pos;

@@ -86,6 +86,7 @@ private:
     std::endian order_;
     diagnostics& messages_;
     u64 read_ = 0;
+    u64 unpacked_ = 0;
     bool is_over_ = false;
     bool is_plain_ = true; // so far, no record has needed unwrapping
     backlog outer_;

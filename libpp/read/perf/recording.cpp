@@ -52,32 +52,41 @@ void add_slices(counting_context& read, const std::vector<event_id>& events, sit
 } // namespace
 
 struct recording::state {
-    explicit state(const read_request& request)
-        : shared(request), counters(std::max(1U, request.pool.count)) {}
+    state(const read_request& request, const size_limit& allowed)
+        : shared(request, allowed), limit(allowed), counters(std::max(1U, request.pool.count)) {}
+
+    template <class Change>
+    void apply(const Change& change, std::string_view name) {
+        limit.check(changes += entries_in(name));
+        shared.history.add(change);
+    }
 
     counting_context shared;
     recorded_host host;
+    size_limit limit;
+    u64 changes = 0;
     std::vector<std::unique_ptr<sample_counter>> counters;
 };
 
-recording::recording(const read_request& request) : state_(std::make_unique<state>(request)) {}
+recording::recording(const read_request& request, const size_limit& limit)
+    : state_(std::make_unique<state>(request, limit)) {}
 
 recording::~recording() = default;
 
 void recording::add(const mapping_record& record) {
-    state_->shared.history.add(record);
+    state_->apply(record, record.path);
 }
 
 void recording::add(const comm_record& record) {
-    state_->shared.history.add(record);
+    state_->apply(record, record.name);
 }
 
 void recording::add(const fork_record& record) {
-    state_->shared.history.add(record);
+    state_->apply(record, {});
 }
 
 void recording::add(const kernel_symbol_record& record) {
-    state_->shared.history.add(record);
+    state_->apply(record, record.name);
 }
 
 void recording::add(const sample& taken) {

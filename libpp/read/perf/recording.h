@@ -9,6 +9,7 @@
 #include "libpp/model/profile.h"
 #include "libpp/read/perf/records.h"
 #include "libpp/read/request.h"
+#include "libpp/read/size_limit.h"
 
 #include <map>
 #include <memory>
@@ -48,8 +49,8 @@ class sample_counter;
 
 class recording {
 public:
-    // Borrows the request.
-    explicit recording(const read_request& request);
+    // Borrows the request. Its frames, and its changes, must each stay within the limit.
+    recording(const read_request& request, const size_limit& limit);
     ~recording();
 
     // Changes are to come in the order of their clocks. One that is late is applied all the same.

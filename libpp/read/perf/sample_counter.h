@@ -37,8 +37,8 @@ struct sample_totals {
 
 // What the counters of a recording share.
 struct counting_context {
-    explicit counting_context(const read_request& asked)
-        : request(asked), sites(asked.archive), history(asked, sites) {}
+    counting_context(const read_request& asked, const size_limit& limit)
+        : request(asked), sites(asked.archive), history(asked, sites), counted{stack_table(limit), {}} {}
 
     const read_request& request;
     site_table sites;

@@ -84,7 +84,7 @@ void scanner::scan_change(const record& entry, const record_block& block) {
     }
     const u64 time = events_.is_timed() ? end.time : 0;
     latest_ = std::max(latest_, time);
-    ++changes_;
+    changes_ += 1 + entry.body.size() / 256; // A long one is kept whole.
     if (out_.changes)
         out_.changes->add({entry.type, entry.misc, entry.body.substr(0, entry.body.size() - end.size)},
                           {time != 0 ? time : settled_, block.position_of(entry)},

@@ -116,6 +116,7 @@ stack_id stack_table::add_new(std::span<const caller> callers) {
             break;
         }
     }
+    limit_.check(frames_.size() + missing);
     while (missing-- > 0) {
         const caller& inner = callers[missing];
         parent =

@@ -5,6 +5,7 @@
 
 #include "libpp/model/profile.h"
 #include "libpp/read/perf/processes.h"
+#include "libpp/read/size_limit.h"
 #include "libutil++/hash.h"
 
 #include <array>
@@ -104,6 +105,8 @@ struct stack_query {
 
 class stack_table {
 public:
+    explicit stack_table(size_limit limit) : limit_(std::move(limit)) {}
+
     void add(std::span<stack_query> batch, std::span<const caller> callers);
     // Their images are sites.
     id_vector<stack_id, frame> take_frames();
@@ -111,6 +114,7 @@ public:
 private:
     stack_id add_new(std::span<const caller> callers);
 
+    size_limit limit_;
     std::mutex mutex_;
     hash_map<stack_digest, stack_id, hash_bytes> ids_;
     id_vector<stack_id, frame> frames_;

@@ -14,9 +14,10 @@ using pprof::damaged;
 
 constexpr size_t largest_file = (size_t{1} << 31) - 2; // protobuf's own limit
 constexpr size_t most_sample_types = 4096;
-// Each use of a location repeats all its inlined frames, so stacks can be far larger than the file.
 constexpr size_t most_inlined = 4096;
-constexpr size_t most_frames = size_t{1} << 27;
+// Each use of a location repeats its inlined frames, and each use of a string its bytes, so the work can be
+// far more than the file.
+constexpr u64 steps_an_entry = 32;
 
 bool is_negative(u64 value) {
     return static_cast<i64>(value) < 0;
@@ -65,8 +66,9 @@ bool is_file(std::string_view mapping_name) {
 
 class pprof_reader {
 public:
-    pprof_reader(std::string_view bytes, const read_request& request, const std::string& name)
-        : bytes_(bytes), request_(request), tables_(pprof::decode_tables(bytes)), built_(request, name),
+    pprof_reader(std::string_view bytes, const read_request& request, const size_limit& limit)
+        : bytes_(bytes), request_(request), most_steps_(steps_an_entry * limit.most_entries()),
+          tables_(pprof::decode_tables(bytes)), built_(request, limit),
           mappings_(tables_.mappings, "mapping"), locations_(tables_.locations, "location"),
           functions_(tables_.functions, "function") {}
 
@@ -90,10 +92,20 @@ private:
         image_id file = no<image_id>;
     };
 
-    std::string_view string_at(u64 index) const {
+    void take_steps(u64 count) {
+        steps_ += count;
+        if (steps_ > most_steps_)
+            throw damaged(fmt::format(
+                "it repeats frames and names more than the limit of {} times for an input of its size",
+                most_steps_));
+    }
+
+    std::string_view string_at(u64 index) {
         if (index >= tables_.strings.size())
             throw damaged(fmt::format("there is no string with the index {}", static_cast<i64>(index)));
-        return tables_.strings[static_cast<size_t>(index)];
+        const std::string_view text = tables_.strings[static_cast<size_t>(index)];
+        take_steps(entries_in(text));
+        return text;
     }
 
     void add_event(std::string_view name, size_t samples, size_t period) {
@@ -183,8 +195,8 @@ private:
             const bool is_ours = entry.symbol_start != 0;
             const std::string_view name = given.empty() || (is_ours && raw.starts_with('_')) ? raw : given;
             function_names_.push_back({.start = is_ours ? entry.symbol_start - 1 : 0,
-                                       .name = built_.tables().add_string(name == no_symbols ? "" : name),
-                                       .file = built_.tables().add_string(string_at(entry.file))});
+                                       .name = built_.string_of(name == no_symbols ? "" : name),
+                                       .file = built_.string_of(string_at(entry.file))});
         }
         for (const pprof::location& at : tables_.locations) {
             first_frames_.push_back(static_cast<u32>(frames_.size()));
@@ -204,8 +216,6 @@ private:
             const std::span<const place> frames = frames_of(locations[depth]).subspan(depth == 0 ? 1 : 0);
             for (size_t index = frames.size(); index-- > 0;)
                 stack = built_.push(stack, frames[index]);
-            if (built_.tables().current().stacks.size() > most_frames)
-                throw damaged(fmt::format("its stacks have more than the limit of {} frames", most_frames));
         }
         return stack;
     }
@@ -214,7 +224,7 @@ private:
         const std::string_view name = string_at(given.key);
         const std::string_view value = string_at(given.text);
         if (name == "comm" && !value.empty() && request_.kept.comm)
-            key.comm = built_.tables().add_string(value);
+            key.comm = built_.string_of(value);
         // Our own profiles of several programs.
         if (name == "opsift::app")
             key.app = built_.image_named(value);
@@ -236,8 +246,12 @@ private:
                                       tables_.sample_types.size()));
         if (std::ranges::any_of(taken.values, is_negative))
             throw damaged("a sample has a negative value, as in a difference of two profiles");
+        u64 depth = 0;
         for (const u64 id : taken.locations)
-            locations_[id];
+            depth += frames_of(id).size();
+        if (request_.wants_stacks && depth > deepest_stack)
+            throw damaged(too_deep_reason());
+        take_steps(request_.wants_stacks ? depth : 0);
         slice_key key{.app = app_};
         for (const pprof::label& given : taken.labels)
             apply(given, key);
@@ -268,6 +282,8 @@ private:
 
     std::string_view bytes_;
     const read_request& request_;
+    u64 most_steps_;
+    u64 steps_ = 0;
     pprof::tables tables_;
     named_builder built_;
     id_index<pprof::mapping> mappings_;
@@ -292,7 +308,7 @@ bool is_pprof(std::string_view head) {
 profile read_pprof(input_stream& source, const read_request& request) {
     const std::string bytes = source.read_rest(largest_file);
     try {
-        return pprof_reader(bytes, request, source.name()).read();
+        return pprof_reader(bytes, request, size_limit(source)).read();
     } catch (const damaged& problem) {
         fail("{}: cannot read the pprof profile: {}", source.name(), problem.what());
     }

@@ -11,9 +11,9 @@ read_request for_recording(read_request request) {
 
 } // namespace
 
-address_resolver::address_resolver(const read_request& request, const std::string& input_name)
-    : request_(for_recording(request)), kept_(request.kept), input_name_(input_name),
-      built_(request, input_name), frames_(built_, request_), run_(request_) {}
+address_resolver::address_resolver(const read_request& request, const size_limit& limit)
+    : request_(for_recording(request)), kept_(request.kept), input_name_(limit.input_name()),
+      built_(request, limit), frames_(built_, request_), run_(request_, limit) {}
 
 void address_resolver::add(const printed_record& record) {
     if (const auto* mapped = std::get_if<perf::mapping_record>(&record)) {

@@ -12,7 +12,7 @@ namespace opsift::script {
 
 class address_resolver {
 public:
-    address_resolver(const read_request& request, const std::string& input_name);
+    address_resolver(const read_request& request, const size_limit& limit);
 
     void add(const printed_record& record);
     void add(const sample_line& fields, const location& found);

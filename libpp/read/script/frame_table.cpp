@@ -7,8 +7,7 @@ slice_key key_of(const sample_line& fields, named_builder& built, axes kept) {
             .tgid = fields.tgid,
             .tid = fields.tid,
             .cpu = fields.cpu,
-            .comm =
-                kept.comm && !fields.comm.empty() ? built.tables().add_string(fields.comm) : no<string_id>,
+            .comm = kept.comm && !fields.comm.empty() ? built.string_of(fields.comm) : no<string_id>,
             .app = built.image_named(fields.comm)};
 }
 

@@ -13,11 +13,11 @@ using namespace text;
 
 // What the threads share. They use it only where they run one at a time.
 struct script_file {
-    script_file(const read_request& wanted, const std::string& input_name)
-        : request(wanted), name(input_name), resolver(wanted, input_name) {}
+    script_file(const read_request& wanted, const input_stream& source)
+        : request(wanted), limit(source), resolver(wanted, limit) {}
 
     const read_request& request;
-    const std::string& name;
+    size_limit limit;
     std::optional<layout> found_layout;
     address_resolver resolver;
     std::map<i32, std::string> thread_names;
@@ -27,7 +27,7 @@ struct script_file {
 class script_parser : public chunk_parser {
 public:
     explicit script_parser(script_file& file)
-        : built(file.request, file.name), file_(file), request_(file.request), table_(built, file.request) {}
+        : built(file.request, file.limit), file_(file), request_(file.request), table_(built, file.request) {}
 
     size_t cut(std::string_view lines) override {
         if (!file_.found_layout)
@@ -44,6 +44,8 @@ public:
                 frames_.push_back(line);
             else
                 read_line(line);
+            if (frames_.size() > deepest_stack)
+                throw bad_line(too_deep_reason());
         }
         end_sample();
     }
@@ -243,7 +245,7 @@ profile read_script(input_stream& source, const read_request& request) {
     if (request.data_addresses)
         fail("{}: --data-addresses needs the perf.data of perf record -d, or its raw dump (perf script -D)",
              source.name());
-    script_file file(request, source.name());
+    script_file file(request, source);
     const auto parsers = parse_in_parallel<script_parser>(source, request, file);
     named_builder& built = parsers.front()->built;
     for (const auto& other : std::span(parsers).subspan(1))

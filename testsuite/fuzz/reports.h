@@ -1,0 +1,17 @@
+// Takes an input all the way to a report, since what a reader lets through must suit every later pass.
+#pragma once
+
+#include "testsuite/support/scratch.h"
+
+#include <string>
+
+namespace opsift::testing {
+
+// Reports on `input` into the file `report`, with the binaries of `root`. Any number chooses one of the
+// reports and formats.
+void write_some_report(const scratch& root, const std::string& input, size_t choice);
+
+// `input` in pprof's format, unpacked.
+std::string converted_to_pprof(const scratch& root, const std::string& input);
+
+} // namespace opsift::testing
