@@ -7,6 +7,7 @@ nobase_dist_doc_DATA += doc/binaries.md
 nobase_dist_doc_DATA += doc/comparing.md
 nobase_dist_doc_DATA += doc/fleets.md
 nobase_dist_doc_DATA += doc/formats.md
+nobase_dist_doc_DATA += doc/limits.md
 nobase_dist_doc_DATA += doc/oprofile.md
 nobase_dist_doc_DATA += doc/other-inputs.md
 nobase_dist_doc_DATA += doc/packaging.md

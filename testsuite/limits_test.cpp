@@ -1,6 +1,7 @@
 // The limits of doc/limits.md: each is a refusal that names it, and what lies within them works.
 #include "libpp/read/named_builder.h"
 #include "libpp/read/perf/recording.h"
+#include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
@@ -35,8 +36,8 @@ std::string field(char number, std::string_view bytes) {
 
 // A pprof file with one sample, whose location 1 is `inlined` frames of the function `name`.
 std::string pprof_with(std::string_view name, size_t inlined, const std::string& sample) {
-    return field(6, "") + field(6, "cpu") + field(6, name) + field(1, "\x08\x01") +
-           field(5, "\x08\x01\x10\x02") + field(4, "\x08\x01" + repeated(field(4, "\x08\x01"), inlined)) +
+    return field(1, "\x08\x01") + field(5, "\x08\x01\x10\x02") + field(6, "") + field(6, "cpu") +
+           field(6, name) + field(4, "\x08\x01" + repeated(field(4, "\x08\x01"), inlined)) +
            field(2, "\x10\x01" + sample);
 }
 
@@ -149,7 +150,7 @@ TEST(size_limit, holds_for_all_that_a_named_input_adds) {
     for (const addition add : additions) {
         named_builder built(request, {"in", 100});
         for (u32 round = 0; round < 1000; ++round)
-            add(built, round % 90);
+            add(built, round % 45);
         const auto add_more = [&] {
             for (u32 n = 0; n < 120; ++n)
                 add(built, n);

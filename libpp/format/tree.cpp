@@ -48,7 +48,7 @@ class tree_printer {
 public:
     tree_printer(const stack_frames& frames, call_tree tree, u64 whole, bool shows_self)
         : tree_(std::move(tree)), whole_(whole), shows_self_(shows_self), children_(tree_.size()),
-          width_(std::max<size_t>(fmt::formatted_size("{}", tree_[0].total.weight), 7)), frames_(frames) {
+          width_(std::max<size_t>(std::to_string(tree_[0].total.weight).size(), 7)), frames_(frames) {
         for (u32 at = 1; at < tree_.size(); ++at)
             children_[tree_[at].parent].push_back(at);
     }

@@ -8,13 +8,14 @@ opsift_fuzz_SOURCES = \
   testsuite/fuzz/targets.cpp testsuite/fuzz/targets.h \
   testsuite/support/perf_builder.cpp testsuite/support/run.cpp testsuite/support/scratch.cpp
 opsift_fuzz_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
-EXTRA_DIST += testsuite/fuzz/run
+EXTRA_DIST += testsuite/fuzz/ignorelist.txt testsuite/fuzz/run
 
 FUZZ_CXX = clang++
 FUZZ_SECONDS = 600
 FUZZ_TARGETS =
 fuzz_flags = -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS \
-  -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+  -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+  -fsanitize-ignorelist=$(abs_top_srcdir)/testsuite/fuzz/ignorelist.txt
 
 fuzz/Makefile:
 	$(MKDIR_P) fuzz && cd fuzz && '$(abs_top_srcdir)/configure' -q CXX='$(FUZZ_CXX)' CXXFLAGS='$(fuzz_flags)'

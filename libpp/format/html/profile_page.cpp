@@ -34,8 +34,10 @@ u64 least_to_fit(const std::vector<T>& entries, size_t room) {
 }
 
 template <class T>
-std::span<const T> at_least(const std::vector<T>& entries, u64 least, size_t always_kept = 0) {
-    return {entries.begin(), std::partition_point(entries.begin() + always_kept, entries.end(),
+std::span<const T> at_least(const std::vector<T>& entries, u64 least, size_t always_kept = 0,
+                            size_t room = ~size_t{0}) {
+    return {entries.begin(), std::partition_point(entries.begin() + always_kept,
+                                                  entries.begin() + std::min(room, entries.size()),
                                                   [&](const T& entry) { return weight_of(entry) >= least; })};
 }
 
@@ -95,11 +97,13 @@ private:
     // kept has its row in the table.
     void write_view(const profile_view& view) {
         const size_t room = view.room(page_entries_);
-        const u64 least = std::max({least_weight(view.total, options_.threshold),
-                                    least_to_fit(view.down, room), least_to_fit(view.up, room),
+        // Trees keep as many ties as fit: all the frames of a deep recursion weigh the same, and to drop them
+        // would leave an empty page.
+        const u64 trees = std::max({least_to_fit(view.down, room), least_to_fit(view.up, room), u64{1}});
+        const u64 least = std::max({least_weight(view.total, options_.threshold), trees - 1,
                                     least_to_fit(view.symbols, room), least_to_fit(view.calls, room)});
-        const std::span down = at_least(view.down, least, 1);
-        const std::span up = at_least(view.up, least, 1);
+        const std::span down = at_least(view.down, least, 1, room);
+        const std::span up = at_least(view.up, least, 1, room);
         const std::span symbols = at_least(view.symbols, least);
         const std::span calls = at_least(view.calls, least);
         const bool is_whole = down.size() == view.down.size() && up.size() == view.up.size() &&
@@ -111,7 +115,7 @@ private:
         json_.key("total").value(view.total);
         json_.key("samples").value(view.samples);
         json_.key("kinds").column(view.kinds, std::identity());
-        json_.key("leftOutBelow").value(is_whole ? 0 : least);
+        json_.key("leftOutBelow").value(is_whole ? 0 : std::max(least, trees));
         json_.key("symbolCount").value(view.symbols.size());
         json_.key("down").object([&] {
             write_tree_columns(json_, down, frame_numbers_);
