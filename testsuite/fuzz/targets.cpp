@@ -39,7 +39,7 @@ void read_filename(const scratch& /*root*/, std::string_view path) {
 void read_sample_file(const scratch& root, std::string_view bytes) {
     const std::string folder = "session/samples/current/{root}/app/{dep}/";
     for (const char* image : {"{root}/app", "{root}/app/{cg}/{root}/app", "{kern}/app"})
-        root.write(folder + image + "/CYCLES.1000.0.all.all.all", bytes);
+        root.write(fmt::format("{}{}/CYCLES.1000.0.all.all.all", folder, image), bytes);
     // Sound files have few sizes.
     write_some_report(root, root / "session", std::hash<std::string_view>()(bytes));
 }

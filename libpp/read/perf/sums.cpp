@@ -73,9 +73,11 @@ void cell_table::add(size_t shard, std::span<const placed_sample> batch) {
             const placed_sample& far = batch[at + 2 * lead];
             __builtin_prefetch(&far.target->slots[first_slot(far.target->slots, tag_of(far))]);
             const cell* likely = likely_cell(*batch[at + lead].target, tag_of(batch[at + lead]));
-            // It may lie across two cache lines.
-            __builtin_prefetch(likely);
-            __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(cell) - 1);
+            // It may lie across two cache lines. A new bucket has no memory for cells yet.
+            if (likely != nullptr) {
+                __builtin_prefetch(likely);
+                __builtin_prefetch(reinterpret_cast<const char*>(likely) + sizeof(cell) - 1);
+            }
         }
         add_to_bucket(batch[at], tag_of(batch[at]));
     }
