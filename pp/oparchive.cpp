@@ -1,3 +1,4 @@
+#include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/write/archive.h"
 #include "libutil++/error.h"
@@ -49,6 +50,21 @@ void add_session(const input_place& place, profile_spec spec, const std::string&
     plan.add_session_dir(place.path, sessions, std::move(files), destination);
 }
 
+void add_whole_input(const input_place& place, const profile_spec& spec, const std::string& destination,
+                     pipeline& steps, archive_plan& plan) {
+    if (!spec.names.empty() || !spec.apps.empty() || !spec.images.empty() || !spec.excluded.empty() ||
+        spec.excludes_dependent || !spec.events.empty() || !spec.tgids.empty() || !spec.tids.empty() ||
+        !spec.cpus.empty() || !spec.comms.empty())
+        steps.messages().warn(fmt::format("warning: {} is archived whole, with the binaries of the selected "
+                                          "samples only; select the same when reporting",
+                                          place.name));
+    // A trace finds its stacks by its own name.
+    const std::optional<std::string> stacks = find_stack_file(place.path);
+    plan.add_tree(place.path, destination + (stacks ? ".atp" : ""));
+    if (stacks)
+        plan.add_tree(*stacks, destination + ".st");
+}
+
 archive_plan plan_archive(const arguments& given, const chosen_inputs& inputs, const profile& samples,
                           pipeline& steps) {
     const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
@@ -65,11 +81,11 @@ archive_plan plan_archive(const arguments& given, const chosen_inputs& inputs, c
         // By number, so that they keep their order, and so that archiving again replaces them.
         const std::string numbered =
             fmt::format("{}/input-{:04}", archived_profiles, place - inputs.places.begin() + 1);
-        if (!place->is_session)
-            plan.add_tree(place->path, numbered);
-        else
+        if (place->is_session)
             add_session(*place, inputs.spec,
                         place == first_session ? std::string(archived_session) : numbered, steps, plan);
+        else
+            add_whole_input(*place, inputs.spec, numbered, steps, plan);
     }
     return plan;
 }
@@ -99,7 +115,9 @@ int archive(arguments& given, diagnostics& messages) {
     plan.write(*staged, steps.pool());
     staged->commit();
     steps.log(fmt::format("copied {} files", plan.sources().size()));
-    if (locate_inputs(folder).size() > inputs.places.size())
+    std::vector<input_place> held = locate_inputs(folder);
+    drop_companion_files(held);
+    if (held.size() > inputs.places.size())
         messages.warn(
             fmt::format("warning: {} held other profiles already, and reports on it add them up", folder));
     return 0;

@@ -28,6 +28,7 @@ TEST_F(session_input, finds_a_session_by_any_of_its_names) {
     for (const char* words : {"oprofile_data", "--input oprofile_data/samples/current",
                               "session:./oprofile_data/samples/current", "archive:a", "a"})
         EXPECT_EQ(opreport(std::string("-ln ") + words), expected) << words;
+    EXPECT_EQ(opreport("-ln -i hot a oprofile_data"), "120      100.000  hot\n");
     EXPECT_EQ(run(folder, "opreport").err, "Using " + session.path() + "/samples/ for samples directory.\n");
     expect_refusal("session:other", "The sessions there are: current");
 }

@@ -135,8 +135,9 @@ std::span<const class_cost> class_range::select(std::span<const class_cost> cost
 }
 
 xml_tree lay_out_tree(const report& built, workers pool) {
-    xml_tree tree{.has_threads = std::ranges::any_of(
-                      built.classes, [](const profile_class& column) { return column.tgid != all; })};
+    xml_tree tree{.has_threads = std::ranges::any_of(built.classes, [](const profile_class& column) {
+                      return column.tgid != all || column.tid != all;
+                  })};
     if (tree.has_threads)
         split_by_thread(built, tree);
     else

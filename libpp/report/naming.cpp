@@ -33,6 +33,17 @@ struct image_slots {
     u32 rest = 0;
 };
 
+// For sources with equally many symbols. Sessions record no build id that would tell.
+bool have_same_code(const symbol_source& left, const symbol_source& right) {
+    for (u32 index = 0; index < left.symbol_count(); ++index) {
+        const symbol_entry one = left.symbol(index);
+        const symbol_entry other = right.symbol(index);
+        if (one.name != other.name || one.address != other.address || left.code(index) != right.code(index))
+            return false;
+    }
+    return true;
+}
+
 class namer {
 public:
     namer(const profile& samples, const image_identity& identity, workers pool)
@@ -112,8 +123,9 @@ private:
     u32 add_binary(image_slots& slots, const symbol_source& source) {
         const image& entry = samples_.images[slots.image];
         for (const binary_slots& known : slots.binaries)
-            if (known.source == &source || (!entry.build_id.empty() && !entry.is_kernel &&
-                                            known.source->symbol_count() == source.symbol_count()))
+            if (known.source == &source ||
+                (known.source->symbol_count() == source.symbol_count() &&
+                 ((!entry.build_id.empty() && !entry.is_kernel) || have_same_code(*known.source, source))))
                 return known.first;
         slots.binaries.push_back({&source, slot_count_});
         slot_count_ += source.symbol_count();

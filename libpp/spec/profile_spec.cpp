@@ -41,6 +41,17 @@ std::vector<T> numbers(std::string_view word, const word_list& values,
     return parsed;
 }
 
+// The commas between the slashes of cpu/event=0x3c,umask=0/ are part of the name.
+word_list join_event_terms(const word_list& values) {
+    word_list names;
+    for (const std::string& value : values)
+        if (!names.empty() && std::ranges::count(names.back(), '/') == 1)
+            names.back() += ',' + value;
+        else
+            names.push_back(value);
+    return names;
+}
+
 // Returns false if the tag is not one of ours.
 bool apply_tag(std::string_view word, std::string_view tag, std::string_view value, profile_spec& spec,
                word_list& excluded_sessions) {
@@ -60,7 +71,7 @@ bool apply_tag(std::string_view word, std::string_view tag, std::string_view val
     else if (tag == "image-exclude")
         spec.excluded = values;
     else if (tag == "event")
-        spec.events = unless_all(values);
+        spec.events = unless_all(join_event_terms(values));
     else if (tag == "count")
         spec.counts = numbers(word, values, parse_decimal<u64>);
     else if (tag == "unit-mask")

@@ -33,6 +33,11 @@ TEST(sample_filename, refuses_other_names) {
         EXPECT_FALSE(parse_sample_folder(path)) << path;
 }
 
+TEST(profile_spec, keeps_the_commas_in_an_event_of_perf) {
+    EXPECT_EQ(parse_profile_spec({"event:a,cpu/event=0x3c,umask=0/u,b"}).events,
+              (word_list{"a", "cpu/event=0x3c,umask=0/u", "b"}));
+}
+
 TEST(profile_spec, reads_tags_and_takes_other_words_for_names) {
     const profile_spec spec = parse_profile_spec(
         {"session:a,b,c", "session-exclude:b", "unit-mask:0x10,010", "cpu:1,all", "tid:4,5", "unitmask:0"});

@@ -136,7 +136,6 @@ profile read_atp(input_stream& source, const read_request& request) {
     if (const auto path = has_stacks ? std::nullopt : find_stack_file(source.name())) {
         input_stream beside(*path);
         atp::read_trace(beside, *request.messages, found);
-        facts.side_files.push_back(real_path(*path).value_or(*path));
     }
 
     call_counter counter(found, request, source);

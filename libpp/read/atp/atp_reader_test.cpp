@@ -2,7 +2,7 @@
 
 #include "libutil++/error.h"
 #include "testsuite/support/read_bytes.h"
-#include "testsuite/support/scratch.h"
+#include "testsuite/support/run.h"
 
 #include <gtest/gtest.h>
 
@@ -39,14 +39,17 @@ TEST(atp_reader, joins_the_sections_of_a_call) {
 
 TEST(atp_reader, picks_up_the_stacks_beside_it) {
     const scratch folder;
-    const std::string beside = folder.write("run.st", stacks);
+    folder.write("run.st", stacks);
     input_stream source(folder.write("run.atp", header + timestamps()));
     diagnostics messages;
     read_request request = full_request();
     request.messages = &messages;
     const profile read = read_atp(source, request);
     EXPECT_EQ(spell(read), joined);
-    EXPECT_EQ(read.inputs[input_id{}].side_files, std::vector{beside});
+
+    output_of(folder, "oparchive run.atp -o archive && rm run.*");
+    EXPECT_EQ(output_of(folder, "opreport archive --format=folded tid:2"), "app;0x7ff6a1b21c40+0x0;clA 5\n");
+    EXPECT_EQ(output_of(folder, "opreport archive -X --separate=tid | grep -c '<thread '"), "2\n");
 }
 
 TEST(atp_reader, counts_calls_without_timestamps) {
