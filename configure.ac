@@ -15,6 +15,7 @@ AC_PROG_RANLIB
 OPSIFT_LARGEFILE
 AC_LANG([C++])
 OPSIFT_CXX20
+OPSIFT_QUIET_STABLE_SORT
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 was not found. Install pkgconf.])])
 PKG_PROG_PKG_CONFIG

@@ -46,3 +46,11 @@ AC_DEFUN([OPSIFT_CXX20],
    AC_MSG_CHECKING([whether $CXX has C++20 and its library])
    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <thread>]], [[std::jthread thread;]])], [AC_MSG_RESULT([yes])],
      [AC_MSG_RESULT([no]); OPSIFT_MISSING([A C++20 compiler], [g++], [gcc-c++])])])
+
+dnl OPSIFT_QUIET_STABLE_SORT: Clang 19 warns its users that libstdc++ 12's stable_sort calls a deprecated function.
+AC_DEFUN([OPSIFT_QUIET_STABLE_SORT],
+  [opsift_cxxflags=$CXXFLAGS
+   CXXFLAGS="$CXXFLAGS -Werror=deprecated-declarations"
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <algorithm>]], [[int two[2] = {}; std::stable_sort(two, two + 2);]])],
+     [], [DEPS_CFLAGS="$DEPS_CFLAGS -Wno-deprecated-declarations"])
+   CXXFLAGS=$opsift_cxxflags])

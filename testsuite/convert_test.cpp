@@ -140,12 +140,15 @@ TEST_F(convert, gmon_has_the_bins_and_the_calls_within_one_image) {
     EXPECT_EQ(run(folder, "opgprof -t 20").err, "");
     const std::string bytes = read_file(folder / "gmon.out");
     byte_cursor file(bytes, std::endian::native, "gmon.out");
+    // As wide as the image's, which under an emulator is not our own width.
+    const bool is_64_bit = read_file(app.path()).at(4) == 2;
+    const auto read_address = [&]() -> u64 { return is_64_bit ? file.read<u64>() : file.read<u32>(); };
     const u64 hot = app.address_of("hot");
     EXPECT_EQ(file.take_string(4), "gmon");
     file.seek(21);
-    const u64 low = file.read<uintptr_t>();
+    const u64 low = read_address();
     EXPECT_EQ(low, hot / 2 * 2);
-    EXPECT_EQ(file.read<uintptr_t>(), app.address_of("cold") / 2 * 2 + 2);
+    EXPECT_EQ(read_address(), app.address_of("cold") / 2 * 2 + 2);
     std::vector<u16> bins(file.read<u32>());
     std::vector<u16> expected(bins.size());
     file.skip(20);
@@ -156,8 +159,8 @@ TEST_F(convert, gmon_has_the_bins_and_the_calls_within_one_image) {
     EXPECT_EQ(bins, expected);
     for (const auto& [caller, count] : {std::pair(hot + 1, 10U), {app.address_of("main") + 1, 90U}}) {
         EXPECT_EQ(file.read<u8>(), 1);
-        EXPECT_EQ(file.read<uintptr_t>(), caller);
-        EXPECT_EQ(file.read<uintptr_t>(), hot);
+        EXPECT_EQ(read_address(), caller);
+        EXPECT_EQ(read_address(), hot);
         EXPECT_EQ(file.read<u32>(), count);
     }
     EXPECT_EQ(file.left(), 0U);
