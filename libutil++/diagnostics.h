@@ -14,6 +14,7 @@ namespace opsift {
 
 enum class severity {
     warning, // always shown
+    notice,  // always shown, though nothing is amiss
     note,    // advice, shown on a terminal only
 };
 
@@ -32,7 +33,9 @@ public:
     diagnostics(message_listener on_message, progress_listener on_progress);
 
     // A text that was given before is dropped.
+    void add(message entry);
     void warn(std::string text) { add({severity::warning, std::move(text)}); }
+    void tell(std::string text) { add({severity::notice, std::move(text)}); }
     void note(std::string text) { add({severity::note, std::move(text)}); }
 
     // Says how far a long pass is; `total` is 0 if unknown. Cheap enough to call once a chunk.
@@ -44,7 +47,6 @@ public:
     std::vector<message> messages() const;
 
 private:
-    void add(message entry);
     void pass_on();
 
     mutable std::mutex mutex_;

@@ -26,6 +26,12 @@ constexpr u32 index_of(Id id) {
     return static_cast<u32>(id);
 }
 
+// Two handles or 32-bit numbers as one key, which sorts by the first.
+template <class High, class Low>
+constexpr u64 pair_key(High high, Low low) {
+    return u64{static_cast<u32>(high)} << 32 | static_cast<u32>(low);
+}
+
 template <class Id, class T>
 class id_vector {
 public:

@@ -13,6 +13,7 @@ libutil___a_SOURCES += \
   libutil++/prefetch.h \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
-  libutil++/text_buffer.h
+  libutil++/text_buffer.h \
+  libutil++/words.h
 opsift_tests_SOURCES += libutil++/utilities_test.cpp
 libutil___a_SOURCES += libutil++/unfinished.cpp libutil++/unfinished.h

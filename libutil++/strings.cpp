@@ -4,8 +4,26 @@
 #include <libxml/xmlstring.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace opsift {
+
+std::optional<double> parse_decimal(std::string_view text) {
+    double value = 0;
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool is_whole = problem == std::errc() && end == text.data() + text.size();
+    return is_whole && value >= 0 && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+std::string on_one_line(std::string_view text) {
+    std::string line(text);
+    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    return line;
+}
 
 std::string_view trim(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";

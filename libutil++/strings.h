@@ -20,6 +20,17 @@ std::optional<T> parse_number(std::string_view text, int base = 10) {
     return problem == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+// The same in hex, with or without "0x".
+template <class T = u64>
+std::optional<T> parse_hex(std::string_view text) {
+    return parse_number<T>(text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0), 16);
+}
+
+// All of `text` as a finite number that is not negative, such as 2.5.
+std::optional<double> parse_decimal(std::string_view text);
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+
 // What follows the last slash.
 inline std::string_view base_name(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
@@ -27,6 +38,9 @@ inline std::string_view base_name(std::string_view path) {
 
 // Without blanks, tabs, CRs and newlines at either end.
 std::string_view trim(std::string_view text);
+
+// With blanks for CRs and newlines.
+std::string on_one_line(std::string_view text);
 
 // Without a UTF-8 byte order mark at the start.
 std::string_view without_bom(std::string_view text);

@@ -6,13 +6,11 @@
 #include "libpp/report/comparison.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
+#include "pp/advice.h"
 #include "pp/destination.h"
-#include "pp/header.h"
 #include "pp/opreport_options.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
-
-#include <cmath>
 
 namespace opsift {
 namespace {
@@ -23,12 +21,9 @@ std::optional<double> limit_of(const arguments& given) {
     if (!given.has("fail-above"))
         return std::nullopt;
     const std::string text = given.value("fail-above");
-    const std::string_view number =
-        std::string_view(text).substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
-    double percent = 0;
-    const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), percent);
-    if (problem != std::errc() || end != number.data() + number.size() || percent < 0 ||
-        !std::isfinite(percent))
+    const std::optional<double> percent =
+        parse_decimal(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    if (!percent)
         fail("--fail-above={}: give a percentage of the baseline's total, such as 2.5", text);
     return percent;
 }
@@ -55,10 +50,10 @@ void check_options(const arguments& given, const format_options& layout) {
         if (given.has(name))
             fail("--{} is incompatible with --baseline, which lists symbols by the size of their change",
                  name);
-    constexpr std::string_view columns =
-        ",baseline,candidate,change,low,high,verdict,unit,fails_gate,baseline_runs,candidate_runs,";
+
     for (const auto& [key, value] : layout.labels)
-        if (columns.find(',' + key + ',') != std::string_view::npos)
+        if (is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit", "fails_gate",
+                           "baseline_runs", "candidate_runs"}))
             fail("--label {}={}: {} is the name of a column already", key, value, key);
 }
 

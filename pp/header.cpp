@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
+#include <set>
 
 namespace opsift {
 namespace {
@@ -94,24 +94,12 @@ std::string describe_class(const profile& samples, const profile_class& column, 
     case class_axis::tid:
         return "Processes with a thread ID of " + describe_task(samples, column.tid);
     case class_axis::cpu:
-        return "Samples on CPU " + (column.cpu == all ? "all" : std::to_string(column.cpu));
+        return "Samples on CPU " + id_text(column.cpu);
     case class_axis::comm:
         return "Threads named " + short_name(samples, column, axis);
     default:
         return "Samples from " + samples.inputs[column.input].name;
     }
-}
-
-std::string_view remedy_for(const image& entry) {
-    if (entry.is_kernel)
-        return "give a copy of /proc/kallsyms, read as root, under --root";
-    if (entry.name == unknown_image)
-        return "the input does not say what was mapped there";
-    if (entry.offsets == addressing::no_symbol_table || entry.name.starts_with("[anon"))
-        return "for JIT code, have the runtime write a perf map (node --perf-basic-prof, python -X perf)";
-    if (entry.offsets == addressing::named)
-        return "the input has no names for it; report on the recording that it was made from";
-    return "install its -dbgsym or -debuginfo package, set DEBUGINFOD_URLS, or try --find-functions";
 }
 
 } // namespace
@@ -132,47 +120,6 @@ line_list header_lines(const report& built, bool has_one_axis) {
     for (std::string& line : lines)
         std::ranges::replace(line, '\n', ' ');
     return lines;
-}
-
-line_list warnings_to_show(const diagnostics& messages) {
-    line_list warnings;
-    for (const message& next : messages.messages())
-        if (next.level == severity::warning && !next.text.starts_with("Using "))
-            warnings.push_back(next.text);
-    std::ranges::sort(warnings);
-    return warnings;
-}
-
-void note_unnamed_samples(const report& built, diagnostics& messages) {
-    constexpr size_t most_images = 5;
-    std::map<image_id, u64> by_image;
-    u64 total = 0;
-    u64 unnamed = 0;
-    for (const row& entry : built.rows)
-        for (const class_cost& part : built[entry.costs]) {
-            total += part.value.samples;
-            if (entry.symbol != no<symbol_id> && built.symbols[entry.symbol].kind != symbol_kind::named) {
-                by_image[entry.image] += part.value.samples;
-                unnamed += part.value.samples;
-            }
-        }
-    if (unnamed <= total / 20)
-        return;
-
-    std::vector<std::pair<image_id, u64>> images(by_image.begin(), by_image.end());
-    std::ranges::stable_sort(images, std::greater(), [](const auto& entry) { return entry.second; });
-    images.resize(std::min(images.size(), most_images));
-    const auto percent = [&](u64 samples) {
-        return 100 * static_cast<double>(samples) / static_cast<double>(total);
-    };
-    std::string text = fmt::format("note: {:.0f}% of the samples have no name:", percent(unnamed));
-    for (const auto& [id, samples] : images) {
-        const image& entry = built.image_of(id);
-        text += fmt::format("\n  {:4.1f}% in {}{}: {}", percent(samples), entry.name,
-                            entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")",
-                            remedy_for(entry));
-    }
-    messages.note(text);
 }
 
 } // namespace opsift

@@ -1,6 +1,8 @@
 libtools_a_SOURCES += \
+  pp/advice.cpp pp/advice.h \
   pp/destination.cpp pp/destination.h \
   pp/header.cpp pp/header.h \
+  pp/message_stream.cpp pp/message_stream.h \
   pp/options.cpp pp/options.h \
   pp/pipeline.cpp pp/pipeline.h \
   pp/presets.cpp pp/presets.h \

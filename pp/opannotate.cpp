@@ -5,6 +5,7 @@
 #include "libpp/write/folders.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
+#include "pp/advice.h"
 #include "pp/header.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"

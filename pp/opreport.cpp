@@ -1,5 +1,7 @@
 #include "libpp/arrange/class_axis.h"
 #include "libpp/report/difference.h"
+#include "libutil++/strings.h"
+#include "pp/advice.h"
 #include "pp/baseline.h"
 #include "pp/destination.h"
 #include "pp/header.h"
@@ -28,7 +30,7 @@ void describe(const report& built, const output_format& format, diagnostics& mes
 // Only of what was typed: a config file's defaults are for every format, and suit some.
 void warn_of_unused(const arguments& typed, std::string_view format, diagnostics& messages) {
     const auto check = [&](std::string_view name, std::initializer_list<std::string_view> formats) {
-        if (typed.has(name) && std::ranges::count(formats, format) != 0)
+        if (typed.has(name) && is_among(format, formats))
             messages.warn(fmt::format("warning: --{} has no effect on {} output", name, format));
     };
     check("label", {"text", "tree", "xml", "folded"});

@@ -87,16 +87,15 @@ const output_format& breakdown_format(const arguments& given, std::string_view f
 }
 
 named_values labels_of(const arguments& given) {
-    constexpr std::string_view columns =
-        ",event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,"
-        "samples,period,build_id,inclusive_samples,inclusive_period,comm,";
     named_values labels;
     for (const std::string& text : given.values("label")) {
         const size_t equals = text.find('=');
         if (equals == 0 || equals == std::string::npos)
             fail("--label {}: write it as KEY=VALUE", text);
         const std::string key = text.substr(0, equals);
-        if (columns.find(',' + key + ',') != std::string_view::npos)
+        if (is_among(key, {"event", "count", "unitmask", "tgid", "tid", "cpu", "input", "app", "image",
+                           "symbol", "vma", "file", "line", "samples", "period", "build_id",
+                           "inclusive_samples", "inclusive_period", "comm"}))
             fail("--label {}: {} is the name of a column already", text, key);
         std::erase_if(labels, [&](const auto& label) { return label.first == key; });
         labels.emplace_back(key, text.substr(equals + 1));

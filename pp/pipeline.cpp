@@ -4,6 +4,7 @@
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/strings.h"
 #include "pp/heartbeat.h"
 
 #include <chrono>
@@ -31,8 +32,7 @@ pipeline::pipeline(const arguments& given, diagnostics& messages, std::string de
     : given_(given), messages_(messages), default_notice_(std::move(default_notice)),
       pool_(workers_of(given)), images_(image_search_of(given), messages), start_(seconds_now()) {
     for (const std::string& word : given.list("verbose"))
-        if (std::string_view(",all,debug,bfd,level1,sfile,stats,xml,").find(',' + word + ',') ==
-            std::string_view::npos)
+        if (!is_among(word, {"all", "debug", "bfd", "level1", "sfile", "stats", "xml"}))
             fail("unknown --verbose= option: {}", word);
 }
 
@@ -52,7 +52,7 @@ input_place pipeline::default_input() const {
     const std::string folder =
         is_local ? real_path(".").value_or(".") + "/oprofile_data" : std::string(standard_session_dir);
     if (!default_notice_.empty())
-        messages_.warn(fmt::format("Using {}/samples/ for {}", folder, default_notice_));
+        messages_.tell(fmt::format("Using {}/samples/ for {}", folder, default_notice_));
     return {.name = folder, .path = folder, .is_session = true};
 }
 
@@ -105,8 +105,7 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
 read_request pipeline::request(bool wants_stacks) {
     return {.kept = separated_axes(given_),
             .wants_stacks = wants_stacks,
-            // Folded stacks have no rows that a sample could belong to, so they keep every frame given.
-            .wants_inlined = given_.has("inline") || given_.value("format") == "folded",
+            .wants_inlined = given_.has("inline"),
             .data_addresses = given_.has("data-addresses"),
             .skips_damaged = given_.has("skip-damaged"),
             .time = time_window_of(given_),
@@ -181,6 +180,7 @@ analysis pipeline::analyse(const word_list& words, const report_options& options
     arrange_options arranging = arrange_options_of(given_);
     arranging.orders_by_thread = needs.nested;
     read_request how = request(needs.stacks || needs.graph || needs.inclusive);
+    how.wants_inlined |= needs.inlined;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= needs.nested && how.kept.tid && arranging.kept.tid;
     return analyse(read(choose_inputs(words), how, summing(needs, arranging)), options, arranging);

@@ -4,69 +4,17 @@
 #include "libutil++/strings.h"
 #include "libutil++/unfinished.h"
 #include "pp/memory.h"
+#include "pp/message_stream.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 #include <cstdio>
 
 namespace opsift {
 namespace {
-
-// Standard error. Notes and progress go to a terminal only: programs that run us take any text for a failure.
-class message_stream {
-public:
-    void show(std::string_view text) {
-        const std::lock_guard lock(mutex_);
-        write(fmt::format("{}{}\n", take_bar(), text));
-    }
-
-    // Without a name, it says only that the work goes on.
-    void show_progress(std::string_view work, u64 done, u64 total) {
-        using namespace std::chrono_literals;
-        constexpr size_t width = 30;
-        const std::lock_guard lock(mutex_);
-        const auto now = std::chrono::steady_clock::now();
-        if (total != 0 && done >= total) {
-            last_ = {};
-            return write(take_bar());
-        }
-        if (!work.empty())
-            last_ = {std::string(work), done, total};
-        if (now - start_ > 1s && now - last_drawn_ > 100ms) {
-            const auto filled =
-                static_cast<size_t>(last_.total == 0 ? ++turns_ % width : last_.done * width / last_.total);
-            write(fmt::format("\r\033[K{} [{}{}] {}", last_.work, std::string(filled, '#'),
-                              std::string(width - filled, ' '),
-                              last_.total == 0 ? "" : fmt::format("{}%", last_.done * 100 / last_.total)));
-            last_drawn_ = now;
-            has_bar_ = true;
-        }
-    }
-
-    void clear() { write(take_bar()); }
-
-private:
-    struct progress {
-        std::string work = "Working";
-        u64 done = 0;
-        u64 total = 0;
-    };
-
-    std::string_view take_bar() { return std::exchange(has_bar_, false) ? "\r\033[K" : ""; }
-
-    static void write(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
-    std::mutex mutex_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::chrono::steady_clock::time_point last_drawn_;
-    progress last_;
-    u64 turns_ = 0;
-    bool has_bar_ = false;
-};
 
 // Binaries are mapped, so one that is overwritten in place while we run raises SIGBUS. The fault comes from
 // a plain read of its bytes, never from inside the allocator, so this may allocate.
@@ -107,10 +55,11 @@ int run_program(const char* name, std::span<const option_group> groups, std::spa
     std::signal(SIGXFSZ, SIG_IGN);
     watch_mapped_files();
     message_stream stream;
+    // Programs that run us take any text on standard error for a failure.
     const bool is_terminal = shows_notes();
     diagnostics messages(
         [&](const message& next) {
-            if (next.level == severity::warning || is_terminal)
+            if (next.level != severity::note || is_terminal)
                 stream.show(next.text);
         },
         [&](std::string_view work, u64 done, u64 total) {

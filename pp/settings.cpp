@@ -32,6 +32,7 @@ std::string environment(const char* name) {
 
 double threshold_of(const arguments& given) {
     const std::string text = given.value("threshold", "0");
+    // What follows the number is ignored, only to match OProfile.
     char* end = nullptr;
     const double percent = std::strtod(text.c_str(), &end);
     if (end == text.c_str() || percent < 0 || !(percent <= 100))
@@ -41,12 +42,10 @@ double threshold_of(const arguments& given) {
 
 std::optional<u64> nanoseconds_of(std::string_view seconds) {
     constexpr double most_seconds = 1e10;
-    double value = 0;
-    const auto [end, problem] = std::from_chars(seconds.data(), seconds.data() + seconds.size(), value);
-    if (problem != std::errc() || end != seconds.data() + seconds.size() || value < 0 ||
-        !(value < most_seconds))
+    const std::optional<double> value = parse_decimal(seconds);
+    if (!value || *value >= most_seconds)
         return std::nullopt;
-    return static_cast<u64>(std::round(value * 1e9));
+    return static_cast<u64>(std::round(*value * 1e9));
 }
 
 } // namespace
@@ -90,7 +89,7 @@ option_group selection_options() {
 std::vector<option> pick_options(const option_group& group, std::initializer_list<std::string_view> names) {
     std::vector<option> picked;
     for (const option& entry : group.options)
-        if (std::ranges::find(names, entry.name) != names.end())
+        if (is_among(entry.name, names))
             picked.push_back(entry);
     return picked;
 }

@@ -123,7 +123,7 @@ void add_rows(const report& samples, std::span<const row* const> rows,
 
 // Sorts and adds up what was appended to a file.
 void settle(const report& samples, source_file& file) {
-    const auto key_of = [](const line_cost& entry) { return u64{entry.line} << 32 | index_of(entry.of); };
+    const auto key_of = [](const line_cost& entry) { return pair_key(entry.line, entry.of); };
     if (!std::ranges::is_sorted(file.lines, {}, key_of))
         std::ranges::sort(file.lines, {}, key_of);
     size_t kept = 0;

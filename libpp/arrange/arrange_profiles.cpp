@@ -118,7 +118,7 @@ void invert(const profile& samples, arrangement& arranged) {
     for (const placed_slice& member : arranged.slices)
         keyed.emplace_back(samples.slices[member.index].is_arcs
                                ? ~u64{0}
-                               : u64{identity.rank[image_of(member)]} << 32 | identity.rank[member.app],
+                               : pair_key(identity.rank[image_of(member)], identity.rank[member.app]),
                            member);
     std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
 

@@ -60,10 +60,6 @@ bool differ(const profile& samples, const profile_class& left, const profile_cla
          first.name, join(names, ","), second.name, first.suggestion);
 }
 
-std::string id_text(i32 id) {
-    return id == all ? "all" : std::to_string(id);
-}
-
 } // namespace
 
 class_axis find_axis(const profile& samples, const class_table& classes) {

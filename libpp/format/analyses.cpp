@@ -1,15 +1,12 @@
 #include "libpp/format/analyses.h"
 
 #include "libpp/report/breakdown.h"
+#include "libpp/report/costs.h"
 
 #include <fmt/core.h>
 
 namespace opsift {
 namespace {
-
-double percent(u64 part, u64 whole) {
-    return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
 
 std::string_view unit_of(bool by_period) {
     return by_period ? "period" : "samples";
@@ -20,7 +17,7 @@ void write_block(const event_breakdown& block, output& out) {
     const auto write_row = [&](std::string_view indent, std::string_view label, const cost& value) {
         const u64 weight = block.event.weight(value);
         out.write(fmt::format("{}{:<{}}{:10} {:6.2f}%\n", indent, label, 14 - indent.size(), weight,
-                              percent(weight, total)));
+                              percent_of(weight, total)));
     };
     out.write(
         fmt::format("Breakdown ({}): {} {}\n", block.event.name, total, unit_of(block.event.by_period)));
@@ -46,7 +43,7 @@ void write_cover_sets(const report& built, output& out) {
     for (const cover_set& cover : built.covers)
         out.write(fmt::format("Cover set ({}): {} of {} symbols reach {}% ({} of {} {}, {:.2f}%)\n",
                               cover.event, cover.symbols, cover.all_symbols, cover.percent, cover.weight,
-                              cover.total, unit_of(cover.by_period), percent(cover.weight, cover.total)));
+                              cover.total, unit_of(cover.by_period), percent_of(cover.weight, cover.total)));
 }
 
 } // namespace opsift

@@ -23,12 +23,6 @@ namespace {
 constexpr std::string_view unknown_file = "???";
 constexpr u32 no_callee = 0;
 
-std::string one_line(std::string_view text) {
-    std::string line(text);
-    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    return line;
-}
-
 // A cost of one class at one line: a function's own, or that of a call.
 struct cost_entry {
     u32 function; // in the list of functions, from 1
@@ -124,7 +118,7 @@ public:
         text.decimal(found->second);
         text << ')';
         if (is_new)
-            text << ' ' << one_line(name);
+            text << ' ' << on_one_line(name);
         text << '\n';
     }
 
@@ -232,9 +226,9 @@ std::string column_name(std::string_view title, std::set<std::string>& taken) {
 void write_header(const report& shown, const format_options& options, output& out) {
     out.write("# callgrind format\nversion: 1\ncreator: opsift\n");
     const input& first = shown.source->inputs[input_id{}];
-    out.write(fmt::format("cmd: {}\n", one_line(first.command.empty() ? first.name : first.command)));
+    out.write(fmt::format("cmd: {}\n", on_one_line(first.command.empty() ? first.name : first.command)));
     for (const auto& [key, value] : options.labels)
-        out.write(fmt::format("desc: {}: {}\n", one_line(key), one_line(value)));
+        out.write(fmt::format("desc: {}: {}\n", on_one_line(key), on_one_line(value)));
 
     id_vector<class_id, std::string> titles(shown.classes.size());
     for (const class_group& group : group_classes(shown))
@@ -249,8 +243,8 @@ void write_header(const report& shown, const format_options& options, output& ou
     std::string summary = "summary:";
     for (const class_id of : shown.classes.ids()) {
         const std::string name = column_name(titles[of], taken);
-        out.write(fmt::format("event: {} : {} ({})\n", name, one_line(titles[of]),
-                              one_line(weight_unit(shown, of))));
+        out.write(fmt::format("event: {} : {} ({})\n", name, on_one_line(titles[of]),
+                              on_one_line(weight_unit(shown, of))));
         events += " " + name;
         summary += fmt::format(" {}", sums[of]);
     }

@@ -29,12 +29,6 @@ figure_cells figures_of(const compared_row& entry, std::string_view unit) {
             signed_amount_text(entry.high, unit)};
 }
 
-std::string on_one_line(std::string_view name) {
-    std::string line(name);
-    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-    return line;
-}
-
 // The total, and then the symbols.
 std::vector<const compared_row*> total_first(const compared_event& counted) {
     std::vector<const compared_row*> rows{&counted.total};

@@ -9,10 +9,6 @@ namespace {
 
 constexpr size_t rows_a_chunk = 512;
 
-std::string id_text(i32 id) {
-    return id == all ? "all" : std::to_string(id);
-}
-
 class csv_table {
 public:
     csv_table(const report& built, const format_options& options)

@@ -20,7 +20,11 @@ std::span<const output_format> output_formats() {
         {.name = "xml", .needs = {.symbols = true, .nested = true}, .write = write_xml},
         {.name = "csv", .write = write_csv, .write_difference = write_csv_difference},
         {.name = "json", .write = write_json, .write_difference = write_json_difference},
-        {.name = "folded", .needs = {.stacks = true}, .write = write_folded, .needs_whole_stacks = true},
+        // They have no rows that a sample could belong to, so they keep every frame given.
+        {.name = "folded",
+         .needs = {.stacks = true, .inlined = true},
+         .write = write_folded,
+         .needs_whole_stacks = true},
         {.name = "pprof", .needs = {.places = true}, .write = write_pprof},
         {.name = "callgrind", .needs = {.places = true}, .write = write_callgrind},
         {.name = "html", .needs = {.lines = true, .details = true, .stacks = true}, .write = write_html},

@@ -6,14 +6,8 @@
 
 namespace opsift {
 
-bool has_callers(const report& shown) {
-    return std::ranges::any_of(shown.stacks, [&](const stack_sample& sample) {
-        return !sample.is_arc && shown.nodes[sample.stack].parent != no<node_id>;
-    });
-}
-
 stack_frames::stack_frames(const report& shown)
-    : shown_(shown), is_flat_(!has_callers(shown)), samples_(shown.classes.size()) {
+    : shown_(shown), is_flat_(!shown.has_callers()), samples_(shown.classes.size()) {
     for (const symbol_id id : shown.symbols.ids())
         frames_.add(index_of(id));
     for (const stack_sample& sample : shown.stacks)

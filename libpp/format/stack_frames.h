@@ -11,9 +11,6 @@
 
 namespace opsift {
 
-// Whether any sample has a caller. Arcs do not count.
-bool has_callers(const report& shown);
-
 // Borrows the report, which must have been built with stacks.
 class stack_frames {
 public:

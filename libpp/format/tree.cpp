@@ -2,6 +2,7 @@
 
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
+#include "libpp/report/costs.h"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -94,9 +95,10 @@ private:
 
     std::string line_of(const step& at) {
         const tree_node& node = tree_[at.node];
-        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", node.total.weight, width_, percent(node.total));
+        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", node.total.weight, width_,
+                                       percent_of(node.total.weight, whole_));
         if (shows_self_)
-            line += fmt::format("{:6.2f}%  ", percent(node.self));
+            line += fmt::format("{:6.2f}%  ", percent_of(node.self.weight, whole_));
         has_more_.resize(at.depth + 1);
         has_more_[at.depth] = !at.is_last;
         for (size_t level = 1; level < std::min(at.depth, deepest_indent); ++level)
@@ -106,10 +108,6 @@ private:
         else if (at.depth > 0)
             line += at.is_last ? "└ " : "├ ";
         return line.append(at.name);
-    }
-
-    double percent(const tally& part) const {
-        return 100 * static_cast<double>(part.weight) / static_cast<double>(whole_);
     }
 
     call_tree tree_;

@@ -13,7 +13,6 @@
 namespace opsift {
 namespace {
 
-constexpr std::string_view vdso_image = "[vdso]";
 constexpr std::string_view deleted_mark = " (deleted)";
 constexpr const char* debug_folder = "/usr/lib/debug";
 

@@ -1,6 +1,7 @@
 #include "libpp/image/plt.h"
 
 #include "libpp/image/elf_tables.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 #include <cstring>
@@ -19,13 +20,6 @@ struct stub {
 };
 using stubs_by_slot = std::multimap<u64, stub>;
 
-bool skip_prefix(std::string_view& code, std::string_view prefix) {
-    const bool is_there = code.starts_with(prefix);
-    if (is_there)
-        code.remove_prefix(prefix.size());
-    return is_there;
-}
-
 elf_relocation_table jump_slots(const elf_file& file) {
     const elf_section* table = file.find_section(".rela.plt");
     if (!table)
@@ -35,23 +29,23 @@ elf_relocation_table jump_slots(const elf_file& file) {
 
 // Knows the stubs of GNU ld, gold, lld and mold, with and without branch protection.
 std::optional<u64> x86_slot(const elf_file& file, std::string_view code, u64 end) {
-    const bool is_protected = skip_prefix(code, "\xf3\x0f\x1e\xfa") || skip_prefix(code, "\xf3\x0f\x1e\xfb");
-    if (skip_prefix(code, "\x41\xbb") || skip_prefix(code, "\xb9")) // mov $index, %r11d or %ecx
+    const bool is_protected = text::skip(code, "\xf3\x0f\x1e\xfa") || text::skip(code, "\xf3\x0f\x1e\xfb");
+    if (text::skip(code, "\x41\xbb") || text::skip(code, "\xb9")) // mov $index, %r11d or %ecx
         code.remove_prefix(std::min<size_t>(4, code.size()));
-    skip_prefix(code, "\xf2"); // bnd
+    text::skip(code, "\xf2"); // bnd
     if (code.size() < 6)
         return std::nullopt;
     const auto operand = [&] { return static_cast<u64>(i64{load<i32>(code.data(), std::endian::little)}); };
     const bool is_i386 = file.machine() == EM_386;
-    if (skip_prefix(code, "\xff\x25")) // jmp *slot
+    if (text::skip(code, "\xff\x25")) // jmp *slot
         return is_i386 ? u32(operand()) : end - code.size() + 4 + operand();
-    if (is_i386 && skip_prefix(code, "\xff\xa3")) { // jmp *offset(%ebx)
+    if (is_i386 && text::skip(code, "\xff\xa3")) { // jmp *offset(%ebx)
         const elf_section* table = file.find_section(".got.plt");
         if (!table)
             table = file.find_section(".got");
         if (table)
             return u32(table->address + operand());
-    } else if (is_protected && skip_prefix(code, "h"sv)) { // push $index: the lazy half of a stub
+    } else if (is_protected && text::skip(code, "h"sv)) { // push $index: the lazy half of a stub
         const elf_relocation_table slots = jump_slots(file);
         if (const u64 index = operand() / (is_i386 ? sizeof(Elf32_Rel) : 1); index < slots.size())
             return slots[index].place;

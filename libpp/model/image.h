@@ -12,6 +12,7 @@ namespace opsift {
 
 inline constexpr std::string_view unknown_image = "[unknown]";
 inline constexpr std::string_view kallsyms_image = "/proc/kallsyms";
+inline constexpr std::string_view vdso_image = "[vdso]";
 inline constexpr std::string_view no_symbols = "(no symbols)";
 
 // What the offsets of an image's samples count from, and so where its names come from.

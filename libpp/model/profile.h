@@ -25,6 +25,10 @@ enum class stack_id : u32 {};
 // A tgid, tid or cpu that was not recorded or was merged away. It sorts last. (-1 is a task that is exiting.)
 inline constexpr i32 all = 0x7fffffff;
 
+inline std::string id_text(i32 id) {
+    return id == all ? "all" : std::to_string(id);
+}
+
 struct cost {
     u64 samples = 0;
     u64 period = 0; // the events that those samples stand for

@@ -22,11 +22,6 @@ struct packed {
     }
 };
 
-template <class High, class Low>
-u64 pack(High high, Low low) {
-    return u64{static_cast<u32>(high)} << 32 | static_cast<u32>(low);
-}
-
 template <class Map, class Key, class Make>
 auto find_or_add(Map& map, const Key& key, Make make) {
     const auto [entry, is_new] = map.try_emplace(key);
@@ -128,13 +123,14 @@ u64 profile_builder::add_name(const named_place& entry) {
 
 stack_id profile_builder::add_frame(const frame& entry) {
     return find_or_add(state_->frames[entry.is_return_address ? 1 : 0],
-                       packed<2>{entry.offset, pack(entry.image, entry.parent)},
+                       packed<2>{entry.offset, pair_key(entry.image, entry.parent)},
                        [&] { return current().stacks.add(entry); });
 }
 
 slice_id profile_builder::add_slice(const slice_key& key, bool is_arcs, counter_id counted) {
-    const packed<5> whole{pack(key.input, key.event), pack(key.tgid, key.tid), pack(key.cpu, key.comm),
-                          pack(key.app, key.image), pack(is_arcs, counted)};
+    const packed<5> whole{pair_key(key.input, key.event), pair_key(key.tgid, key.tid),
+                          pair_key(key.cpu, key.comm), pair_key(key.app, key.image),
+                          pair_key(is_arcs, counted)};
     return find_or_add(state_->slices, whole, [&] {
         current().slices.push_back({key, is_arcs, counted, {}});
         return static_cast<slice_id>(current().slices.size() - 1);
@@ -144,7 +140,7 @@ slice_id profile_builder::add_slice(const slice_key& key, bool is_arcs, counter_
 void profile_builder::add_cell(slice_id target, const cell& entry) {
     std::vector<cell>& cells = current().slices[index_of(target)].cells;
     const auto [known, is_new] = state_->cells.try_emplace(
-        packed<2>{entry.offset, pack(target, entry.callers)}, static_cast<u32>(cells.size()));
+        packed<2>{entry.offset, pair_key(target, entry.callers)}, static_cast<u32>(cells.size()));
     if (is_new)
         cells.push_back(entry);
     else

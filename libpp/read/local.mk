@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/read/input_places.cpp libpp/read/input_places.h \
   libpp/read/readers.cpp libpp/read/readers.h \
   libpp/read/request.h
 

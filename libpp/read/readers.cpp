@@ -13,10 +13,8 @@
 #include "libutil++/input_stream.h"
 #include "libutil++/strings.h"
 
-#include <boost/filesystem/directory.hpp>
-
 #include <algorithm>
-#include <set>
+#include <atomic>
 
 namespace opsift {
 namespace {
@@ -55,19 +53,6 @@ const input_format* format_of(input_stream& source) {
     const auto* found =
         std::ranges::find_if(input_formats, [&](const input_format& next) { return next.matches(head); });
     return found == std::end(input_formats) ? nullptr : found;
-}
-
-bool is_session_dir(const std::string& path) {
-    return is_directory(path + "/samples");
-}
-
-bool is_one_session(const std::string& path) {
-    return is_directory(path + "/{root}") || is_directory(path + "/{kern}");
-}
-
-bool is_archive(const std::string& path) {
-    return is_session_dir(path + std::string(archived_session)) ||
-           is_directory(path + std::string(archived_profiles));
 }
 
 void check_request(const input_format& format, const std::string& name, const read_request& request) {
@@ -152,47 +137,9 @@ selection read_and_select(const input_place& place, const selector& wanted, read
 
 } // namespace
 
-std::vector<input_place> locate_inputs(const std::string& path) {
-    if (path == "-" || !is_directory(path) || is_perf_directory(path))
-        return {{path, path}};
-    if (is_session_dir(path))
-        return {{.name = path, .path = path, .is_session = true}};
-    if (is_one_session(path))
-        return {{.name = path,
-                 .path = path + "/../..",
-                 .is_session = true,
-                 .session = real_path(path).value_or(path)}};
-    if (!is_archive(path))
-        fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record "
-             "--threads",
-             path);
-
-    const std::string archive = real_path(path).value_or(path);
-    std::vector<input_place> places;
-    if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
-        for (const auto& entry : boost::filesystem::directory_iterator(folder))
-            places.push_back({path, entry.path().string(), archive, is_session_dir(entry.path().string())});
-    std::ranges::sort(places, {}, &input_place::path);
-    if (const std::string folder = archive + std::string(archived_session);
-        is_session_dir(folder) || places.empty())
-        places.push_back({path, folder, archive, true});
-    return places;
-}
-
-void drop_companion_files(std::vector<input_place>& places) {
-    std::set<std::string> companions;
-    for (const input_place& place : places)
-        if (const std::optional<std::string> path = find_stack_file(place.path))
-            companions.insert(real_path(*path).value_or(*path));
-    if (!companions.empty())
-        std::erase_if(places, [&](const input_place& place) {
-            return companions.contains(real_path(place.path).value_or(""));
-        });
-}
-
 bool names_a_profile(const std::string& word, bool is_lenient) {
     if (is_directory(word))
-        return is_session_dir(word) || is_one_session(word) || is_archive(word) || is_perf_directory(word);
+        return is_profile_folder(word);
     // A pipe cannot be looked at without being used up.
     if (word == "-" || !is_regular_file(word))
         return word == "-" || exists(word);
@@ -217,12 +164,8 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
 
     // Many inputs get a thread each; a few get all threads, one after the other.
     const bool is_side_by_side = places.size() >= size_t{2} * request.pool.count;
-    diagnostics passing(
-        [&](const message& next) {
-            next.level == severity::warning ? request.messages->warn(next.text)
-                                            : request.messages->note(next.text);
-        },
-        [](std::string_view, u64, u64) {});
+    diagnostics passing([&](const message& next) { request.messages->add(next); },
+                        [](std::string_view, u64, u64) {});
     read_request each = request;
     if (is_side_by_side) {
         each.pool = workers{1};

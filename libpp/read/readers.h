@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/read/coarsener.h"
+#include "libpp/read/input_places.h"
 #include "libpp/read/request.h"
 #include "libpp/spec/selector.h"
 #include "libutil++/error.h"
@@ -11,24 +12,6 @@
 #include <vector>
 
 namespace opsift {
-
-// In an archive, the session directory, and the folder in which every entry is one more profile.
-inline constexpr std::string_view archived_session = "/var/lib/oprofile";
-inline constexpr std::string_view archived_profiles = "/var/lib/opsift";
-
-struct input_place {
-    std::string name; // as the user gave it
-    std::string path; // of a file, of a directory of perf's, or of a session directory; "-" is standard input
-    std::string archive;
-    bool is_session = false;
-    std::string session; // the one session to read, if the user named its own folder
-};
-
-// What a path holds: one input, or all those of an archive. Throws if it is a directory of no known kind.
-std::vector<input_place> locate_inputs(const std::string& path);
-
-// Removes the files that are part of another input in the list, so that no sample counts twice.
-void drop_companion_files(std::vector<input_place>& places);
 
 // Whether a word of the command line names a profile and not an image. `is_lenient` takes any file but a
 // binary for one, so that a damaged profile is reported as such.

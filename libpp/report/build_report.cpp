@@ -3,6 +3,7 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
 #include "libpp/report/passes.h"
+#include "libpp/report/printed_names.h"
 #include "libutil++/error.h"
 
 #include <set>
@@ -186,7 +187,8 @@ report_needs complete(report_needs needs) {
 report_needs combine(const report_needs& left, const report_needs& right) {
     return complete({left.symbols || right.symbols, left.lines || right.lines, left.details || right.details,
                      left.code || right.code, left.graph || right.graph, left.inclusive || right.inclusive,
-                     left.stacks || right.stacks, left.places || right.places, left.nested || right.nested});
+                     left.stacks || right.stacks, left.places || right.places, left.inlined || right.inlined,
+                     left.nested || right.nested});
 }
 
 report build_report(const profile& samples, const arrangement& arranged, const report_options& options,

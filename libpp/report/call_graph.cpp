@@ -44,7 +44,7 @@ std::vector<call> count_calls(const report_input& in, report& built) {
                 continue;
             }
             const auto [found, is_new] =
-                known.try_emplace({u64{next.caller} << 32 | next.callee, index_of(entry.of)},
+                known.try_emplace({pair_key(next.caller, next.callee), index_of(entry.of)},
                                   tally{static_cast<u32>(calls.size()), number});
             if (is_new)
                 calls.push_back(next);

@@ -8,10 +8,6 @@
 namespace opsift {
 namespace {
 
-u64 pair_key(u32 high, u32 low) {
-    return u64{high} << 32 | low;
-}
-
 class tree_merger {
 public:
     tree_merger(const id_vector<node_id, stack_node>& nodes, const id_vector<symbol_id, u32>& frames)

@@ -34,7 +34,7 @@ code_kind kind_of(const image& place, std::string_view raw_name) {
     const bool is_named = raw_name != no_symbols && raw_name != place.name;
     if (is_jit_file(file) || (is_named && (place.is_jit || place.name == "[anon]")))
         return code_kind::jit;
-    if (has_extension(file, ".so") || file.starts_with("[vdso]") || file == "[ocl]" || file == "[hsa]")
+    if (has_extension(file, ".so") || file.starts_with(vdso_image) || file == "[ocl]" || file == "[hsa]")
         return code_kind::libraries;
     return is_memory(place.name) ? code_kind::other : code_kind::application;
 }

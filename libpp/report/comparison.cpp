@@ -159,9 +159,7 @@ private:
 
     // Stacks go under their program, and where no sample has a caller, under their image too.
     void add_trees() {
-        const bool is_flat = std::ranges::none_of(all_runs_.stacks, [&](const stack_sample& sample) {
-            return !sample.is_arc && all_runs_.nodes[sample.stack].parent != no<node_id>;
-        });
+        const bool is_flat = !all_runs_.has_callers();
         std::vector<std::vector<weighted_stack>> stacks(events_.events.size());
         for (const stack_sample& sample : all_runs_.stacks) {
             const symbol_id leaf = all_runs_.nodes[sample.stack].symbol;

@@ -11,6 +11,11 @@ inline double share(u64 part, u64 whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+// Not 100 * share(), which rounds as OProfile does.
+inline double percent_of(u64 part, u64 whole) {
+    return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
 // Whether the costs are at least `percent` of `whole_of(class)` in any one class.
 template <class WholeOf>
 bool reaches(const report& built, run<class_cost> costs, double percent, WholeOf whole_of) {

@@ -9,7 +9,7 @@ void add_inclusive_costs(const report_input& in, report& built) {
     std::vector<std::pair<u64, u32>> order;
     for (u32 index = 0; index < built.stacks.size(); ++index)
         if (const stack_sample& entry = built.stacks[index]; !entry.is_arc)
-            order.emplace_back(u64{index_of(entry.of)} << 32 | in.arranged.identity.rank[entry.app], index);
+            order.emplace_back(pair_key(entry.of, in.arranged.identity.rank[entry.app]), index);
     parallel_sort(in.options.pool, order, std::less());
 
     const std::vector<bool> is_outermost = find_outermost(built);

@@ -12,6 +12,7 @@ libpp_a_SOURCES += \
   libpp/report/naming.cpp libpp/report/naming.h \
   libpp/report/order.cpp libpp/report/order.h \
   libpp/report/passes.h \
+  libpp/report/printed_names.cpp libpp/report/printed_names.h \
   libpp/report/report.h \
   libpp/report/report_options.h \
   libpp/report/rewrite.h \

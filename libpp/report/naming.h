@@ -44,9 +44,4 @@ inline source_line line_of(const profile& samples, const named_place& given) {
 naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files,
                    workers pool);
 
-// Fills in the printed names of the symbols that are `wanted` and have none yet. Returns what holds them.
-std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<symbol_id, symbol>& symbols,
-                                             const std::vector<bool>& wanted, demangling mode,
-                                             const symbol_finder& files, workers pool);
-
 } // namespace opsift

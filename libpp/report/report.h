@@ -5,6 +5,7 @@
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -120,7 +121,8 @@ struct report_needs {
     bool graph = false;
     bool inclusive = false;
     bool stacks = false;
-    bool places = false; // in stacks; implies lines
+    bool places = false;  // in stacks; implies lines
+    bool inlined = false; // frames that the input marks as inlined stay, even as the innermost
     // Classes go by thread first, and rows by app and image, so that each is one stretch of a tree.
     bool nested = false;
 };
@@ -168,6 +170,13 @@ struct report {
         return classes[of].by_period ? value.period : value.samples;
     }
     u64 weight(const class_cost& entry) const { return weight(entry.of, entry.value); }
+
+    // Whether any sample has a caller. Arcs do not count.
+    bool has_callers() const {
+        return std::ranges::any_of(stacks, [&](const stack_sample& sample) {
+            return !sample.is_arc && nodes[sample.stack].parent != no<node_id>;
+        });
+    }
 
     cost cost_in(run<class_cost> at, class_id of) const {
         for (const class_cost& entry : (*this)[at])

@@ -34,7 +34,7 @@ private:
             first = {app, index};
         if (first.first == app)
             return first.second;
-        return other_rows_.try_emplace(u64{index_of(app)} << 32 | index_of(id), index).first->second;
+        return other_rows_.try_emplace(pair_key(app, id), index).first->second;
     }
 
     const arrangement& arranged_;

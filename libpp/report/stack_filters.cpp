@@ -1,6 +1,7 @@
 #include "libpp/model/profile_builder.h"
 #include "libpp/report/frame_name.h"
 #include "libpp/report/naming.h"
+#include "libpp/report/printed_names.h"
 #include "libpp/report/rewrite.h"
 #include "libutil++/error.h"
 

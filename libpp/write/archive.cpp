@@ -91,7 +91,7 @@ void archive_plan::add_binary(const image& binary, const std::string& source, im
         if (!is_build_id(binary.build_id) && has_path)
             fail("{} and {} would both be {} in the archive", files_[place], source, place);
         place = is_build_id(binary.build_id)
-                    ? cached_place(binary.build_id, binary.name == "[vdso]" ? "vdso" : "elf")
+                    ? cached_place(binary.build_id, binary.name == vdso_image ? "vdso" : "elf")
                     : place;
         add(source, place);
     }

@@ -4,6 +4,7 @@
 // a copy of text already printed. On anything else this gives up, and the library does the work.
 // The grammar is that of the Itanium C++ ABI, section 5.1; the spelling is libiberty's.
 #include "libpp/image/demangle/forms.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 #include <array>
@@ -44,9 +45,7 @@ constexpr std::pair<std::string_view, std::string_view> operators[] = {
     {"cl", "()"}, {"ix", "[]"}, {"aS", "="}, {"eq", "=="}, {"ne", "!="}, {"pp", "++"},
     {"de", "*"},  {"pt", "->"}, {"pl", "+"}, {"mi", "-"},  {"ls", "<<"}, {"lt", "<"}};
 
-constexpr bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
-}
+using text::is_digit;
 
 template <size_t Size>
 class part_list {

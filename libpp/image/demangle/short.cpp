@@ -5,6 +5,7 @@
 // stepped over whole and the signs of an operator are taken as its name. A parameter list that "::"
 // follows belongs to an enclosing function.
 #include "libpp/image/demangle/forms.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 
@@ -50,12 +51,7 @@ public:
     }
 
 private:
-    bool skip(std::string_view text) {
-        const bool is_there = rest_.starts_with(text);
-        if (is_there)
-            rest_.remove_prefix(text.size());
-        return is_there;
-    }
+    bool skip(std::string_view part) { return text::skip(rest_, part); }
 
     std::string_view since(const char* start) const { return {start, rest_.data()}; }
 

@@ -4,6 +4,7 @@
 // arguments have been rewritten already. Which templates are known, and which arguments are too involved,
 // is kept as OProfile has it: users' scripts match these names.
 #include "libpp/image/demangle/forms.h"
+#include "libutil++/strings.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -16,10 +17,6 @@ namespace {
 constexpr size_t none = std::string_view::npos;
 
 using arguments = std::span<const std::string_view>;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 // Whether `text` is the pieces, one after another.
 bool spells(std::string_view text, std::initializer_list<std::string_view> pieces) {

@@ -10,7 +10,6 @@ namespace {
 
 void apply_mapping(record_type type, u16 misc, byte_cursor body, moment clock, recording& target) {
     // Guests have address spaces of their own, which we do not follow. Early perfs left the mode out.
-    constexpr u16 mode_mask = 7;
     if (mode_of(misc) == cpu_mode::other && (misc & mode_mask) != 0)
         return;
     mapping_record mapping{.pid = body.read<i32>(),

@@ -16,14 +16,6 @@ constexpr u64 timed_bit = u64{1} << 63;
 constexpr unsigned piece_shift = 32;
 constexpr u64 largest_piece = (u64{1} << piece_shift) - 1;
 
-std::optional<u64> take_hex(std::string_view& line) {
-    std::string_view word = line.substr(0, line.find_first_of(" \t"));
-    line = trim(line.substr(word.size()));
-    if (word.starts_with("0x") || word.starts_with("0X"))
-        word.remove_prefix(2);
-    return parse_number(word, 16);
-}
-
 } // namespace
 
 jit_code jit_code::read_map(const std::string& path, diagnostics& messages) {
@@ -36,10 +28,10 @@ jit_code jit_code::read_map(const std::string& path, diagnostics& messages) {
         std::string_view line = trim(take_until(rest, '\n'));
         if (line.empty())
             continue;
-        const std::optional<u64> start = take_hex(line);
-        const std::optional<u64> size = take_hex(line);
+        const std::optional<u64> start = parse_hex(text::take_word(line));
+        const std::optional<u64> size = parse_hex(text::take_word(line));
         if (start && size)
-            code.add({.start = *start, .size = *size, .name = code.text_.keep(line)});
+            code.add({.start = *start, .size = *size, .name = code.text_.keep(trim(line))});
         else if (!std::exchange(has_warned, true))
             messages.warn(
                 fmt::format("{}:{}: warning: lines that are not START SIZE NAME are ignored", path, number));

@@ -39,7 +39,7 @@ site_id locator::variant(const map_content& mapped, site_kind kind) {
         variants_.try_emplace({mapped.object, static_cast<u32>(kind), static_cast<u32>(pid), jitdump});
     if (is_new) {
         site entry = sites_[static_cast<site_id>(mapped.object)];
-        if (kind == site_kind::other_data && entry.name == vdso_name)
+        if (kind == site_kind::other_data && entry.name == vdso_image)
             kind = site_kind::memory_data;
         entry.kind = kind;
         entry.pid = pid;

@@ -22,7 +22,7 @@ public:
                      history_.view(taken.pid, taken.tid, taken.clock)};
         thread_ = &known;
         time_ = taken.time;
-        user_space_ = u64{index_of(known.view.process.mappings)} << 32 | static_cast<u32>(taken.pid);
+        user_space_ = pair_key(known.view.process.mappings, taken.pid);
         return known.view;
     }
 
@@ -67,7 +67,7 @@ private:
         return static_cast<size_t>((stretch + space) * 0x9e3779b97f4a7c15 >> (64 - bits));
     }
 
-    u64 kernel_space() const { return u64{index_of(thread_->view.kernel)} << 32 | 0x80000000; }
+    u64 kernel_space() const { return pair_key(thread_->view.kernel, 0x80000000); }
     const known_range& range_at(cpu_mode mode, u64 space, u64 address);
     known_range look_up(cpu_mode mode, u64 space, u64 address);
     place unmapped_data_at(u64 address, u64 gap_end);

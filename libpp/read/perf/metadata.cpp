@@ -99,7 +99,6 @@ void metadata::add_build_id(u16 misc, byte_cursor body) {
         while (id.ends_with(std::string_view("\0\0\0\0", 4)))
             id.remove_suffix(4);
 
-    constexpr u16 mode_mask = 7;
     constexpr u16 first_guest_mode = 4;
     if ((misc & mode_mask) >= first_guest_mode)
         return;

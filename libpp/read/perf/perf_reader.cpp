@@ -4,7 +4,7 @@
 #include "libpp/read/perf/pipeline.h"
 #include "libutil++/strings.h"
 
-#include <dirent.h>
+#include <boost/filesystem/directory.hpp>
 
 #include <algorithm>
 #include <map>
@@ -146,14 +146,11 @@ std::string head_of(const regular_file& file) {
 
 // data.0, data.1 and so on. They are opened one at a time, since there is one for each CPU.
 record_inputs thread_files(const std::string& directory) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
-    if (!listing)
-        fail_errno(directory);
     std::map<u64, std::string> paths;
-    while (const dirent* entry = readdir(listing.get())) {
-        std::string_view number = entry->d_name;
+    for (const auto& entry : boost::filesystem::directory_iterator(directory)) {
+        std::string_view number = base_name(entry.path().string());
         if (take_until(number, '.') == "data" && parse_number(number))
-            paths[*parse_number(number)] = directory + "/" + entry->d_name;
+            paths[*parse_number(number)] = entry.path().string();
     }
 
     record_inputs inputs;

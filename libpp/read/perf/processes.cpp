@@ -40,7 +40,7 @@ void processes::add(const mapping_record& record) {
         const site entry{.kind = site_kind::memory, .name = std::string(name), .mapped_by = record.pid};
         content = content_of(sites_.add(entry), entry.kind, 0);
     } else {
-        const bool is_vdso = record.path == vdso_name;
+        const bool is_vdso = record.path == vdso_image;
         const site_id file = sites_.add({site_kind::file, std::string(record.path),
                                          std::string(record.build_id), is_vdso && record.start >> 32 == 0});
         content = content_of(file, site_kind::file, (is_vdso ? 0 : record.file_offset) - record.start);

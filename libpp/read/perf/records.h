@@ -25,9 +25,12 @@ struct moment {
 // The address space that an address lies in. `other` is a hypervisor or a guest.
 enum class cpu_mode : u8 { other, kernel, user };
 
+// The bits of a record's misc that say so.
+inline constexpr u64 mode_mask = 7;
+
 constexpr cpu_mode mode_of(u64 misc) {
-    constexpr u64 mask = 7;
-    return (misc & mask) == 1 ? cpu_mode::kernel : (misc & mask) == 2 ? cpu_mode::user : cpu_mode::other;
+    const u64 mode = misc & mode_mask;
+    return mode == 1 ? cpu_mode::kernel : mode == 2 ? cpu_mode::user : cpu_mode::other;
 }
 
 // Values in a call chain that are not addresses, but say where the next ones lie.

@@ -49,7 +49,7 @@ void scanner::take_differences(std::string_view body, u32 number) {
         char* const value = const_cast<char*>(body.data()) + values.first_at + member * values.stride;
         const std::array<u64, 2> counter =
             values.id_after != 0 ? std::array{load<u64>(value + values.id_after, order), thread}
-                                 : std::array{events_.id_of_sample(body), u64{member} << 32 | thread};
+                                 : std::array{events_.id_of_sample(body), pair_key(member, thread)};
         const u64 total = load<u64>(value, order);
         const u64 before = std::exchange(totals_[counter], total);
         // A total that has fallen is of a new thread with an old number.

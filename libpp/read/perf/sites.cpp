@@ -74,7 +74,7 @@ std::string site_table::build_id_of(const site& entry) const {
         known = build_ids_.find("[vdso32]");
     if (known != build_ids_.end())
         return known->second;
-    return entry.name == vdso_name && entry.is_32_bit == (sizeof(void*) == 4) ? own_vdso_id_ : "";
+    return entry.name == vdso_image && entry.is_32_bit == (sizeof(void*) == 4) ? own_vdso_id_ : "";
 }
 
 image site_table::image_of(site_id id) const {
@@ -88,7 +88,7 @@ image site_table::image_of(site_id id) const {
 
 std::string_view memory_name(std::string_view path) {
     if (path.starts_with('['))
-        return path == vdso_name ? std::string_view() : path;
+        return path == vdso_image ? std::string_view() : path;
     for (const std::string_view start : {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:"})
         if (path.starts_with(start))
             return anonymous_name;

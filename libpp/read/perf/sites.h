@@ -74,7 +74,6 @@ private:
     std::string own_vdso_id_;
 };
 
-inline constexpr std::string_view vdso_name = "[vdso]";
 inline constexpr std::string_view anonymous_name = "[anon]";
 
 // The image's name if a user mapping of that path is not of a file; else empty.

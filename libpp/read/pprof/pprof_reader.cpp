@@ -2,7 +2,7 @@
 
 #include "libpp/read/named_builder.h"
 #include "libpp/read/pprof/messages.h"
-#include "libpp/read/text/words.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 #include <span>
@@ -59,7 +59,7 @@ struct event_columns {
 };
 
 bool is_file(std::string_view mapping_name) {
-    return mapping_name == "[vdso]" ||
+    return mapping_name == vdso_image ||
            !(mapping_name.empty() || mapping_name.starts_with('[') || mapping_name.starts_with("//anon") ||
              mapping_name == kallsyms_image);
 }

@@ -1,8 +1,8 @@
 #include "libpp/read/script/sample_line.h"
 
 #include "libpp/read/script/location.h"
-#include "libpp/read/text/words.h"
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 namespace opsift::script {
 namespace {

@@ -3,6 +3,7 @@
 #include "libpp/read/session/cpu_types.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <fmt/core.h>
 
@@ -28,15 +29,15 @@ struct event_entry {
     std::string text;
 };
 
-std::string_view take_word(std::string_view& text) {
-    const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-    text = trim(text.substr(word.size()));
+// Leaves `line` at the start of the next word.
+std::string_view take_field(std::string_view& line) {
+    const std::string_view word = text::take_word(line);
+    line = trim(line);
     return word;
 }
 
-u32 parse_hex(std::string_view text) {
-    return parse_number<u32>(text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0), 16)
-        .value_or(~0U);
+u32 hex_value(std::string_view text) {
+    return parse_hex<u32>(text).value_or(~0U);
 }
 
 // A table's lines with its includes in place. A file is read once, so includes cannot loop.
@@ -77,7 +78,7 @@ u32 parse_modifiers(std::string_view list) {
     for (std::string_view modifier : split(list, ',')) {
         const std::string_view name = take_until(modifier, '=');
         if (name == "cmask")
-            bits |= parse_hex(modifier) << 24;
+            bits |= hex_value(modifier) << 24;
         for (const auto& [flag, bit] : flags)
             bits |= name == flag ? 1U << bit : 0;
     }
@@ -91,14 +92,14 @@ std::vector<mask_value> read_masks(const std::string& tables, std::string_view m
         std::string_view rest = line;
         if (line[0] < '0' || line[0] > '9') {
             while (!rest.empty())
-                if (std::string_view word = take_word(rest); take_until(word, ':') == "name")
+                if (std::string_view word = take_field(rest); take_until(word, ':') == "name")
                     mask_name = word;
             continue;
         }
-        mask_value entry{mask_name, parse_hex(take_word(rest))};
+        mask_value entry{mask_name, hex_value(take_field(rest))};
         if (rest.starts_with("extra:")) {
-            entry.modifiers = parse_modifiers(take_word(rest).substr(std::string_view("extra:").size()));
-            entry.text = take_word(rest);
+            entry.modifiers = parse_modifiers(take_field(rest).substr(std::string_view("extra:").size()));
+            entry.text = take_field(rest);
         }
         if (!rest.empty())
             entry.text = untrimmed(line, rest);
@@ -114,10 +115,10 @@ std::vector<event_entry> events_with_code(const std::vector<std::string>& lines,
         bool has_code = false;
         std::string_view rest = line;
         while (!rest.empty() && !rest.starts_with(':')) {
-            std::string_view value = take_word(rest);
+            std::string_view value = take_field(rest);
             const std::string_view tag = take_until(value, ':');
             if (tag == "event")
-                has_code = parse_hex(value) == code;
+                has_code = hex_value(value) == code;
             else if (tag == "name")
                 entry.name = value;
             else if (tag == "um")

@@ -1,8 +1,8 @@
 // The lines of a piece of text that is in memory.
 #pragma once
 
-#include "libpp/read/text/words.h"
 #include "libutil++/error.h"
+#include "libutil++/words.h"
 
 #include <string_view>
 #include <vector>

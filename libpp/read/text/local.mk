@@ -1,7 +1,6 @@
 libpp_a_SOURCES += \
   libpp/read/text/chunks.cpp libpp/read/text/chunks.h \
-  libpp/read/text/lines.cpp libpp/read/text/lines.h \
-  libpp/read/text/words.h
+  libpp/read/text/lines.cpp libpp/read/text/lines.h
 
 opsift_tests_SOURCES += testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
 opsift_tests_SOURCES += testsuite/analysis_test.cpp

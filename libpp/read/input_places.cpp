@@ -1,0 +1,73 @@
+#include "libpp/read/input_places.h"
+
+#include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/perf/perf_reader.h"
+#include "libutil++/error.h"
+#include "libutil++/file.h"
+
+#include <boost/filesystem/directory.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace opsift {
+namespace {
+
+bool is_session_dir(const std::string& path) {
+    return is_directory(path + "/samples");
+}
+
+bool is_one_session(const std::string& path) {
+    return is_directory(path + "/{root}") || is_directory(path + "/{kern}");
+}
+
+bool is_archive(const std::string& path) {
+    return is_session_dir(path + std::string(archived_session)) ||
+           is_directory(path + std::string(archived_profiles));
+}
+
+} // namespace
+
+std::vector<input_place> locate_inputs(const std::string& path) {
+    if (path == "-" || !is_directory(path) || is_perf_directory(path))
+        return {{path, path}};
+    if (is_session_dir(path))
+        return {{.name = path, .path = path, .is_session = true}};
+    if (is_one_session(path))
+        return {{.name = path,
+                 .path = path + "/../..",
+                 .is_session = true,
+                 .session = real_path(path).value_or(path)}};
+    if (!is_archive(path))
+        fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record "
+             "--threads",
+             path);
+
+    const std::string archive = real_path(path).value_or(path);
+    std::vector<input_place> places;
+    if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
+        for (const auto& entry : boost::filesystem::directory_iterator(folder))
+            places.push_back({path, entry.path().string(), archive, is_session_dir(entry.path().string())});
+    std::ranges::sort(places, {}, &input_place::path);
+    if (const std::string folder = archive + std::string(archived_session);
+        is_session_dir(folder) || places.empty())
+        places.push_back({path, folder, archive, true});
+    return places;
+}
+
+void drop_companion_files(std::vector<input_place>& places) {
+    std::set<std::string> companions;
+    for (const input_place& place : places)
+        if (const std::optional<std::string> path = find_stack_file(place.path))
+            companions.insert(real_path(*path).value_or(*path));
+    if (!companions.empty())
+        std::erase_if(places, [&](const input_place& place) {
+            return companions.contains(real_path(place.path).value_or(""));
+        });
+}
+
+bool is_profile_folder(const std::string& path) {
+    return is_session_dir(path) || is_one_session(path) || is_archive(path) || is_perf_directory(path);
+}
+
+} // namespace opsift

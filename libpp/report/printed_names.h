@@ -1,0 +1,13 @@
+// Demangles the symbols of a report.
+#pragma once
+
+#include "libpp/report/report.h"
+
+namespace opsift {
+
+// Fills in the printed names of the symbols that are `wanted` and have none yet. Returns what holds them.
+std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<symbol_id, symbol>& symbols,
+                                             const std::vector<bool>& wanted, demangling mode,
+                                             const symbol_finder& files, workers pool);
+
+} // namespace opsift

@@ -1,0 +1,19 @@
+// What a report says besides its figures: the warnings that travel with it, and what would give it more
+// names.
+#pragma once
+
+#include "libpp/report/report.h"
+#include "libutil++/diagnostics.h"
+
+#include <string>
+#include <vector>
+
+namespace opsift {
+
+// For formats that travel without standard error. Sorted, since threads give them in any order.
+std::vector<std::string> warnings_to_show(const diagnostics& messages);
+
+// If over 5% of the samples have no name, says where they are and what would help.
+void note_unnamed_samples(const report& built, diagnostics& messages);
+
+} // namespace opsift
