@@ -49,6 +49,8 @@ public:
     const T& operator[](Id id) const { return items_[index_of(id)]; }
     size_t size() const { return items_.size(); }
     bool empty() const { return items_.empty(); }
+    size_t capacity() const { return items_.capacity(); }
+    T* data() { return items_.data(); }
     auto begin() { return items_.begin(); }
     auto end() { return items_.end(); }
     auto begin() const { return items_.begin(); }

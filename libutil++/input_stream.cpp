@@ -26,7 +26,7 @@ input_stream::input_stream(const std::string& path)
     stream_.reset(gzdopen(fd.get(), "rb"));
     if (!stream_)
         fail_errno(name_);
-    fd.release();
+    fd_ = fd.release();
     head_.resize(head_size);
     head_.resize(read_past_head(head_));
     if (gzdirect(stream_.get()) == 0)
@@ -54,6 +54,9 @@ size_t input_stream::read_past_head(std::span<char> buffer) {
         fail_errno(name_);
     if (code != Z_OK)
         fail("{}: the gzip data is {}", name_, code == Z_BUF_ERROR ? "cut short" : "damaged");
+    if (struct stat now{}; got < buffer.size() && stored_size_ && ::fstat(fd_, &now) == 0 &&
+                           static_cast<u64>(now.st_size) < *stored_size_)
+        fail("{}: the file shrank while it was read", name_);
     return got;
 }
 

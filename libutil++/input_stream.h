@@ -29,7 +29,8 @@ public:
     // Doubles the head, before anything is read. False if there was nothing to add.
     bool widen_head();
 
-    // Reads on, starting with the head. Returns less than asked for only at the end.
+    // Reads on, starting with the head. Returns less than asked for only at the end, and throws if the file
+    // has shrunk.
     size_t read(std::span<char> buffer);
 
     std::string read_rest(size_t limit);
@@ -47,6 +48,7 @@ private:
     std::optional<regular_file> file_;
     std::optional<u64> stored_size_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
+    int fd_ = -1; // stream_ owns it
     std::string head_;
     size_t head_read_ = 0;
 };

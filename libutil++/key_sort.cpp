@@ -54,7 +54,8 @@ void radix_sort(std::span<entry> entries, u64 varying_bits) {
 
 class sorter {
 public:
-    sorter(size_t count, std::span<const sort_key> keys) : entries_(count), keys_(keys) {
+    sorter(workers pool, size_t count, std::span<const sort_key> keys) : keys_(keys) {
+        resize_populated(pool, entries_, count);
         for (u32 item = 0; item < count; ++item)
             entries_[item].item = item;
     }
@@ -62,9 +63,22 @@ public:
     void fetch_digits(const group& tied, size_t begin, size_t end) {
         const sort_key& key = keys_[tied.key];
         const u64 flip = key.is_falling ? ~u64{0} : 0;
-        for (entry& next : std::span(entries_).subspan(begin, end - begin))
-            next.digit =
-                flip ^ (key.text ? text_digit(key.text(next.item), tied.depth) : key.number(next.item));
+        if (!key.text) {
+            for (entry& next : std::span(entries_).subspan(begin, end - begin))
+                next.digit = flip ^ key.number(next.item);
+            return;
+        }
+        // A batch at a time, so that the cache misses overlap.
+        std::array<std::string_view, 32> texts;
+        for (; begin < end; begin += texts.size()) {
+            const size_t count = std::min(texts.size(), end - begin);
+            for (size_t at = 0; at < count; ++at) {
+                texts[at] = key.text(entries_[begin + at].item);
+                __builtin_prefetch(texts[at].data() + tied.depth);
+            }
+            for (size_t at = 0; at < count; ++at)
+                entries_[begin + at].digit = flip ^ text_digit(texts[at], tied.depth);
+        }
     }
 
     // Sorts by the digits that were fetched, and adds the groups that still tie to `pending`.
@@ -116,7 +130,7 @@ private:
 } // namespace
 
 std::vector<u32> sort_by_keys(workers pool, size_t count, std::span<const sort_key> keys) {
-    sorter work(count, keys);
+    sorter work(pool, count, keys);
     std::vector<group> pending;
     if (count > 1 && !keys.empty())
         pending.push_back({0, count, 0, 0});

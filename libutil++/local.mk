@@ -14,6 +14,6 @@ libutil___a_SOURCES += \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h \
+  libutil++/unfinished.cpp libutil++/unfinished.h \
   libutil++/words.h
 opsift_tests_SOURCES += libutil++/utilities_test.cpp
-libutil___a_SOURCES += libutil++/unfinished.cpp libutil++/unfinished.h

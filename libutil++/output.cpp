@@ -8,9 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <condition_variable>
 #include <cstdio>
-#include <mutex>
 
 namespace opsift {
 namespace {
@@ -66,35 +64,18 @@ void output::write(std::string_view bytes) {
 
 void output::write_chunks(workers pool, size_t chunks,
                           const std::function<void(size_t, text_buffer&)>& render) {
-    struct alignas(64) scratch {
+    struct alignas(64) slot {
         text_buffer text;
     };
-    std::vector<scratch> scratches(pool.count);
-    std::mutex mutex;
-    std::condition_variable turn_changed;
-    size_t turn = 0;
-    bool failed = false;
-
-    parallel_for_workers(pool, chunks, [&](size_t chunk, unsigned worker) {
-        std::unique_lock lock(mutex, std::defer_lock);
-        try {
-            text_buffer& text = scratches[worker].text;
+    std::vector<slot> slots(pool.count == 1 ? 1 : size_t{3} * pool.count);
+    parallel_in_order(
+        pool, chunks, slots.size(),
+        [&](size_t chunk) {
+            text_buffer& text = slots[chunk % slots.size()].text;
             text.clear();
             render(chunk, text);
-            lock.lock();
-            turn_changed.wait(lock, [&] { return turn == chunk || failed; });
-            if (!failed)
-                write(text.view());
-            ++turn;
-            turn_changed.notify_all();
-        } catch (...) {
-            if (!lock)
-                lock.lock();
-            failed = true;
-            turn_changed.notify_all();
-            throw;
-        }
-    });
+        },
+        [&](size_t chunk) { write(slots[chunk % slots.size()].text.view()); });
 }
 
 void output::flush() {

@@ -24,7 +24,7 @@ public:
 
     void write(std::string_view bytes);
 
-    // Renders `chunks` pieces on all threads and writes them in order. Only a piece a thread is in memory.
+    // Renders `chunks` pieces on all threads and writes them in order. Only a few a thread are in memory.
     void write_chunks(workers pool, size_t chunks, const std::function<void(size_t, text_buffer&)>& render);
 
     // Writes what is buffered, and gives the file its name.

@@ -34,6 +34,35 @@ constexpr size_t chunk_count(size_t items, size_t chunk_size) {
 void parallel_ranges(workers pool, size_t items, size_t chunk_size,
                      const std::function<void(size_t begin, size_t end)>& body);
 
+// Calls make(task) on all threads, and use(task) for one task at a time, in rising order. A task is made only
+// once the one `window` before it has been used, so `task % window` is a slot of its own.
+void parallel_in_order(workers pool, size_t tasks, size_t window,
+                       const std::function<void(size_t task)>& make,
+                       const std::function<void(size_t task)>& use);
+
+// Has the system supply these bytes now, on all threads. Faulting a large table in page by page takes longer
+// than filling it, and would fall to the one thread that does.
+void populate(workers pool, void* start, size_t size);
+
+// For a vector that is about to grow to `count` items, as far as it has room for them.
+template <class Vector>
+void populate_up_to(workers pool, Vector& items, size_t count) {
+    const size_t end = std::clamp(count, items.size(), items.capacity());
+    populate(pool, items.data() + items.size(), (end - items.size()) * sizeof(*items.data()));
+}
+
+template <class Vector>
+void reserve_populated(workers pool, Vector& items, size_t count) {
+    items.reserve(count);
+    populate_up_to(pool, items, count);
+}
+
+template <class Vector>
+void resize_populated(workers pool, Vector& items, size_t count) {
+    reserve_populated(pool, items, count);
+    items.resize(count);
+}
+
 // `less` must be a total order, or the result would depend on the number of threads.
 template <class T, class Less>
 void parallel_sort(workers pool, std::vector<T>& items, Less less) {

@@ -26,7 +26,12 @@ public:
     }
 
     void fill(size_t count, char letter = ' ') {
-        std::fill_n(room(count), count, letter);
+        // Padding is short, and a constant size needs no call.
+        constexpr size_t usual = 32;
+        if (count <= usual)
+            std::fill_n(room(usual), usual, letter);
+        else
+            fill_long(count, letter);
         size_ += count;
     }
 
@@ -65,6 +70,8 @@ private:
             grow(count);
         return bytes_.get() + size_;
     }
+
+    [[gnu::noinline]] void fill_long(size_t count, char letter) { std::fill_n(room(count), count, letter); }
 
     [[gnu::noinline]] void grow(size_t count) {
         capacity_ = std::max({2 * capacity_, size_ + count, size_t{256}});

@@ -48,6 +48,31 @@ TEST(parallel_for, rethrows_the_failure_of_the_lowest_task) {
     }
 }
 
+TEST(parallel_in_order, uses_each_slot_before_it_is_filled_again_and_stops_at_a_failure) {
+    std::vector<size_t> slots(3);
+    std::vector<size_t> used;
+    const auto make = [&](size_t task) {
+        if (task >= 700)
+            fail("task {}", task);
+        slots[task % slots.size()] = task;
+    };
+    const auto use = [&](size_t task) { used.push_back(slots[task % slots.size()]); };
+    EXPECT_THROW(parallel_in_order({4}, 1000, slots.size(), make, use), error);
+    std::vector<size_t> expected(700);
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_EQ(used, expected);
+}
+
+TEST(input_stream, follows_a_file_that_grows_and_refuses_one_that_shrinks) {
+    const scratch folder;
+    const std::string text = output_of(folder, "seq 100000 | tee a b");
+    input_stream growing(folder / "a");
+    input_stream shrinking(folder / "b");
+    output_of(folder, "echo more >>a; truncate -s -7 b");
+    EXPECT_EQ(growing.read_rest(1 << 20), text + "more\n");
+    EXPECT_THROW(shrinking.read_rest(1 << 20), error);
+}
+
 TEST(output, leaves_the_old_file_unless_it_is_committed) {
     const scratch folder;
     const std::string path = folder.write("report", "old");

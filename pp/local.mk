@@ -2,6 +2,8 @@ libtools_a_SOURCES += \
   pp/advice.cpp pp/advice.h \
   pp/destination.cpp pp/destination.h \
   pp/header.cpp pp/header.h \
+  pp/heartbeat.cpp pp/heartbeat.h \
+  pp/memory.cpp pp/memory.h \
   pp/message_stream.cpp pp/message_stream.h \
   pp/options.cpp pp/options.h \
   pp/pipeline.cpp pp/pipeline.h \
@@ -10,13 +12,13 @@ libtools_a_SOURCES += \
   pp/settings.cpp pp/settings.h
 
 bin_PROGRAMS += opreport
-opreport_SOURCES = pp/opreport.cpp pp/opreport_options.cpp pp/opreport_options.h
+opreport_SOURCES = \
+  pp/baseline.cpp pp/baseline.h \
+  pp/opreport.cpp \
+  pp/opreport_options.cpp pp/opreport_options.h
 
 bin_PROGRAMS += opannotate oparchive opgprof opimport
 opannotate_SOURCES = pp/opannotate.cpp
 oparchive_SOURCES = pp/oparchive.cpp
 opgprof_SOURCES = pp/opgprof.cpp
 opimport_SOURCES = pp/opimport.cpp
-opreport_SOURCES += pp/baseline.cpp pp/baseline.h
-libtools_a_SOURCES += pp/memory.cpp pp/memory.h
-libtools_a_SOURCES += pp/heartbeat.cpp pp/heartbeat.h

@@ -1,4 +1,4 @@
-// How the programs allocate. Linking this also gives their large blocks huge pages.
+// How the programs allocate.
 #pragma once
 
 namespace opsift {

@@ -1,19 +1,23 @@
 # Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
 
-opsift_tests_SOURCES += testsuite/comparison_test.cpp
 opsift_tests_SOURCES += \
-  testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
+  testsuite/annotate_test.cpp \
+  testsuite/comparison_test.cpp \
+  testsuite/convert_test.cpp \
+  testsuite/faults_test.cpp \
+  testsuite/formats_test.cpp \
+  testsuite/limits_test.cpp \
+  testsuite/presets_test.cpp \
+  testsuite/scale_test.cpp \
   testsuite/session_input_test.cpp \
+  testsuite/stacks_test.cpp \
   testsuite/text_report_test.cpp \
   testsuite/totals_test.cpp \
-  testsuite/xml_report_test.cpp
-
-opsift_tests_SOURCES += \
+  testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \
+  testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/support/run.cpp testsuite/support/run.h \
   testsuite/support/scratch.cpp testsuite/support/scratch.h
-
-opsift_tests_SOURCES += testsuite/annotate_test.cpp testsuite/convert_test.cpp
 
 opsift_tests_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 opsift_tests_LDADD = $(LDADD) $(GTEST_LIBS)
@@ -29,11 +33,14 @@ check-local:
 	@echo 'The tests need GoogleTest: install libgtest-dev and libgmock-dev, then run configure again.' >&2; exit 1
 endif
 
-opsift_tests_SOURCES += testsuite/formats_test.cpp testsuite/presets_test.cpp testsuite/stacks_test.cpp
-EXTRA_DIST += testsuite/browser/page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
-EXTRA_DIST += testsuite/browser/test_comparison.py
-EXTRA_DIST += testsuite/browser/page.py testsuite/browser/time_page.py testsuite/browser/test_report.py testsuite/consumers/test_consumers.py
-opsift_tests_SOURCES += testsuite/faults_test.cpp
+EXTRA_DIST += \
+  testsuite/installcheck.sh \
+  testsuite/manual \
+  testsuite/browser/page.py \
+  testsuite/browser/test_comparison.py \
+  testsuite/browser/test_report.py \
+  testsuite/browser/time_page.py \
+  testsuite/consumers/test_consumers.py
 
 .PHONY: check-manual
 check-manual: all example/session-stamp
@@ -41,6 +48,3 @@ check-manual: all example/session-stamp
 
 installcheck-local: example/session-stamp
 	$(SHELL) $(srcdir)/testsuite/installcheck.sh example '$(DESTDIR)$(bindir)' '$(DESTDIR)$(man1dir)' '$(transform)'
-
-EXTRA_DIST += testsuite/browser/test_comparison.py testsuite/installcheck.sh testsuite/manual
-opsift_tests_SOURCES += testsuite/limits_test.cpp

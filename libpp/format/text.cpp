@@ -11,7 +11,7 @@
 namespace opsift {
 namespace {
 
-constexpr size_t cells_a_chunk = 4096;
+constexpr size_t cells_a_chunk = 1536;
 constexpr size_t rule_width = 79;
 
 void write_header(const format_options& options, text_buffer& text) {

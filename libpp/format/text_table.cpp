@@ -57,12 +57,16 @@ text_table::text_table(const report& first, std::span<const row_ref> rows, const
       has_addresses_(options.show_addresses || first.has.details), has_lines_(first.has.lines),
       has_inclusive_(first.has.inclusive),
       has_apps_(first.has_several_apps || (changes && changes->after->has_several_apps)) {
-    for (const auto& [owner, entry] : rows) {
-        if (has_addresses_ && owner->symbols[entry->symbol].address >> 32 != 0)
-            address_digits_ = 16;
-        has_images_ = has_images_ || (entry->image != entry->app &&
-                                      owner->image_of(entry->image).name != owner->image_of(entry->app).name);
-    }
+    has_images_ = std::ranges::any_of(rows, [](const row_ref& at) {
+        return at.entry->image != at.entry->app &&
+               at.owner->image_of(at.entry->image).name != at.owner->image_of(at.entry->app).name;
+    });
+    // Sorted rows lie all over memory, so the symbols are first looked at in their own order.
+    const auto is_wide = [](const symbol& named) { return named.address >> 32 != 0; };
+    if (has_addresses_ && (changes || std::ranges::any_of(first.symbols, is_wide)) &&
+        std::ranges::any_of(rows,
+                            [&](const row_ref& at) { return is_wide(at.owner->symbols[at.entry->symbol]); }))
+        address_digits_ = 16;
 }
 
 void text_table::write_headings(text_buffer& text) const {

@@ -6,6 +6,7 @@
 #include "libpp/format/xml_setup.h"
 #include "libpp/format/xml_tree.h"
 #include "libpp/report/order.h"
+#include "libutil++/prefetch.h"
 
 #include <bit>
 
@@ -49,17 +50,34 @@ public:
         frame_writer_.close();
         pieces_.push_back({frame_.size(), nullptr, 0, 0});
 
-        out.write_chunks(options_.pool, pieces_.size(), [&](size_t index, text_buffer& text) {
-            const piece& next = pieces_[index];
-            const size_t frame_start = index == 0 ? 0 : pieces_[index - 1].frame_end;
-            text << frame_.view().substr(frame_start, next.frame_end - frame_start);
+        const std::vector<size_t> firsts = group_pieces();
+        out.write_chunks(options_.pool, firsts.size() - 1, [&](size_t chunk, text_buffer& text) {
             xml_writer xml(text);
-            for (size_t at = next.first; at < next.end; ++at)
-                next.write(at, text, xml);
+            for (size_t index = firsts[chunk]; index < firsts[chunk + 1]; ++index) {
+                const piece& next = pieces_[index];
+                const size_t frame_start = index == 0 ? 0 : pieces_[index - 1].frame_end;
+                text << frame_.view().substr(frame_start, next.frame_end - frame_start);
+                for (size_t at = next.first; at < next.end; ++at)
+                    next.write(at, text, xml);
+            }
         });
     }
 
 private:
+    // Where each thread's task starts, and the end. With many threads in a profile, most pieces are tiny.
+    std::vector<size_t> group_pieces() const {
+        std::vector<size_t> firsts{0};
+        size_t elements = 0;
+        for (size_t index = 0; index < pieces_.size(); ++index) {
+            elements += pieces_[index].end - pieces_[index].first;
+            if (elements >= elements_a_piece || index + 1 == pieces_.size()) {
+                firsts.push_back(index + 1);
+                elements = 0;
+            }
+        }
+        return firsts;
+    }
+
     void leave_gap(size_t count, const element_writer& write_element) {
         for (size_t first = 0; first < count; first += elements_a_piece)
             pieces_.push_back(
@@ -115,6 +133,10 @@ private:
         frame_writer_.start(name).open();
         leave_gap(symbols.size(),
                   [this, &symbols, write_entry](size_t index, text_buffer& text, xml_writer& xml) {
+                      if (index + 8 < symbols.size()) {
+                          prefetch(std::span(&built_.symbols[symbols[index + 8]], 1));
+                          prefetch(built_.symbols[symbols[index + 4]].name);
+                      }
                       (this->*write_entry)(symbols[index], text, xml);
                   });
         frame_writer_.close();

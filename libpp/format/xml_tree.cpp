@@ -1,6 +1,7 @@
 #include "libpp/format/xml_tree.h"
 
 #include "libpp/report/costs.h"
+#include "libutil++/prefetch.h"
 
 namespace opsift {
 namespace {
@@ -29,7 +30,12 @@ void split_by_thread(const report& built, xml_tree& tree) {
         previous = &column;
     }
 
-    for (const u32 index : built.shown) {
+    for (size_t place = 0; place < built.shown.size(); ++place) {
+        if (place + 16 < built.shown.size()) {
+            prefetch(std::span(&built.rows[built.shown[place + 16]], 1));
+            prefetch(built[built.rows[built.shown[place + 8]].costs]);
+        }
+        const u32 index = built.shown[place];
         const row& entry = built.rows[index];
         const auto element_in = [&](class_id of, u32 first_cost) -> xml_symbol& {
             std::vector<xml_symbol>& symbols = tree.branches[thread_of[of]].symbols;
@@ -82,6 +88,8 @@ template <class Visit>
 void for_each_mention(const report& built, u32 index, Visit visit) {
     const row& entry = built.rows[index];
     visit(entry.symbol);
+    if (!built.has.graph)
+        return;
     for (const run<arc> list : {entry.callers, entry.callees})
         for (const arc& link : built[list])
             visit(built.rows[link.row].symbol);

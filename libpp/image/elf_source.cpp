@@ -33,6 +33,7 @@ public:
     u32 symbol_count() const override { return table_.size(); }
 
     symbol_entry symbol(u32 index) const override {
+        table_.prefetch_after(index);
         const table_symbol entry = table_[index];
         const std::string_view name = entry.name;
         // Only to match OProfile, which marks the symbols that it makes up with a question mark.

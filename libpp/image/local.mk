@@ -33,5 +33,7 @@ libpp_a_SOURCES += \
   libpp/image/symbol_table.cpp libpp/image/symbol_table.h \
   libpp/image/table_source.h
 
-opsift_tests_SOURCES += libpp/image/debug_info_test.cpp libpp/image/symbols_test.cpp
-opsift_tests_SOURCES += testsuite/support/image_fixture.h
+opsift_tests_SOURCES += \
+  libpp/image/debug_info_test.cpp \
+  libpp/image/symbols_test.cpp \
+  testsuite/support/image_fixture.h

@@ -47,6 +47,16 @@ public:
         return symbol;
     }
 
+    // For a caller that goes through the symbols in order: their names lie in another.
+    [[gnu::always_inline]] void prefetch_after(u32 index) const {
+        if (index + 24 < size_) {
+            __builtin_prefetch(&symbols_[extents_[index + 24].symbol]);
+            const char* name = symbols_[extents_[index + 12].symbol].name;
+            __builtin_prefetch(name);
+            __builtin_prefetch(name + 64);
+        }
+    }
+
     // The symbol that covers an address, or symbol_source::uncovered.
     u32 find(u64 address) const {
         u32 found = 0;

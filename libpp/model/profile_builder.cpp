@@ -147,6 +147,19 @@ void profile_builder::add_cell(slice_id target, const cell& entry) {
         cells[known->second].value += entry.value;
 }
 
+void profile_builder::add_cells(std::span<const std::pair<slice_id, cell>> batch) {
+    const auto key_of = [](slice_id target, const cell& entry) {
+        return packed<2>{entry.offset, pair_key(target, entry.callers)};
+    };
+    for (const auto& [target, entry] : batch)
+        state_->cells.prefetch(key_of(target, entry));
+    for (const auto& [target, entry] : batch)
+        if (const auto known = state_->cells.find(key_of(target, entry)); known != state_->cells.end())
+            __builtin_prefetch(&current().slices[index_of(target)].cells[known->second].value);
+    for (const auto& [target, entry] : batch)
+        add_cell(target, entry);
+}
+
 void profile_builder::absorb(const profile& other) {
     const translation string_of(other.strings,
                                 [&](std::string_view text, auto&) { return add_string(text); });

@@ -5,6 +5,7 @@
 #include "libpp/model/profile.h"
 
 #include <memory>
+#include <span>
 
 namespace opsift {
 
@@ -30,6 +31,8 @@ public:
     slice_id add_slice(const slice_key& key, bool is_arcs = false, counter_id counted = no<counter_id>);
 
     void add_cell(slice_id target, const cell& entry);
+    // The same for a few dozen, whose cache misses then overlap.
+    void add_cells(std::span<const std::pair<slice_id, cell>> batch);
 
     // Adds everything in `other` but its list of inputs; slices keep their input handle.
     void absorb(const profile& other);

@@ -1,7 +1,11 @@
 libpp_a_SOURCES += \
+  libpp/read/coarsener.cpp libpp/read/coarsener.h \
   libpp/read/input_places.cpp libpp/read/input_places.h \
+  libpp/read/named_builder.cpp libpp/read/named_builder.h \
+  libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h \
   libpp/read/readers.cpp libpp/read/readers.h \
-  libpp/read/request.h
+  libpp/read/request.h \
+  libpp/read/size_limit.cpp libpp/read/size_limit.h
 
 include libpp/read/session/local.mk
 include libpp/read/perf/local.mk
@@ -11,8 +15,3 @@ include libpp/read/pprof/local.mk
 include libpp/read/atp/local.mk
 include libpp/read/dump/local.mk
 include libpp/read/text/local.mk
-
-libpp_a_SOURCES += libpp/read/named_builder.cpp libpp/read/named_builder.h
-libpp_a_SOURCES += libpp/read/coarsener.cpp libpp/read/coarsener.h
-libpp_a_SOURCES += libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h
-libpp_a_SOURCES += libpp/read/size_limit.cpp libpp/read/size_limit.h

@@ -12,6 +12,7 @@ named_builder::named_builder(const read_request& request, size_limit limit)
     : request_(&request), limit_(std::move(limit)) {}
 
 void named_builder::check_size() {
+    add_pending();
     const profile& built = tables_.current();
     u64 entries = built.stacks.size() + built.names.size();
     for (const std::string_view text : built.strings)
@@ -84,7 +85,14 @@ void named_builder::add(slice_key key, place leaf, stack_id callers, cost value)
     grow(2);
     tally(key.event, value);
     key.image = leaf.image;
-    tables_.add_cell(tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers});
+    pending_.push_back({tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers}});
+    if (constexpr size_t batch_size = 32; pending_.size() == batch_size)
+        add_pending();
+}
+
+void named_builder::add_pending() {
+    tables_.add_cells(pending_);
+    pending_.clear();
 }
 
 std::optional<u64> named_builder::fixed_period(event_id event) const {
@@ -93,6 +101,7 @@ std::optional<u64> named_builder::fixed_period(event_id event) const {
 }
 
 void named_builder::absorb(named_builder&& other) {
+    other.add_pending();
     const profile part = std::move(other.tables_).finish();
     for (const event_id id : other.tallies_.ids())
         add_tally(event_named(part.events[id].name), other.tallies_[id]);

@@ -72,11 +72,13 @@ private:
             check_size();
     }
     void check_size();
+    void add_pending();
 
     const read_request* request_;
     size_limit limit_;
     i64 room_ = 0;
     profile_builder tables_;
+    std::vector<std::pair<slice_id, cell>> pending_;
     text_map<std::string, image_id> images_;
     text_map<std::string, event_id> events_;
     id_vector<event_id, event_tally> tallies_;

@@ -131,7 +131,7 @@ void add_code(const std::vector<bool>& wanted, workers pool, report& built) {
 
 void sort_shown(const report_options& options, report& built) {
     std::vector<row_ref> rows;
-    rows.reserve(built.shown.size());
+    reserve_populated(options.pool, rows, built.shown.size());
     for (const u32 index : built.shown)
         rows.push_back({&built, &built.rows[index]});
     std::vector<u32> order = order_rows(rows, options.order, options.pool);

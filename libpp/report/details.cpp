@@ -1,5 +1,5 @@
 // Cells are dealt out to their rows, and each row's are then sorted and added up on their own.
-#include "libpp/report/passes.h"
+#include "libpp/report/cell_walk.h"
 
 #include <tuple>
 
@@ -37,6 +37,8 @@ public:
             details += counts[index].first;
             costs += std::exchange(counts[index].second, costs);
         }
+        reserve_populated(in_.options.pool, built_.details, details);
+        reserve_populated(in_.options.pool, built_.costs, costs);
         parallel_for(in_.options.pool, 2, [&](size_t task) {
             task == 0 ? built_.details.resize(details) : built_.costs.resize(costs);
         });
@@ -44,17 +46,21 @@ public:
     }
 
 private:
+    // Calls visit(row, member, position, a row that comes soon or ~0).
     template <class Visit>
     void for_each_cell(Visit visit) {
         for (size_t part = 0; part < in_.arranged.inverted.size(); ++part) {
             for (u32 index = first_rows_[part]; index < first_rows_[part + 1]; ++index)
                 row_of_symbol_[built_.rows[index].symbol] = is_shown_[index] != 0 ? index : ~u32{0};
-            for (const placed_slice& member : in_.arranged.slices_of(in_.arranged.inverted[part])) {
-                const std::span<const symbol_id> ids = in_.names.of_slice(member.index);
-                for (size_t at = 0; at < ids.size(); ++at)
-                    if (const u32 index = row_of_symbol_[ids[at]]; index != ~u32{0})
-                        visit(index, member, at);
-            }
+            cell_walk(in_, built_, in_.arranged.inverted[part])
+                .run([&](const placed_slice& member, std::span<const symbol_id> ids,
+                         std::span<const u32> positions) {
+                    for (size_t next = 0; next < positions.size(); ++next) {
+                        const size_t later = std::min(next + 16, positions.size() - 1);
+                        if (const u32 index = row_of_symbol_[ids[positions[next]]]; index != ~u32{0})
+                            visit(index, member, positions[next], row_of_symbol_[ids[positions[later]]]);
+                    }
+                });
         }
     }
 
@@ -67,16 +73,14 @@ private:
     }
 
     void deal() {
-        for_each_cell([&](u32 index, const placed_slice&, size_t) { ++ends_[index]; });
+        for_each_cell([&](u32 index, const placed_slice&, size_t, u32) { ++ends_[index]; });
         u32 sum = 0;
         for (u32& end : ends_)
             sum += std::exchange(end, sum);
-        cells_.resize(sum);
-        for_each_cell([&](u32 index, const placed_slice& member, size_t at) {
-            const std::span<const symbol_id> ids = in_.names.of_slice(member.index);
-            if (constexpr size_t ahead = 16; at + ahead < ids.size())
-                if (const u32 later = row_of_symbol_[ids[at + ahead]]; later != ~u32{0})
-                    __builtin_prefetch(&cells_[ends_[later]]);
+        resize_populated(in_.options.pool, cells_, sum);
+        for_each_cell([&](u32 index, const placed_slice& member, size_t at, u32 later) {
+            if (later != ~u32{0})
+                __builtin_prefetch(&cells_[ends_[later]]);
             const slice& part = in_.samples.slices[member.index];
             const cell& entry = part.cells[at];
             const shown_place where = in_.names.place_of(in_.samples, part.key.image, entry.offset);

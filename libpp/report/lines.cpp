@@ -36,7 +36,7 @@ private:
     // A binary with much of the work gets all the threads, and the others get one each.
     void find_lines() {
         const auto find = [](const symbol_source* source, line_batch& batch, workers pool) {
-            batch.lines.resize(batch.addresses.size());
+            resize_populated(pool, batch.lines, batch.addresses.size());
             source->find_lines(batch.addresses, batch.lines, pool);
             batch.addresses = {};
         };

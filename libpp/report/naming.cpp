@@ -3,9 +3,9 @@
 #include "libpp/report/naming.h"
 
 #include "libutil++/hash.h"
+#include "libutil++/key_sort.h"
 
 #include <array>
-#include <tuple>
 
 namespace opsift {
 namespace {
@@ -131,26 +131,32 @@ private:
         return slots.binaries.back().first;
     }
 
-    void add_given_names(image_slots& slots) {
-        auto& slot_of_place = given_[slots.image];
-        const auto sort_key = [&](u64 index) {
-            const named_place& entry = samples_.names[index];
-            return std::tuple(entry.start, entry.address, entry.file == string_id::empty, entry.line,
-                              samples_.strings[entry.file]);
-        };
+    std::vector<u64> sorted_places(const hash_map<u64, u32>& slot_of_place) const {
         std::vector<u64> places;
+        places.reserve(slot_of_place.size());
         for (const auto& known : slot_of_place)
             places.push_back(known.first);
-        parallel_sort(pool_, places, [&](u64 left, u64 right) {
-            const string_id one = samples_.names[left].name;
-            const string_id other = samples_.names[right].name;
-            return one == other ? sort_key(left) < sort_key(right)
-                                : samples_.strings[one] < samples_.strings[other];
-        });
+        const auto place = [&](u32 at) -> const named_place& { return samples_.names[places[at]]; };
+        const std::array<sort_key, 6> keys{{
+            {.text = [&](u32 at) { return samples_.strings[place(at).name]; }},
+            {.number = [&](u32 at) { return place(at).start; }},
+            {.number = [&](u32 at) { return place(at).address; }},
+            {.number = [&](u32 at) { return place(at).file == string_id::empty; }},
+            {.number = [&](u32 at) { return place(at).line; }},
+            {.text = [&](u32 at) { return samples_.strings[place(at).file]; }},
+        }};
+        std::vector<u64> sorted;
+        sorted.reserve(places.size());
+        for (const u32 at : sort_by_keys(pool_, places.size(), keys))
+            sorted.push_back(places[at]);
+        return sorted;
+    }
 
+    void add_given_names(image_slots& slots) {
+        auto& slot_of_place = given_[slots.image];
         slots.first_given = slot_count_;
         std::vector<u64> unnamed;
-        for (const u64 index : places) {
+        for (const u64 index : sorted_places(slot_of_place)) {
             const named_place& entry = samples_.names[index];
             if (entry.name == string_id::empty) {
                 unnamed.push_back(index);
@@ -205,7 +211,7 @@ private:
 
     void name_cells() {
         const std::vector<size_t>& firsts = result_.first_cells;
-        result_.of_cells.resize(firsts.back());
+        resize_populated(pool_, result_.of_cells, firsts.back());
         parallel_ranges(pool_, firsts.back(), places_a_task, [&](size_t at, size_t end) {
             std::array<u64, batch_size> offsets;
             std::array<u32, batch_size> slots;
@@ -254,7 +260,7 @@ private:
             if (slot != no<symbol_id>)
                 ids[slot] = symbol_id{};
         const auto used = static_cast<size_t>(std::ranges::count(ids, symbol_id{}));
-        result_.symbols.reserve(used);
+        reserve_populated(pool_, result_.symbols, used);
         result_.first_places.reserve(used);
         for (const image_slots& slots : images_)
             add_symbols(slots, ids);

@@ -52,9 +52,10 @@ private:
 
 class row_keys {
 public:
-    row_keys(std::span<const row_ref> rows, const order_options& options) : rows_(rows), options_(options) {
+    row_keys(std::span<const row_ref> rows, const order_options& options, workers pool)
+        : rows_(rows), options_(options) {
         path_ranks paths;
-        compact_.reserve(rows.size());
+        reserve_populated(pool, compact_, rows.size());
         for (const auto& [owner, entry] : rows) {
             const u32 first = paths.first_of(*owner);
             compact_.push_back(
@@ -130,7 +131,7 @@ private:
 std::vector<u32> order_rows(std::span<const row_ref> rows, const order_options& options, workers pool) {
     if (rows.empty())
         return {};
-    const row_keys keys(rows, options);
+    const row_keys keys(rows, options, pool);
     return sort_by_keys(pool, rows.size(), keys.keys());
 }
 

@@ -14,7 +14,7 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
         std::string printed;
         for (size_t at = task * names_a_task; at < std::min(symbols.size(), (task + 1) * names_a_task);
              ++at) {
-            if (constexpr size_t ahead = 4; at + ahead < symbols.size())
+            if (constexpr size_t ahead = 8; at + ahead < symbols.size())
                 prefetch(symbols[static_cast<symbol_id>(at + ahead)].raw_name);
             symbol& entry = symbols[static_cast<symbol_id>(at)];
             if (!wanted[at] || !entry.name.empty())

@@ -2,6 +2,7 @@
 // become one node, level by level from the roots. Children are sorted by symbol, so the result does not
 // depend on the order in which the frames were read, and nothing is hashed.
 #include "libpp/report/passes.h"
+#include "libutil++/key_sort.h"
 
 #include <tuple>
 
@@ -9,7 +10,8 @@ namespace opsift {
 namespace {
 
 constexpr u32 is_frame = ~u32{0};
-constexpr size_t nodes_a_task = 4096;
+constexpr size_t nodes_a_task = 256;
+constexpr size_t many_children = 4096;
 
 // A frame, or a cell as the innermost frame of its stack.
 struct child {
@@ -103,6 +105,21 @@ private:
         return built_.has.places && place_key(left) < place_key(right);
     }
 
+    void sort(std::vector<child>& children) const {
+        if (children.size() < many_children || built_.has.places) {
+            std::ranges::sort(children,
+                              [&](const child& left, const child& right) { return is_before(left, right); });
+            return;
+        }
+        const std::array<sort_key, 1> by_symbol{
+            {{.number = [&](u32 at) { return index_of(children[at].symbol); }}}};
+        std::vector<child> sorted;
+        sorted.reserve(children.size());
+        for (const u32 at : sort_by_keys(workers{1}, children.size(), by_symbol))
+            sorted.push_back(children[at]);
+        children = std::move(sorted);
+    }
+
     offspring expand(const offspring& level, node_id first, size_t begin, size_t end) const {
         offspring result;
         std::vector<child> gathered;
@@ -115,8 +132,7 @@ private:
                 for (u32 next = child_starts_[caller]; next < child_starts_[caller + 1]; ++next)
                     gathered.push_back(children_[next]);
             }
-            std::ranges::sort(gathered,
-                              [&](const child& left, const child& right) { return is_before(left, right); });
+            sort(gathered);
             for (auto from = gathered.begin(), to = from; from != gathered.end(); from = to) {
                 to = std::find_if(from + 1, gathered.end(),
                                   [&](const child& next) { return is_before(*from, next); });

@@ -5,6 +5,7 @@
 #include "libpp/format/tree.h"
 #include "libpp/report/build_report.h"
 #include "libutil++/input_stream.h"
+#include "pp/advice.h"
 #include "pp/header.h"
 #include "pp/pipeline.h"
 

@@ -6,5 +6,6 @@ libpp_a_SOURCES += \
   libpp/image/demangle/mangled.cpp \
   libpp/image/demangle/short.cpp \
   libpp/image/demangle/smart.cpp
-opsift_tests_SOURCES += libpp/image/demangle_test.cpp
-opsift_tests_SOURCES += libpp/image/demangle/common_test.cpp
+opsift_tests_SOURCES += \
+  libpp/image/demangle_test.cpp \
+  libpp/image/demangle/common_test.cpp

@@ -52,9 +52,12 @@ bool run(decltype(&cplus_demangle_v3_callback) demangler, const char* name, sink
 
 bool append_by_library(std::string_view name, std::string& printed) {
     // Rust's older names are valid C++ names that end in a hash, so Rust has the first try at those.
-    const bool may_be_rust = name[1] == 'R' || name.find("17h") != std::string_view::npos;
-    if (!may_be_rust && name.size() <= longest_cxx_name && append_common_name(name, printed))
+    constexpr size_t hash_ending = std::string_view("17h0123456789abcdefE").size();
+    const bool ends_in_hash =
+        name.size() > hash_ending && name.substr(name.size() - hash_ending).starts_with("17h");
+    if (!ends_in_hash && name.size() <= longest_cxx_name && append_common_name(name, printed))
         return true;
+    const bool may_be_rust = name[1] == 'R' || name.find("17h") != std::string_view::npos;
     sink result;
     const bool is_known =
         (may_be_rust && run(rust_demangle_callback, name.data(), result)) ||

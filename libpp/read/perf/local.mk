@@ -24,5 +24,8 @@ libpp_a_SOURCES += \
   libpp/read/perf/unwinder.cpp libpp/read/perf/unwinder.h \
   libpp/read/perf/wire.h
 
-opsift_tests_SOURCES += libpp/read/perf/containers_test.cpp libpp/read/perf/processes_test.cpp
-opsift_tests_SOURCES += libpp/read/perf/unwinder_test.cpp testsuite/perf_input_test.cpp
+opsift_tests_SOURCES += \
+  testsuite/perf_input_test.cpp \
+  libpp/read/perf/containers_test.cpp \
+  libpp/read/perf/processes_test.cpp \
+  libpp/read/perf/unwinder_test.cpp

@@ -21,6 +21,8 @@ byte_source source_at(std::shared_ptr<const regular_file> file, u64 offset) {
     return [file = std::move(file), offset](std::span<char> buffer) mutable {
         const size_t got = offset < file->size() ? file->read_at(offset, buffer) : 0;
         offset += got;
+        if (got < buffer.size() && offset < file->size())
+            fail("{}: the file shrank while it was read", file->path());
         return got;
     };
 }

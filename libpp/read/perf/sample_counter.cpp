@@ -4,6 +4,8 @@ namespace opsift::perf {
 namespace {
 
 constexpr size_t stacks_a_batch = 64;
+constexpr size_t stacks_a_retry = 16;
+constexpr size_t most_stacks_kept = 512;
 constexpr unsigned region_shift = 20;
 constexpr u64 most_regions = 32;
 
@@ -99,8 +101,8 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
         digest = digest.with(callers_[at]);
     queries_.emplace_back() = {digest, static_cast<u32>(first), static_cast<u32>(callers_.size() - first)};
     stacked_.emplace_back() = {{into.target, offset, taken.period, no<stack_id>}, into.shard};
-    if (stacked_.size() == stacks_a_batch)
-        flush_stacks();
+    if (stacked_.size() >= stacks_a_batch && stacked_.size() % stacks_a_retry == 0)
+        flush_stacks(stacked_.size() >= most_stacks_kept);
 }
 
 [[gnu::flatten]] void sample_counter::append_callers(const sample& taken) {
@@ -139,8 +141,9 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
     }
 }
 
-void sample_counter::flush_stacks() {
-    shared_.counted.stacks.add(queries_, callers_);
+void sample_counter::flush_stacks(bool waits) {
+    if (!shared_.counted.stacks.add(queries_, callers_, waits))
+        return;
     for (size_t index = 0; index < stacked_.size(); ++index) {
         const auto& [placed, shard] = stacked_[index];
         add_cell(shard, {placed.target, placed.offset, placed.period, queries_[index].answer});
@@ -163,7 +166,7 @@ inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
 }
 
 void sample_counter::flush() {
-    flush_stacks();
+    flush_stacks(true);
     for (size_t shard = 0; shard < batches_.size(); ++shard)
         shared_.counted.cells.add(shard, std::exchange(batches_[shard], {}));
 }

@@ -76,7 +76,7 @@ private:
     const recent_bucket& bucket_of(const sample& taken, const thread_view& view, place leaf);
     void add_with_stack(const sample& taken, const recent_bucket& into, u64 offset);
     void append_callers(const sample& taken);
-    void flush_stacks();
+    void flush_stacks(bool waits);
     void add_cell(size_t shard, const placed_sample& entry);
 
     counting_context& shared_;

@@ -71,7 +71,9 @@ void cell_table::add(size_t shard, std::span<const placed_sample> batch) {
     for (size_t at = 0; at < batch.size(); ++at) {
         if (at + 2 * lead < batch.size()) {
             const placed_sample& far = batch[at + 2 * lead];
-            __builtin_prefetch(&far.target->slots[first_slot(far.target->slots, tag_of(far))]);
+            const u64* slot = &far.target->slots[first_slot(far.target->slots, tag_of(far))];
+            __builtin_prefetch(slot);
+            __builtin_prefetch(slot + 2);
             const cell* likely = likely_cell(*batch[at + lead].target, tag_of(batch[at + lead]));
             // It may lie across two cache lines. A new bucket has no memory for cells yet.
             if (likely != nullptr) {
@@ -90,8 +92,11 @@ std::deque<bucket> cell_table::take_buckets() {
     return std::exchange(buckets_, {});
 }
 
-void stack_table::add(std::span<stack_query> batch, std::span<const caller> callers) {
-    const std::lock_guard lock(mutex_);
+bool stack_table::add(std::span<stack_query> batch, std::span<const caller> callers, bool waits) {
+    const std::unique_lock lock =
+        waits ? std::unique_lock(mutex_) : std::unique_lock(mutex_, std::try_to_lock);
+    if (!lock)
+        return false;
     for (const stack_query& query : batch)
         ids_.prefetch(query.digest);
     for (stack_query& query : batch) {
@@ -101,6 +106,7 @@ void stack_table::add(std::span<stack_query> batch, std::span<const caller> call
         query.answer =
             known != ids_.end() ? known->second : add_new(callers.subspan(query.first, query.count));
     }
+    return true;
 }
 
 stack_id stack_table::add_new(std::span<const caller> callers) {

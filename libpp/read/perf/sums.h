@@ -107,7 +107,9 @@ class stack_table {
 public:
     explicit stack_table(size_limit limit) : limit_(std::move(limit)) {}
 
-    void add(std::span<stack_query> batch, std::span<const caller> callers);
+    // Without `waits`, it does nothing and returns false if another thread is here: sleeping costs more than
+    // a batch.
+    bool add(std::span<stack_query> batch, std::span<const caller> callers, bool waits);
     // Their images are sites.
     id_vector<stack_id, frame> take_frames();
 

@@ -124,6 +124,7 @@ recorded_header sample_file_reader::read(int folder_fd, const std::string& folde
     }
     // A sparse file can claim far more entries than it has bytes on disk.
     cells.reserve(static_cast<size_t>(std::min<u64>(table.entries, u64{1} << 24)));
+    populate_up_to(pool_, cells, size_t{1} << 22);
     for (u64 done = 0; done < table.entries;) {
         const auto count = static_cast<size_t>(std::min<u64>(table.entries - done, buffer_size / slot_size));
         if (large->read_at(table.first_entry + done * slot_size, {buffer_.get(), count * slot_size}) <

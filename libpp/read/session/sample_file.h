@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libpp/model/profile.h"
+#include "libutil++/parallel.h"
 
 #include <memory>
 #include <string>
@@ -29,12 +30,16 @@ struct recorded_header {
 // Keeps a buffer from file to file: one reader a thread.
 class sample_file_reader {
 public:
+    // `pool` helps with a large file, which is mostly the only one.
+    explicit sample_file_reader(workers pool = {}) : pool_(pool) {}
+
     // Reads the regular file `name` of the open folder `folder_fd`, whose path is `folder`. Each entry
     // becomes a cell with its key as the offset, and `period` events a sample. Throws if it is damaged.
     recorded_header read(int folder_fd, const std::string& folder, const char* name, u64 period,
                          std::vector<cell>& cells);
 
 private:
+    workers pool_;
     std::unique_ptr<char[]> buffer_;
 };
 

@@ -188,7 +188,10 @@ private:
                     &folder,
                     std::span(folder.files).subspan(at, std::min(files_a_task, folder.files.size() - at)));
 
-        std::vector<sample_file_reader> readers(request_.pool.count);
+        std::vector<sample_file_reader> readers;
+        readers.reserve(request_.pool.count);
+        while (readers.size() < request_.pool.count)
+            readers.emplace_back(tasks.size() < size_t{8} * request_.pool.count ? request_.pool : workers{1});
         parallel_for_workers(request_.pool, tasks.size(), [&](size_t task, unsigned worker) {
             const auto [folder, files] = tasks[task];
             const descriptor fd(::open(folder->path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

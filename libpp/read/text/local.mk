@@ -1,7 +1,8 @@
 libpp_a_SOURCES += \
   libpp/read/text/chunks.cpp libpp/read/text/chunks.h \
+  libpp/read/text/digest.h \
   libpp/read/text/lines.cpp libpp/read/text/lines.h
 
-opsift_tests_SOURCES += testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
-opsift_tests_SOURCES += testsuite/analysis_test.cpp
-libpp_a_SOURCES += libpp/read/text/digest.h
+opsift_tests_SOURCES += \
+  testsuite/analysis_test.cpp \
+  testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h

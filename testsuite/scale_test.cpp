@@ -1,0 +1,58 @@
+// Profiles large enough for the passes to share their work among threads, and very wide ones.
+#include "testsuite/support/perf_builder.h"
+#include "testsuite/support/run.h"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+namespace opsift::testing {
+namespace {
+
+TEST(scale, many_places_add_up_alike_on_any_number_of_threads) {
+    std::mt19937 random(1);
+    std::string text;
+    std::map<std::string, unsigned> counts;
+    for (unsigned place = 0; place < 140'000; ++place) {
+        const std::string name = fmt::format("f{}", random() % 5000);
+        text += fmt::format("app 7 1.000000: 1 cycles: {:16x} {} (/bin/app)\n", 0x1000 + place, name);
+        ++counts[name];
+    }
+    std::string expected;
+    for (const auto& [name, count] : counts)
+        expected += fmt::format("app;{} {}\n", name, count);
+
+    const scratch folder;
+    folder.write("p", text);
+    EXPECT_EQ(output_of(folder, "opreport p --jobs=3 --format=folded"), expected);
+    const std::string details = output_of(folder, "opreport p --jobs=3 -nd | tee details");
+    EXPECT_EQ(output_of(folder, R"(awk '/^[^ ]/ { print "app;" $4, $2 }' details | LC_ALL=C sort)"),
+              expected);
+    EXPECT_EQ(output_of(folder, "grep -c '^ ' details"), "140000\n");
+    EXPECT_TRUE(details == output_of(folder, "opreport p --jobs=1 -nd"));
+}
+
+TEST(scale, four_thousand_classes_keep_their_samples_in_every_format) {
+    perf_builder data;
+    data.exec(1, "app").map({.start = 0x1000, .path = "/no/app"});
+    for (i32 tid = 1; tid <= 4000; ++tid)
+        data.sample({.ip = 0x1010, .callers = {0x1020}, .tid = tid}, 1 + tid % 2);
+    const scratch folder;
+    folder.write("perf.data", data.file());
+    const auto report = [&](const std::string& rest) {
+        return output_of(folder, "opreport --separate=tid " + rest);
+    };
+
+    EXPECT_EQ(report("-nl | awk '{ for (at = 1; at < 8000; at += 2) sum += $at } END { print sum }'"),
+              "6000\n");
+    EXPECT_EQ(report("-l --format=csv | awk -F, '{ sum += $14 } END { print NR, sum }'"), "4001 6000\n");
+    EXPECT_EQ(report("-lX | grep -c '<thread '"), "4000\n");
+    EXPECT_EQ(report("--format=folded"), "app;[app];[app] 6000\n");
+    EXPECT_EQ(report("--format=pprof | opreport --input - --separate=tid --format=csv | wc -l"), "4001\n");
+    EXPECT_EQ(report("--format=callgrind | awk '/^summary:/ { print NF }'"), "4001\n");
+}
+
+} // namespace
+} // namespace opsift::testing
