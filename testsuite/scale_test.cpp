@@ -28,7 +28,7 @@ TEST(scale, many_places_add_up_alike_on_any_number_of_threads) {
     folder.write("p", text);
     EXPECT_EQ(output_of(folder, "opreport p --jobs=3 --format=folded"), expected);
     const std::string details = output_of(folder, "opreport p --jobs=3 -nd | tee details");
-    EXPECT_EQ(output_of(folder, R"(awk '/^[^ ]/ { print "app;" $4, $2 }' details | LC_ALL=C sort)"),
+    EXPECT_EQ(output_of(folder, R"(awk '/^[^ ]/ { print "app;" $NF, $2 }' details | LC_ALL=C sort)"),
               expected);
     EXPECT_EQ(output_of(folder, "grep -c '^ ' details"), "140000\n");
     EXPECT_TRUE(details == output_of(folder, "opreport p --jobs=1 -nd"));
