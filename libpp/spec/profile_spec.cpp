@@ -24,7 +24,7 @@ std::optional<u64> parse_mask(std::string_view text) {
 }
 
 template <class T>
-std::optional<T> parse_decimal(std::string_view text) {
+std::optional<T> parse_base_10(std::string_view text) {
     return parse_number<T>(text);
 }
 
@@ -73,15 +73,15 @@ bool apply_tag(std::string_view word, std::string_view tag, std::string_view val
     else if (tag == "event")
         spec.events = unless_all(join_event_terms(values));
     else if (tag == "count")
-        spec.counts = numbers(word, values, parse_decimal<u64>);
+        spec.counts = numbers(word, values, parse_base_10<u64>);
     else if (tag == "unit-mask")
         spec.unit_masks = numbers(word, values, parse_mask);
     else if (tag == "tgid")
-        spec.tgids = numbers(word, values, parse_decimal<i32>);
+        spec.tgids = numbers(word, values, parse_base_10<i32>);
     else if (tag == "tid")
-        spec.tids = numbers(word, values, parse_decimal<i32>);
+        spec.tids = numbers(word, values, parse_base_10<i32>);
     else if (tag == "cpu")
-        spec.cpus = numbers(word, values, parse_decimal<i32>);
+        spec.cpus = numbers(word, values, parse_base_10<i32>);
     else if (tag == "comm")
         spec.comms = values;
     else

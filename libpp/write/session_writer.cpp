@@ -4,13 +4,6 @@
 #include "libutil++/error.h"
 
 namespace opsift {
-namespace {
-
-std::string number_or_all(i32 value) {
-    return value == all ? "all" : std::to_string(value);
-}
-
-} // namespace
 
 std::string file_part(std::string_view absolute_path) {
     return fmt::format("{{root}}{}", absolute_path);
@@ -27,8 +20,8 @@ std::string anonymous_part(std::string_view label, i32 tgid, u64 first, u64 last
 std::string sample_path::text() const {
     // operf prints the count and the mask as signed numbers.
     return fmt::format("{}/{{dep}}/{}{}{}/{}.{}.{}.{}.{}.{}", app, image, callee.empty() ? "" : "/{cg}/",
-                       callee, event, static_cast<i32>(count), static_cast<i32>(unit_mask),
-                       number_or_all(tgid), number_or_all(tid), number_or_all(cpu));
+                       callee, event, static_cast<i32>(count), static_cast<i32>(unit_mask), id_text(tgid),
+                       id_text(tid), id_text(cpu));
 }
 
 session_writer::session_writer(const std::string& folder, std::string_view session, machine_abi abi)
