@@ -68,7 +68,8 @@ private:
 
     // Nearly all additions find an entry that is there, so entries are counted only now and then.
     void grow(u64 at_most) {
-        if ((room_ -= static_cast<i64>(at_most)) < 0) [[unlikely]]
+        room_ -= static_cast<i64>(at_most);
+        if (room_ < 0) [[unlikely]]
             check_size();
     }
     void check_size();
