@@ -46,7 +46,7 @@ def deep(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     """A long run of the server: few files, a million different addresses."""
     program = Program(rng, images.server, images.libraries[:4], exponent=0.8)
     session = Session()
-    while session.keys < 1_100_000 * scale:
+    for _ in range(max(1, round(293 * scale))):
         for place in program.places(10_000):
             session.add_sample(program.executable, place)
     return _write_session(folder, session, program)
