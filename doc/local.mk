@@ -12,6 +12,7 @@ nobase_dist_doc_DATA += doc/oprofile.md
 nobase_dist_doc_DATA += doc/other-inputs.md
 nobase_dist_doc_DATA += doc/packaging.md
 nobase_dist_doc_DATA += doc/perf-data.md
+nobase_dist_doc_DATA += doc/performance.md
 nobase_dist_doc_DATA += doc/presets.md
 nobase_dist_doc_DATA += doc/report.png
 nobase_dist_doc_DATA += doc/reports.md
