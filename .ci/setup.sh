@@ -35,7 +35,7 @@ configure_in() {
     [[ -f $1/Makefile ]] || (mkdir -p "$1" && cd "$1" && "$(realpath --relative-to=. "$top")/configure" -q "${@:2}")
 }
 
-# make_in FOLDER [TARGET]...
+# make_in FOLDER [TARGET]...: give `all` alone. It starts a second make, which would race with this one for the objects.
 make_in() {
     make -s --no-print-directory -j "$(nproc)" -C "$@"
 }

@@ -43,7 +43,8 @@ EXTRA_DIST += \
   testsuite/consumers/test_consumers.py
 
 .PHONY: check-manual
-check-manual: all example/session-stamp
+check-manual: all
+	$(MAKE) $(AM_MAKEFLAGS) example/session-stamp
 	OPSIFT_BUILD_DIR='$(abs_builddir)' python3 -B -m unittest discover -s $(srcdir)/testsuite/manual
 
 installcheck-local: example/session-stamp
