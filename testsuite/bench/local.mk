@@ -8,7 +8,8 @@ $(BENCH_DIR)/complete: | opreport$(EXEEXT)
 	touch $@
 
 .PHONY: bench
-bench: all $(BENCH_DIR)/complete
+bench: all
+	$(MAKE) $(AM_MAKEFLAGS) $(BENCH_DIR)/complete
 	$(srcdir)/testsuite/bench/compare $(BENCH_DIR) --ours . $(BENCH_FLAGS)
 
 EXTRA_DIST += testsuite/bench/benchlib testsuite/bench/compare testsuite/bench/floor.c \
