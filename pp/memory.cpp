@@ -9,7 +9,7 @@
 namespace opsift {
 
 // Huge pages are not asked for. They gain a fifth at best, and in a virtual machine that gives free memory
-// back to its host, as CI runners do, they double the time of a large report.
+// back to its host, they double the time of a large report.
 void keep_freed_memory() {
 #ifdef HAVE_MALLOPT
     ::mallopt(M_MMAP_THRESHOLD, 32 << 20);

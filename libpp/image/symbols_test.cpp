@@ -175,7 +175,7 @@ TEST_F(elf_names, call_frames_come_from_either_section) {
     }
 }
 
-TEST_F(elf_names, our_vdso_images_only_its_own_build) {
+TEST_F(elf_names, our_vdso_names_only_its_own_build) {
     if (::getauxval(AT_SYSINFO_EHDR) == 0)
         GTEST_SKIP() << "this process has no vdso";
     folder.write("copy.c", "#include <stdio.h>\n#include <link.h>\n#include <sys/auxv.h>\n"

@@ -22,6 +22,10 @@ struct packed {
     }
 };
 
+packed<2> cell_key(slice_id target, const cell& entry) {
+    return {entry.offset, pair_key(target, entry.callers)};
+}
+
 template <class Map, class Key, class Make>
 auto find_or_add(Map& map, const Key& key, Make make) {
     const auto [entry, is_new] = map.try_emplace(key);
@@ -139,25 +143,35 @@ slice_id profile_builder::add_slice(const slice_key& key, bool is_arcs, counter_
 
 void profile_builder::add_cell(slice_id target, const cell& entry) {
     std::vector<cell>& cells = current().slices[index_of(target)].cells;
-    const auto [known, is_new] = state_->cells.try_emplace(
-        packed<2>{entry.offset, pair_key(target, entry.callers)}, static_cast<u32>(cells.size()));
+    const auto [known, is_new] =
+        state_->cells.try_emplace(cell_key(target, entry), static_cast<u32>(cells.size()));
     if (is_new)
         cells.push_back(entry);
     else
         cells[known->second].value += entry.value;
 }
 
+// Most cells are known. Each step has the memory of the next one on its way.
 void profile_builder::add_cells(std::span<const std::pair<slice_id, cell>> batch) {
-    const auto key_of = [](slice_id target, const cell& entry) {
-        return packed<2>{entry.offset, pair_key(target, entry.callers)};
-    };
     for (const auto& [target, entry] : batch)
-        state_->cells.prefetch(key_of(target, entry));
-    for (const auto& [target, entry] : batch)
-        if (const auto known = state_->cells.find(key_of(target, entry)); known != state_->cells.end())
-            __builtin_prefetch(&current().slices[index_of(target)].cells[known->second].value);
-    for (const auto& [target, entry] : batch)
-        add_cell(target, entry);
+        state_->cells.prefetch(cell_key(target, entry));
+    std::vector<std::pair<cost*, cost>> known;
+    std::vector<const std::pair<slice_id, cell>*> unknown;
+    known.reserve(batch.size());
+    for (const auto& next : batch) {
+        const auto& [target, entry] = next;
+        if (const auto found = state_->cells.find(cell_key(target, entry)); found != state_->cells.end()) {
+            known.emplace_back(&current().slices[index_of(target)].cells[found->second].value, entry.value);
+            __builtin_prefetch(known.back().first);
+        } else {
+            unknown.push_back(&next);
+        }
+    }
+    for (const auto& [sum, value] : known)
+        *sum += value;
+    // Last, since they move the cells.
+    for (const auto* next : unknown)
+        add_cell(next->first, next->second);
 }
 
 void profile_builder::absorb(const profile& other) {

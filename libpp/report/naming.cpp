@@ -145,11 +145,7 @@ private:
             {.number = [&](u32 at) { return place(at).line; }},
             {.text = [&](u32 at) { return samples_.strings[place(at).file]; }},
         }};
-        std::vector<u64> sorted;
-        sorted.reserve(places.size());
-        for (const u32 at : sort_by_keys(pool_, places.size(), keys))
-            sorted.push_back(places[at]);
-        return sorted;
+        return sorted_by_keys(pool_, places, keys);
     }
 
     void add_given_names(image_slots& slots) {

@@ -113,11 +113,7 @@ private:
         }
         const std::array<sort_key, 1> by_symbol{
             {{.number = [&](u32 at) { return index_of(children[at].symbol); }}}};
-        std::vector<child> sorted;
-        sorted.reserve(children.size());
-        for (const u32 at : sort_by_keys(workers{1}, children.size(), by_symbol))
-            sorted.push_back(children[at]);
-        children = std::move(sorted);
+        children = sorted_by_keys(workers{1}, children, by_symbol);
     }
 
     offspring expand(const offspring& level, node_id first, size_t begin, size_t end) const {

@@ -19,7 +19,7 @@ word_list unless_all(word_list values) {
 
 std::optional<u64> parse_mask(std::string_view text) {
     if (text.starts_with("0x") || text.starts_with("0X"))
-        return parse_number(text.substr(2), 16);
+        return parse_hex(text);
     return parse_number(text, text.starts_with('0') ? 8 : 10);
 }
 
