@@ -61,12 +61,19 @@ size_t input_stream::read_past_head(std::span<char> buffer) {
 }
 
 std::string input_stream::read_rest(size_t limit) {
+    // Small steps are cleared and filled while they are in the cache. Most gzipped files unpack to less than
+    // the room that is reserved, which costs nothing until it is used.
+    constexpr size_t step = 2 * head_size;
+    constexpr u64 usual_ratio = 6;
     std::string bytes;
+    bytes.reserve(
+        static_cast<size_t>(std::min<u64>(stored_size_.value_or(0) * (file_ ? 1 : usual_ratio), limit / 4)) +
+        step);
     size_t size = 0;
     while (size == bytes.size()) {
         if (size > limit)
             fail("{}: more than the limit of {} bytes", name_, limit);
-        bytes.resize(std::min(std::max(2 * size, 2 * head_size), limit + 1));
+        bytes.resize(std::min(size + step, limit + 1));
         size += read(std::span(bytes).subspan(size));
     }
     bytes.resize(size);

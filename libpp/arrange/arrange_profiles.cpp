@@ -60,7 +60,9 @@ std::vector<placed_slice> classify(const profile& samples, const arrange_options
                                : class_key{input, comm, key.cpu, key.tgid, key.tid, event},
                            static_cast<u32>(keyed.size()));
     }
-    std::ranges::sort(keyed);
+    // With all merged there is one class, and the slices are in order.
+    if (!std::ranges::is_sorted(keyed))
+        std::ranges::sort(keyed);
 
     std::vector<placed_slice> placed;
     placed.reserve(keyed.size());

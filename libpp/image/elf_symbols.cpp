@@ -3,6 +3,7 @@
 #include "libpp/image/dwarf/eh_frame.h"
 #include "libpp/image/elf_tables.h"
 #include "libpp/image/plt.h"
+#include "libutil++/parallel.h"
 
 #include <algorithm>
 #include <cstring>
@@ -63,7 +64,7 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
     for (const elf_file* file : {&binary, debug_file})
         if (file)
             most += elf_symbol_table(*file, file->find_section(SHT_SYMTAB)).size();
-    found_.reserve(most);
+    reserve_populated(workers{1}, found_, most);
 
     read(binary, SHT_SYMTAB);
     if (debug_file)

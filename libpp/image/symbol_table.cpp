@@ -1,5 +1,7 @@
 #include "libpp/image/symbol_table.h"
 
+#include "libutil++/parallel.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -43,7 +45,7 @@ void symbol_table::sort() {
     constexpr u32 crowded = 16;
     count_buckets<table_symbol>(symbols_);
     const size_t count = symbols_.size();
-    extents_.reserve(count + probes);
+    reserve_populated(workers{1}, extents_, count + probes);
     extents_.resize(count);
     const auto next_place = [&](size_t index) -> u32& {
         return bucket_starts_[bucket_of(symbols_[std::min(index, count - 1)].address)];

@@ -197,6 +197,7 @@ void profile_builder::absorb(const profile& other) {
                           entry.is_return_address});
     });
 
+    std::vector<std::pair<slice_id, cell>> batch;
     for (const slice& part : other.slices) {
         slice_key key = part.key;
         key.event = event_of(key.event);
@@ -204,9 +205,16 @@ void profile_builder::absorb(const profile& other) {
         key.app = image_of(key.app);
         key.image = image_of(key.image);
         const slice_id target = add_slice(key, part.is_arcs, counter_of(part.counter));
-        for (const cell& entry : part.cells)
-            add_cell(target, {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers)});
+        for (const cell& entry : part.cells) {
+            batch.push_back(
+                {target, {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers)}});
+            if (batch.size() == cells_a_batch) {
+                add_cells(batch);
+                batch.clear();
+            }
+        }
     }
+    add_cells(batch);
 }
 
 profile& profile_builder::current() {

@@ -31,7 +31,8 @@ public:
     slice_id add_slice(const slice_key& key, bool is_arcs = false, counter_id counted = no<counter_id>);
 
     void add_cell(slice_id target, const cell& entry);
-    // The same for a few dozen, whose cache misses then overlap.
+    // The same for about so many, whose cache misses then overlap.
+    static constexpr size_t cells_a_batch = 32;
     void add_cells(std::span<const std::pair<slice_id, cell>> batch);
 
     // Adds everything in `other` but its list of inputs; slices keep their input handle.

@@ -86,7 +86,7 @@ void named_builder::add(slice_key key, place leaf, stack_id callers, cost value)
     tally(key.event, value);
     key.image = leaf.image;
     pending_.push_back({tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers}});
-    if (constexpr size_t batch_size = 32; pending_.size() == batch_size)
+    if (pending_.size() == profile_builder::cells_a_batch)
         add_pending();
 }
 

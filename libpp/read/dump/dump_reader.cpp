@@ -127,6 +127,25 @@ private:
     bool has_marked_exec_ = false;
 };
 
+struct dumped_chunk {
+    std::vector<std::variant<script::printed_record, dumped_sample>> records;
+    std::vector<u64> chains;
+    std::vector<std::string_view> closing_names;
+
+    void add_to(dump_file& file) {
+        for (auto& entry : records) {
+            if (auto* dumped = std::get_if<dumped_sample>(&entry)) {
+                dumped->taken.chain = std::span(chains).subspan(dumped->chain_start, dumped->chain_size);
+                file.add(dumped->taken, dumped->event);
+            } else {
+                file.add(std::get<script::printed_record>(entry));
+            }
+        }
+        for (const std::string_view event : closing_names)
+            file.add_closing_name(event);
+    }
+};
+
 class dump_parser : public chunk_parser {
 public:
     explicit dump_parser(dump_file& file) : file_(file) {}
@@ -138,7 +157,7 @@ public:
         return lines.size();
     }
 
-    void parse(line_cursor& lines) override {
+    commit parse(line_cursor& lines) override {
         for (std::string_view line; lines.next(line);) {
             if (const std::string_view indented = trim_front(line); indented.starts_with('.'))
                 read_dotted_line(indented);
@@ -147,33 +166,18 @@ public:
             else if (!line.empty() && !line.starts_with('\t') && !line.starts_with('#'))
                 read_other_line(line);
         }
-    }
-
-    void commit() override {
-        for (auto& entry : records_) {
-            if (auto* dumped = std::get_if<dumped_sample>(&entry)) {
-                dumped->taken.chain = std::span(chains_).subspan(dumped->chain_start, dumped->chain_size);
-                file_.add(dumped->taken, dumped->event);
-            } else {
-                file_.add(std::get<script::printed_record>(entry));
-            }
-        }
-        for (const std::string_view event : closing_names_)
-            file_.add_closing_name(event);
-        records_.clear();
-        chains_.clear();
-        closing_names_.clear();
+        return [&file = file_, found = std::exchange(found_, {})]() mutable { found.add_to(file); };
     }
 
 private:
     dumped_sample* current_sample() {
-        return records_.empty() ? nullptr : std::get_if<dumped_sample>(&records_.back());
+        return found_.records.empty() ? nullptr : std::get_if<dumped_sample>(&found_.records.back());
     }
 
     void read_record(const record_line& found) {
         is_in_chain_ = false;
         if (!found.is_sample()) {
-            records_.emplace_back(script::parse_record(found.record, found.time));
+            found_.records.emplace_back(script::parse_record(found.record, found.time));
             return;
         }
         if (file_.needs_times() && !found.time)
@@ -181,8 +185,8 @@ private:
         dumped_sample dumped{script::parse_raw_sample(found.record)};
         dumped.taken.cpu = found.cpu;
         dumped.taken.time = found.time.value_or(0);
-        dumped.chain_start = chains_.size();
-        records_.emplace_back(dumped);
+        dumped.chain_start = found_.chains.size();
+        found_.records.emplace_back(dumped);
     }
 
     void read_dotted_line(std::string_view line) {
@@ -193,7 +197,7 @@ private:
             const std::optional<u64> address = parse_number(first_word(after(line, ": ")), 16);
             if (!address)
                 throw bad_line(fmt::format("{} is not an entry of a call chain", quoted(line)));
-            chains_.push_back(*address);
+            found_.chains.push_back(*address);
             if (++dumped->chain_size > deepest_stack)
                 throw bad_line(too_deep_reason());
             return;
@@ -205,13 +209,13 @@ private:
 
     void read_other_line(std::string_view line) {
         if (line.starts_with("Aggregated stats:")) {
-            records_.emplace_back(); // so that "TOTAL events: 26" does not name the last sample's event
+            found_.records.emplace_back(); // so that "TOTAL events: 26" does not name the last sample's event
             return;
         }
         if (std::string_view event = line; skip_last(event, " stats:")) {
-            records_.emplace_back();
+            found_.records.emplace_back();
             if (event != "dummy" && !event.starts_with("dummy:"))
-                closing_names_.push_back(event);
+                found_.closing_names.push_back(event);
             return;
         }
         dumped_sample* dumped = current_sample();
@@ -222,7 +226,7 @@ private:
         if (!fields || fields->event.empty())
             return;
         if (!dumped->event.empty())
-            dumped = &std::get<dumped_sample>(records_.emplace_back(dumped_sample(*dumped)));
+            dumped = &std::get<dumped_sample>(found_.records.emplace_back(dumped_sample(*dumped)));
         dumped->event = fields->event;
         if (dumped->reads_counters && fields->period)
             dumped->taken.period = *fields->period;
@@ -231,10 +235,7 @@ private:
     dump_file& file_;
     bool is_in_chain_ = false;
 
-    // For commit().
-    std::vector<std::variant<script::printed_record, dumped_sample>> records_;
-    std::vector<u64> chains_;
-    std::vector<std::string_view> closing_names_;
+    dumped_chunk found_;
 };
 
 } // namespace

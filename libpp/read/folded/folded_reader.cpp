@@ -31,12 +31,13 @@ public:
           key_{.event = built.event_named({}), .app = built.image_named({})},
           kernel_(built.image_named(kallsyms_image)), jit_(built.image_named("[jit]")) {}
 
-    void parse(line_cursor& lines) override {
+    commit parse(line_cursor& lines) override {
         previous_ = {};
         path_.clear();
         for (std::string_view line; lines.next(line);)
             if (!line.empty() && !line.starts_with('#'))
                 read_line(line);
+        return {};
     }
 
     named_builder built;

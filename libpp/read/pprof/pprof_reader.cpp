@@ -248,10 +248,12 @@ private:
             throw damaged("a sample has a negative value, as in a difference of two profiles");
         u64 depth = 0;
         for (const u64 id : taken.locations)
-            depth += frames_of(id).size();
-        if (request_.wants_stacks && depth > deepest_stack)
+            // Every id is checked, but its frames are fetched only if they are used.
+            if (const size_t index = locations_[id]; request_.wants_stacks)
+                depth += first_frames_[index + 1] - first_frames_[index];
+        if (depth > deepest_stack)
             throw damaged(too_deep_reason());
-        take_steps(request_.wants_stacks ? depth : 0);
+        take_steps(depth);
         slice_key key{.app = app_};
         for (const pprof::label& given : taken.labels)
             apply(given, key);

@@ -11,10 +11,33 @@ namespace {
 using namespace script;
 using namespace text;
 
+struct unnamed_sample {
+    sample_line fields;
+    location found;
+};
+
+// What a chunk holds that counts only in the file's order.
+struct ordered_part {
+    std::vector<std::variant<printed_record, unnamed_sample>> entries;
+    hash_map<i32, std::string_view> thread_names;
+    u64 last_time = 0;
+};
+
 // What the threads share. They use it only where they run one at a time.
 struct script_file {
     script_file(const read_request& wanted, const input_stream& source)
         : request(wanted), limit(source), resolver(wanted, limit) {}
+
+    void add(const ordered_part& part) {
+        for (const auto& entry : part.entries)
+            if (const auto* unnamed = std::get_if<unnamed_sample>(&entry))
+                resolver.add(unnamed->fields, unnamed->found);
+            else
+                resolver.add(std::get<printed_record>(entry));
+        for (const auto& [tid, comm] : part.thread_names)
+            thread_names[tid] = comm;
+        last_time = std::max(last_time, part.last_time);
+    }
 
     const read_request& request;
     size_limit limit;
@@ -37,7 +60,7 @@ public:
         return file_.found_layout || whole != 0 ? whole : lines.size();
     }
 
-    void parse(line_cursor& lines) override {
+    commit parse(line_cursor& lines) override {
         state_ = state::between_samples;
         for (std::string_view line; lines.next(line);) {
             if (state_ == state::in_sample && is_plain_frame(line))
@@ -48,30 +71,13 @@ public:
                 throw bad_line(too_deep_reason());
         }
         end_sample();
-    }
-
-    void commit() override {
-        for (const auto& entry : in_order_)
-            if (const auto* unnamed = std::get_if<unnamed_sample>(&entry))
-                file_.resolver.add(unnamed->fields, unnamed->found);
-            else
-                file_.resolver.add(std::get<printed_record>(entry));
-        in_order_.clear();
-        for (const auto& [tid, comm] : thread_names_)
-            file_.thread_names[tid] = comm;
-        thread_names_.clear();
-        file_.last_time = std::max(file_.last_time, last_time_);
+        return [&file = file_, found = std::exchange(in_order_, {})] { file.add(found); };
     }
 
     named_builder built;
 
 private:
     enum class state { between_samples, in_sample, past_chain, in_record };
-
-    struct unnamed_sample {
-        sample_line fields;
-        location found;
-    };
 
     void read_line(std::string_view line) {
         sample_line fields;
@@ -91,7 +97,7 @@ private:
             return;
         case line_kind::record:
             end_sample();
-            in_order_.emplace_back(parse_record(fields.record, fields.time));
+            in_order_.entries.emplace_back(parse_record(fields.record, fields.time));
             state_ = state::in_record;
             return;
         case line_kind::frame:
@@ -168,9 +174,9 @@ private:
 
     void count_sample() {
         const cost value{1, sample_.period.value_or(1)};
-        last_time_ = std::max(last_time_, sample_.time.value_or(0));
+        in_order_.last_time = std::max(in_order_.last_time, sample_.time.value_or(0));
         if (sample_.tid != all && !sample_.comm.empty())
-            thread_names_[sample_.tid] = sample_.comm;
+            in_order_.thread_names[sample_.tid] = sample_.comm;
         if (request_.time && !is_in_window()) {
             built.tally(built.event_named(sample_.event), value);
             return;
@@ -183,7 +189,7 @@ private:
         } else if (const std::optional<place> named = table_.place_with_symbol(sample_.location)) {
             stack.leaf = *named;
         } else {
-            in_order_.emplace_back(unnamed_sample{sample_, parse_location(sample_.location)});
+            in_order_.entries.emplace_back(unnamed_sample{sample_, parse_location(sample_.location)});
             return;
         }
         built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value);
@@ -198,10 +204,7 @@ private:
     sample_line sample_;
     std::vector<std::string_view> frames_;
 
-    // For commit().
-    std::vector<std::variant<printed_record, unnamed_sample>> in_order_;
-    hash_map<i32, std::string_view> thread_names_;
-    u64 last_time_ = 0;
+    ordered_part in_order_;
 };
 
 // A folded stack may have colons and hexadecimal words as well, but it ends in a count.

@@ -13,19 +13,14 @@
 #include <boost/filesystem/directory.hpp>
 #include <fcntl.h>
 
+#include <deque>
+#include <set>
+
 namespace opsift {
 namespace {
 
 constexpr size_t files_a_task = 128;
-
-struct sample_file {
-    const char* name;
-    slice content; // its key lacks the images, which depend on the header
-    u32 period;
-    bool is_wanted;
-    recorded_header header;
-    std::string problem; // why it could not be read, if so
-};
+constexpr size_t few_batches = 16;
 
 // A folder of sample files. Its images lack what only a file's header tells.
 struct planned_folder {
@@ -33,8 +28,31 @@ struct planned_folder {
     image app;
     image sampled;
     std::optional<image> callee;
-    std::vector<sample_file> files;
+    bool is_wanted = false;
 };
+
+struct sample_file {
+    const std::string* name;
+    std::optional<sample_leaf> leaf; // nothing if the name is not that of a sample file
+    bool is_wanted = false;
+    recorded_header header;
+    std::vector<cell> cells;
+    std::string problem; // why it could not be read, if so
+};
+
+// Some files of one folder, which one thread reads.
+struct batch {
+    const planned_folder* folder;
+    std::span<const std::string> names;
+};
+
+event event_of(const sample_leaf& leaf) {
+    return {std::string(leaf.event), leaf.count, leaf.unit_mask};
+}
+
+bool have_same_event(const sample_leaf& left, const sample_leaf& right) {
+    return left.event == right.event && left.count == right.count && left.unit_mask == right.unit_mask;
+}
 
 image to_image(const recorded_image& recorded, const std::string& session, const std::string& archive) {
     image entry{.name = recorded.name, .archive = archive};
@@ -79,24 +97,43 @@ std::string sessions_in(const std::string& session_dir) {
 
 class session_reader {
 public:
-    session_reader(const selector& wanted, const read_request& request)
-        : wanted_(wanted), request_(request) {}
+    session_reader(const selector& wanted, const read_request& request, std::vector<std::string>* files_read)
+        : wanted_(wanted), request_(request), files_read_(files_read) {}
 
     // Returns false if the session has no sample file.
-    bool read(const std::string& session, std::vector<std::string>* files_read) {
+    bool read(const std::string& session) {
         const std::vector<listed_folder> listing = walk_session(session, request_.pool, *request_.messages);
-        std::vector<planned_folder> folders;
-        for (const listed_folder& folder : listing)
-            if (planned_folder planned = plan(session, folder); !planned.files.empty())
-                folders.push_back(std::move(planned));
-        load(folders);
-        for (planned_folder& folder : folders) {
-            drop_damaged(folder);
-            if (files_read)
-                list_files(folder, *files_read);
-            add_slices(folder);
+        std::deque<planned_folder> folders;
+        std::vector<batch> batches;
+        size_t slices = builder_.current().slices.size();
+        for (const listed_folder& listed : listing) {
+            const std::optional<planned_folder> planned = plan(session, listed);
+            if (!planned)
+                continue;
+            folders.push_back(*planned);
+            slices += listed.files.size();
+            for (size_t at = 0; at < listed.files.size(); at += files_a_task)
+                batches.push_back(
+                    {&folders.back(),
+                     std::span(listed.files).subspan(at, std::min(files_a_task, listed.files.size() - at))});
         }
-        return !folders.empty();
+        builder_.current().slices.reserve(slices);
+
+        // Of few files, one is mostly far larger than the rest, and the other threads help with it.
+        const workers helpers = batches.size() < few_batches ? request_.pool : workers{1};
+        std::vector<std::vector<sample_file>> loaded(size_t{16} * request_.pool.count);
+        bool has_any = false;
+        parallel_in_order(
+            request_.pool, batches.size(), loaded.size(),
+            [&](size_t task) { loaded[task % loaded.size()] = load(batches[task], helpers); },
+            [&](size_t task) {
+                std::vector<sample_file>& files = loaded[task % loaded.size()];
+                has_any |=
+                    std::ranges::any_of(files, [](const sample_file& file) { return file.leaf.has_value(); });
+                add_files(*batches[task].folder, files);
+                request_.messages->progress("Reading the session", task + 1, batches.size());
+            });
+        return has_any;
     }
 
     profile finish(input source) && {
@@ -115,47 +152,30 @@ private:
         ++left_out_;
     }
 
-    void drop_damaged(planned_folder& folder) {
-        for (const sample_file& file : folder.files)
-            if (!file.problem.empty())
-                leave_out(file.problem);
-        std::erase_if(folder.files, [](const sample_file& file) { return !file.problem.empty(); });
+    void skip(const planned_folder& folder, const std::string& name) const {
+        if (!name.ends_with(".jo"))
+            request_.messages->warn(
+                fmt::format("warning: skipping {}/{}, which is not a sample file", folder.path, name));
     }
 
-    planned_folder plan(const std::string& session, const listed_folder& listed) {
+    // Nothing for a folder whose path says that it holds no samples.
+    std::optional<planned_folder> plan(const std::string& session, const listed_folder& listed) {
         if (!listed.problem.empty())
             leave_out(listed.problem);
         planned_folder folder{.path = session + "/" + listed.path};
         const std::optional<sample_folder> parsed = parse_sample_folder(listed.path);
-        const auto skip = [&](const std::string& name) {
-            if (!name.ends_with(".jo"))
-                request_.messages->warn(
-                    fmt::format("warning: skipping {}/{}, which is not a sample file", folder.path, name));
-        };
         for (const std::string& name : listed.others) {
             if (parsed && parse_sample_leaf(name))
                 leave_out(fmt::format("{}/{}: not a regular file", folder.path, name));
             else
-                skip(name);
+                skip(folder, name);
         }
-        const bool is_wanted = parsed && name_images(*parsed, session, folder);
-
-        folder.files.reserve(listed.files.size());
-        for (const std::string& name : listed.files) {
-            const std::optional<sample_leaf> leaf = parsed ? parse_sample_leaf(name) : std::nullopt;
-            if (!leaf) {
-                skip(name);
-                continue;
-            }
-            const slice_key key{
-                .event = event_of(*leaf), .tgid = leaf->tgid, .tid = leaf->tid, .cpu = leaf->cpu};
-            folder.files.push_back({name.c_str(),
-                                    {key, folder.callee.has_value()},
-                                    leaf->count,
-                                    is_wanted &&
-                                        wanted_.accepts_event(builder_.current().events[key.event]) &&
-                                        wanted_.accepts_ids(key.tgid, key.tid, key.cpu)});
+        if (!parsed) {
+            for (const std::string& name : listed.files)
+                skip(folder, name);
+            return std::nullopt;
         }
+        folder.is_wanted = name_images(*parsed, session, folder);
         return folder;
     }
 
@@ -172,79 +192,83 @@ private:
         return wanted_.accepts_images(folder.app, folder.sampled);
     }
 
-    event_id event_of(const sample_leaf& leaf) {
-        const auto& events = builder_.current().events;
-        if (last_event_ == no<event_id> || events[last_event_].name != leaf.event ||
-            events[last_event_].count != leaf.count || events[last_event_].unit_mask != leaf.unit_mask)
-            last_event_ = builder_.add_event({std::string(leaf.event), leaf.count, leaf.unit_mask});
-        return last_event_;
+    std::vector<sample_file> load(const batch& part, workers helpers) const {
+        const planned_folder& folder = *part.folder;
+        const descriptor fd(::open(folder.path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        if (!fd)
+            fail_errno(folder.path);
+        sample_file_reader reader(helpers);
+        std::vector<sample_file> files;
+        files.reserve(part.names.size());
+        for (const std::string& name : part.names) {
+            sample_file& file = files.emplace_back(sample_file{&name, parse_sample_leaf(name)});
+            const std::optional<sample_leaf>& leaf = file.leaf;
+            file.is_wanted = leaf && folder.is_wanted && wanted_.accepts_event(event_of(*leaf)) &&
+                             wanted_.accepts_ids(leaf->tgid, leaf->tid, leaf->cpu);
+            try {
+                if (file.is_wanted)
+                    file.header = reader.read(fd.get(), folder.path, name.c_str(), leaf->count, file.cells);
+            } catch (const error& damage) {
+                file.problem = damage.what();
+            }
+        }
+        return files;
     }
 
-    void load(std::vector<planned_folder>& folders) const {
-        std::vector<std::pair<planned_folder*, std::span<sample_file>>> tasks;
-        for (planned_folder& folder : folders)
-            for (size_t at = 0; at < folder.files.size(); at += files_a_task)
-                tasks.emplace_back(
-                    &folder,
-                    std::span(folder.files).subspan(at, std::min(files_a_task, folder.files.size() - at)));
-
-        std::vector<sample_file_reader> readers;
-        readers.reserve(request_.pool.count);
-        while (readers.size() < request_.pool.count)
-            readers.emplace_back(tasks.size() < size_t{8} * request_.pool.count ? request_.pool : workers{1});
-        parallel_for_workers(request_.pool, tasks.size(), [&](size_t task, unsigned worker) {
-            const auto [folder, files] = tasks[task];
-            const descriptor fd(::open(folder->path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-            if (!fd)
-                fail_errno(folder->path);
-            for (sample_file& file : files)
-                try {
-                    if (file.is_wanted)
-                        file.header = readers[worker].read(fd.get(), folder->path, file.name, file.period,
-                                                           file.content.cells);
-                } catch (const error& damage) {
-                    file.problem = damage.what();
-                }
-            request_.messages->progress("Reading the session", task + 1, tasks.size());
-        });
-    }
-
-    static void list_files(const planned_folder& folder, std::vector<std::string>& paths) {
-        const size_t before = paths.size();
-        for (const sample_file& file : folder.files)
-            if (file.is_wanted)
-                paths.push_back(folder.path + "/" + file.name);
+    void list_file(const planned_folder& folder, const sample_file& file) {
+        files_read_->push_back(folder.path + "/" + *file.name);
         for (const image& entry : {folder.sampled, folder.callee.value_or(image())})
-            if (paths.size() > before && entry.is_jit && std::ranges::find(paths, entry.file) == paths.end())
-                paths.push_back(entry.file);
+            if (entry.is_jit && listed_objects_.insert(entry.file).second)
+                files_read_->push_back(entry.file);
     }
 
-    void add_slices(planned_folder& folder) {
-        const image_id app = builder_.add_image(folder.app);
-        // The files of a folder nearly always have one header, so what follows from it is looked up once.
-        const sample_file* described = nullptr;
+    // What the slices of files with this event and header share, and the image in which calls start.
+    std::pair<slice, image_id> describe(const planned_folder& folder, const sample_leaf& leaf,
+                                        const recorded_header& header) {
+        slice shared{
+            .key = {.event = builder_.add_event(event_of(leaf)), .app = builder_.add_image(folder.app)},
+            .is_arcs = folder.callee.has_value()};
+        const image_id sampled =
+            builder_.add_image(with_header(folder.sampled, header.is_kernel, header.mtime));
+        shared.key.image =
+            folder.callee
+                ? builder_.add_image(with_header(*folder.callee, header.callee_is_kernel, std::nullopt))
+                : sampled;
+        const cpu_type cpu = find_cpu_type(header.cpu_type, header.version);
+        shared.counter = builder_.add_counter({std::string(cpu.name), std::string(cpu.model), header.mhz,
+                                               header.event_code, header.unit_mask, header.count});
+        return {shared, sampled};
+    }
+
+    void add_files(const planned_folder& folder, std::vector<sample_file>& files) {
+        // Neighbours nearly always have one event and header, so what follows from those is looked up once.
+        std::optional<std::pair<sample_leaf, recorded_header>> described;
+        slice shared;
         image_id sampled{};
-        image_id callee{};
-        counter_id counted{};
-        for (sample_file& file : folder.files) {
+        for (sample_file& file : files) {
+            if (!file.leaf) {
+                skip(folder, *file.name);
+                continue;
+            }
+            if (!file.problem.empty()) {
+                leave_out(file.problem);
+                continue;
+            }
+            if (files_read_ && file.is_wanted)
+                list_file(folder, file);
             if (folder.callee && !file.is_wanted)
                 continue;
-            const recorded_header& header = file.header;
-            if (described == nullptr || described->header != header) {
-                described = &file;
-                sampled = builder_.add_image(with_header(folder.sampled, header.is_kernel, header.mtime));
-                if (folder.callee)
-                    callee = builder_.add_image(
-                        with_header(*folder.callee, header.callee_is_kernel, std::nullopt));
-                const cpu_type cpu = find_cpu_type(header.cpu_type, header.version);
-                counted = builder_.add_counter({std::string(cpu.name), std::string(cpu.model), header.mhz,
-                                                header.event_code, header.unit_mask, header.count});
+            const sample_leaf& leaf = *file.leaf;
+            if (!described || !have_same_event(described->first, leaf) || described->second != file.header) {
+                described.emplace(leaf, file.header);
+                std::tie(shared, sampled) = describe(folder, leaf, file.header);
             }
-            file.content.key.app = app;
-            file.content.key.image = folder.callee ? callee : sampled;
-            file.content.counter = counted;
-            decode_keys(folder, header, sampled, file.content.cells);
-            builder_.current().slices.push_back(std::move(file.content));
+            decode_keys(folder, file.header, sampled, file.cells);
+            slice& added = builder_.current().slices.emplace_back(shared);
+            added.key.tgid = leaf.tgid;
+            added.key.tid = leaf.tid;
+            added.key.cpu = leaf.cpu;
+            added.cells = std::move(file.cells);
         }
     }
 
@@ -267,8 +291,9 @@ private:
 
     const selector& wanted_;
     const read_request& request_;
+    std::vector<std::string>* files_read_;
+    std::set<std::string> listed_objects_;
     profile_builder builder_;
-    event_id last_event_ = no<event_id>;
     size_t left_out_ = 0;
 };
 
@@ -280,11 +305,11 @@ std::string session_folder(const std::string& session_dir, const std::string& na
 
 profile read_session(const std::string& session_dir, const selector& wanted, const read_request& request,
                      std::vector<std::string>* files_read) {
-    session_reader reader(wanted, request);
+    session_reader reader(wanted, request, files_read);
     std::vector<std::string> empty;
     for (const std::string& name : wanted.spec().sessions) {
         const std::string session = session_folder(session_dir, name);
-        if (reader.read(session, files_read))
+        if (reader.read(session))
             warn_of_losses(session, session_dir + "/samples/operf.log", *request.messages);
         else
             empty.push_back(session);

@@ -18,27 +18,36 @@ struct chunk {
     std::string buffer;
     std::string_view text;
     u64 number = 0;
+
+    // Once it is parsed.
+    u64 lines = 0;
+    commit rest;
+    std::exception_ptr problem;
 };
 
 class pipeline {
 public:
-    pipeline(input_stream& source, diagnostics& messages) : source_(source), messages_(messages) {}
+    pipeline(input_stream& source, diagnostics& messages, size_t threads)
+        : source_(source), messages_(messages) {
+        // A slow chunk holds up the other threads only once they are two chunks ahead.
+        std::generate_n(std::back_inserter(free_), 3 * threads - 2, std::make_unique<chunk>);
+        parsed_.resize(free_.size());
+    }
 
     void work(chunk_parser& parser) {
-        chunk current;
-        while (true) {
+        while (std::unique_ptr<chunk> current = free_chunk()) {
             line_cursor lines({});
-            std::exception_ptr problem;
             try {
-                if (!take(current, parser))
+                if (!take(*current, parser))
                     return;
-                lines = line_cursor(current.text);
-                parser.parse(lines);
+                lines = line_cursor(current->text);
+                current->rest = parser.parse(lines);
             } catch (...) {
                 is_over_ = true;
-                problem = std::current_exception();
+                current->problem = std::current_exception();
             }
-            commit(current, parser, lines.count(), problem);
+            current->lines = lines.count();
+            hand_in(std::move(current));
         }
     }
 
@@ -52,6 +61,17 @@ public:
     }
 
 private:
+    // The one that was used last, which is still in a cache. Nothing once the reading is over.
+    std::unique_ptr<chunk> free_chunk() {
+        std::unique_lock lock(queue_);
+        freed_.wait(lock, [&] { return !free_.empty() || is_over_; });
+        if (is_over_)
+            return nullptr;
+        std::unique_ptr<chunk> taken = std::move(free_.back());
+        free_.pop_back();
+        return taken;
+    }
+
     bool take(chunk& next, chunk_parser& parser) {
         const std::lock_guard lock(reading_);
         if (is_over_)
@@ -83,27 +103,39 @@ private:
         }
     }
 
-    void commit(const chunk& done, chunk_parser& parser, u64 lines, std::exception_ptr problem) {
-        std::unique_lock lock(committing_);
-        turn_.wait(lock, [&] { return committed_ == done.number; });
+    void hand_in(std::unique_ptr<chunk> done) {
+        std::unique_lock lock(queue_);
+        const u64 number = done->number;
+        parsed_[number % parsed_.size()] = std::move(done);
+        // No other thread finds the next chunk while this one has taken it out.
+        while (std::unique_ptr<chunk> next = std::move(parsed_[committed_ % parsed_.size()])) {
+            lock.unlock();
+            finish(*next);
+            lock.lock();
+            ++committed_;
+            free_.push_back(std::move(next));
+            freed_.notify_all();
+        }
+    }
+
+    void finish(chunk& done) {
         try {
-            if (!problem && !failure_) {
-                parser.commit();
+            if (!done.problem && !failure_) {
+                if (const commit rest = std::exchange(done.rest, nullptr))
+                    rest();
                 bytes_ += done.text.size();
                 messages_.progress("Reading " + source_.name(), bytes_,
                                    source_.file() ? source_.file()->size() : 0);
             }
         } catch (...) {
             is_over_ = true;
-            problem = std::current_exception();
+            done.problem = std::current_exception();
         }
-        if (problem && !failure_) {
-            failure_ = problem;
-            failed_line_ = lines_ + std::max<u64>(lines, 1);
+        if (done.problem && !failure_) {
+            failure_ = done.problem;
+            failed_line_ = lines_ + std::max<u64>(done.lines, 1);
         }
-        lines_ += lines;
-        ++committed_;
-        turn_.notify_all();
+        lines_ += done.lines;
     }
 
     input_stream& source_;
@@ -114,9 +146,13 @@ private:
     std::string carried_; // the start of the next chunk
     u64 taken_ = 0;
 
-    std::mutex committing_;
-    std::condition_variable turn_;
+    std::mutex queue_;
+    std::condition_variable freed_;
+    std::vector<std::unique_ptr<chunk>> free_;
+    std::vector<std::unique_ptr<chunk>> parsed_; // a ring, by number
     u64 committed_ = 0;
+
+    // For finish().
     u64 lines_ = 0;
     u64 bytes_ = 0;
     std::exception_ptr failure_;
@@ -127,9 +163,10 @@ class serial_parser : public chunk_parser {
 public:
     explicit serial_parser(const std::function<void(std::string_view, u64)>& read) : read_(read) {}
 
-    void parse(line_cursor& lines) override {
+    commit parse(line_cursor& lines) override {
         for (std::string_view line; lines.next(line);)
             read_(line, ++number_);
+        return {};
     }
 
 private:
@@ -141,7 +178,7 @@ private:
 
 void read_chunks(input_stream& source, std::span<chunk_parser* const> parsers, diagnostics& messages) {
     check_line_endings(source.name(), source.head());
-    pipeline run(source, messages);
+    pipeline run(source, messages, parsers.size());
     parallel_for({static_cast<unsigned>(parsers.size())}, parsers.size(),
                  [&](size_t index) { run.work(*parsers[index]); });
     run.rethrow_failure();

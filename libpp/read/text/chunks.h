@@ -1,8 +1,8 @@
-// Reads text of any length on all threads, with one chunk of it in memory for each.
+// Reads text of any length on all threads, with a few chunks of it in memory for each.
 //
-// A thread reads the next chunk, parses it while the others read theirs, and then waits for its turn to
-// commit what has to happen in the file's order. Pipes and gzip need nothing of their own that way, and the
-// bounds of chunks depend on the text alone.
+// A thread reads the next chunk and parses it while the others read theirs. What has to happen in the file's
+// order is left to the thread that fills the gap before it. Pipes and gzip need nothing of their own that
+// way, and the bounds of chunks depend on the text alone.
 #pragma once
 
 #include "libpp/read/request.h"
@@ -18,7 +18,10 @@ namespace opsift::text {
 
 inline constexpr size_t chunk_size = size_t{256} << 10; // stays in a core's own cache
 
-// One for each thread. The three calls come in this order for a chunk, whose bytes stay valid throughout.
+// What is left to do for a chunk, if anything. Called in the file's order, one call at a time, on any thread.
+using commit = std::function<void()>;
+
+// One for each thread. A chunk is cut, parsed and committed, and its bytes stay valid throughout.
 class chunk_parser {
 public:
     virtual ~chunk_parser() = default;
@@ -27,9 +30,7 @@ public:
     // end of the file the answer is not used. Called in the file's order, one call at a time.
     virtual size_t cut(std::string_view lines) { return lines.size(); }
     // Reads all the lines, or throws bad_line. Called on several threads at once.
-    virtual void parse(line_cursor& lines) = 0;
-    // Called in the file's order, one call at a time.
-    virtual void commit() {}
+    virtual commit parse(line_cursor& lines) = 0;
 };
 
 // Of several bad lines, the first in the file is the one that is reported.
