@@ -1,6 +1,7 @@
 // Profiles large enough for the passes to share their work among threads, and very wide ones.
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
+#include "testsuite/support/session_builder.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -32,6 +33,18 @@ TEST(scale, many_places_add_up_alike_on_any_number_of_threads) {
               expected);
     EXPECT_EQ(output_of(folder, "grep -c '^ ' details"), "140000\n");
     EXPECT_TRUE(details == output_of(folder, "opreport p --jobs=1 -nd"));
+}
+
+TEST(scale, many_sample_files_add_up_alike_on_any_number_of_threads) {
+    const scratch folder;
+    session_builder session(folder);
+    for (i32 tid = 1; tid <= 600; ++tid)
+        session.add({.app = fmt::format("/app{}", std::max(tid, 500) / 2), .tid = tid, .entries = {{0, 2}}});
+    const std::string report = output_of(folder, "opreport -n --jobs=2 | tee report");
+    EXPECT_EQ(report, output_of(folder, "opreport -n --jobs=1"));
+    EXPECT_EQ(output_of(folder,
+                        "awk '{ for (at = 1; at < 1200; at += 2) sum += $at } END { print NR, sum }' report"),
+              "51 1200\n");
 }
 
 TEST(scale, four_thousand_classes_keep_their_samples_in_every_format) {

@@ -24,7 +24,7 @@ outcome run(const scratch& folder, const std::string& command) {
     const std::string script = streams.write("command", command);
     const std::string line = fmt::format(
         "cd '{0}' && env -i PATH='{1}':\"$PATH\" HOME='{0}' LC_ALL=C OPROFILE_EVENTS_DIR='{0}/events' "
-        "ASAN_OPTIONS=\"$ASAN_OPTIONS\" UBSAN_OPTIONS=\"$UBSAN_OPTIONS\" "
+        "ASAN_OPTIONS=\"$ASAN_OPTIONS\" UBSAN_OPTIONS=\"$UBSAN_OPTIONS\" TSAN_OPTIONS=\"$TSAN_OPTIONS\" "
         "timeout 60 bash -o pipefail '{2}' </dev/null >'{3}' 2>'{4}'",
         folder.path(), build_dir(), script, streams / "out", streams / "err");
     const int status = std::system(line.c_str());

@@ -1,10 +1,12 @@
 // The ways in which perf.data can hold the same samples, and what is left of them in a damaged file.
 #include "libpp/read/perf/perf_reader.h"
+#include "libutil++/error.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
 #include "testsuite/support/scratch.h"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <random>
 
@@ -46,6 +48,19 @@ TEST(perf_containers, files_and_pipes_of_either_byte_order_agree) {
         EXPECT_EQ(read(usual({}, order).file()), usual_profile);
         EXPECT_EQ(read(usual({}, order).pipe()), usual_profile);
     }
+}
+
+TEST(perf_containers, a_file_that_shrinks_is_refused) {
+    const scratch folder;
+    const std::string bytes = usual().sample({.ip = 0x1010}, 5000).file();
+    const std::string path = folder.write("in", bytes);
+    input_stream source(path);
+    ASSERT_EQ(::truncate(path.c_str(), static_cast<off_t>(bytes.size() / 2)), 0);
+    diagnostics messages;
+    read_request request = full_request();
+    request.messages = &messages;
+    EXPECT_THAT([&] { read_perf_data(source, request); },
+                ::testing::ThrowsMessage<error>(HasSubstr("in: the file shrank")));
 }
 
 TEST(perf_containers, attributes_may_have_any_size) {

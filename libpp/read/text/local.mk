@@ -6,3 +6,4 @@ libpp_a_SOURCES += \
 opsift_tests_SOURCES += \
   testsuite/analysis_test.cpp \
   testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
+opsift_tests_SOURCES += libpp/read/text/chunks_test.cpp
