@@ -1,12 +1,14 @@
 # Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
 
 opsift_tests_SOURCES += \
+  testsuite/analysis_test.cpp \
   testsuite/annotate_test.cpp \
   testsuite/comparison_test.cpp \
   testsuite/convert_test.cpp \
   testsuite/faults_test.cpp \
   testsuite/formats_test.cpp \
   testsuite/limits_test.cpp \
+  testsuite/perf_input_test.cpp \
   testsuite/presets_test.cpp \
   testsuite/scale_test.cpp \
   testsuite/session_input_test.cpp \
@@ -15,9 +17,12 @@ opsift_tests_SOURCES += \
   testsuite/totals_test.cpp \
   testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \
+  testsuite/support/image_fixture.h \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
+  testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h \
   testsuite/support/run.cpp testsuite/support/run.h \
-  testsuite/support/scratch.cpp testsuite/support/scratch.h
+  testsuite/support/scratch.cpp testsuite/support/scratch.h \
+  testsuite/support/session_builder.cpp testsuite/support/session_builder.h
 
 opsift_tests_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 opsift_tests_LDADD = $(LDADD) $(GTEST_LIBS)

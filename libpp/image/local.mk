@@ -35,5 +35,4 @@ libpp_a_SOURCES += \
 
 opsift_tests_SOURCES += \
   libpp/image/debug_info_test.cpp \
-  libpp/image/symbols_test.cpp \
-  testsuite/support/image_fixture.h
+  libpp/image/symbols_test.cpp

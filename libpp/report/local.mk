@@ -13,6 +13,7 @@ libpp_a_SOURCES += \
   libpp/report/estimate.cpp libpp/report/estimate.h \
   libpp/report/event_groups.cpp libpp/report/event_groups.h \
   libpp/report/frame_name.h \
+  libpp/report/given_places.cpp libpp/report/given_places.h \
   libpp/report/inclusive.cpp \
   libpp/report/inlined_calls.cpp \
   libpp/report/lines.cpp \

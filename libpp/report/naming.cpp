@@ -2,8 +2,8 @@
 // input names, and one for the rest. Places get slots; the slots in use then become the report's symbols.
 #include "libpp/report/naming.h"
 
+#include "libpp/report/given_places.h"
 #include "libutil++/hash.h"
-#include "libutil++/key_sort.h"
 
 #include <array>
 
@@ -47,13 +47,13 @@ class namer {
 public:
     namer(const profile& samples, const image_identity& identity, workers pool)
         : samples_(samples), identity_(identity), pool_(pool), is_used_(samples.images.size()),
-          first_slot_(samples.images.size()), rest_slot_(samples.images.size()),
-          given_(samples.images.size()) {
+          first_slot_(samples.images.size()), rest_slot_(samples.images.size()), given_(samples) {
         result_.sources.resize(samples.images.size());
     }
 
     naming run(symbol_finder& files) && {
         survey();
+        given_.sort(pool_);
         open_binaries(files);
         lay_out_slots();
         name_cells();
@@ -75,7 +75,7 @@ private:
             is_used_[part.key.image] = 1;
             if (is_named(part.key.image))
                 for (const cell& entry : part.cells)
-                    given_[identity_.same_image[part.key.image]].try_emplace(entry.offset);
+                    given_.add(identity_.same_image[part.key.image], entry.offset);
             if (!of_frames.empty())
                 for (const cell& entry : part.cells)
                     if (entry.callers != no<stack_id>)
@@ -87,7 +87,7 @@ private:
             const frame& entry = samples_.stacks[static_cast<stack_id>(index)];
             is_used_[entry.image] = 1;
             if (is_named(entry.image))
-                given_[identity_.same_image[entry.image]].try_emplace(entry.offset);
+                given_.add(identity_.same_image[entry.image], entry.offset);
             if (entry.parent != no<stack_id>)
                 of_frames[entry.parent] = symbol_id{};
         }
@@ -131,28 +131,10 @@ private:
         return slots.binaries.back().first;
     }
 
-    std::vector<u64> sorted_places(const hash_map<u64, u32>& slot_of_place) const {
-        std::vector<u64> places;
-        places.reserve(slot_of_place.size());
-        for (const auto& known : slot_of_place)
-            places.push_back(known.first);
-        const auto place = [&](u32 at) -> const named_place& { return samples_.names[places[at]]; };
-        const std::array<sort_key, 6> keys{{
-            {.text = [&](u32 at) { return samples_.strings[place(at).name]; }},
-            {.number = [&](u32 at) { return place(at).start; }},
-            {.number = [&](u32 at) { return place(at).address; }},
-            {.number = [&](u32 at) { return place(at).file == string_id::empty; }},
-            {.number = [&](u32 at) { return place(at).line; }},
-            {.text = [&](u32 at) { return samples_.strings[place(at).file]; }},
-        }};
-        return sorted_by_keys(pool_, places, keys);
-    }
-
     void add_given_names(image_slots& slots) {
-        auto& slot_of_place = given_[slots.image];
         slots.first_given = slot_count_;
         std::vector<u64> unnamed;
-        for (const u64 index : sorted_places(slot_of_place)) {
+        for (const u64 index : given_.in(slots.image)) {
             const named_place& entry = samples_.names[index];
             if (entry.name == string_id::empty) {
                 unnamed.push_back(index);
@@ -161,18 +143,18 @@ private:
             if (slots.given.empty() || slots.given.back().first->name != entry.name ||
                 slots.given.back().start != entry.start)
                 slots.given.push_back({samples_.strings[entry.name], entry.start, &entry});
-            slot_of_place[index] = slots.first_given + static_cast<u32>(slots.given.size() - 1);
+            given_.slot(slots.image, index) = slots.first_given + static_cast<u32>(slots.given.size() - 1);
         }
         slot_count_ += static_cast<u32>(slots.given.size());
         if (!slots.given.empty() && !slots.binaries.empty())
-            prefer_binary_symbols(slots, slot_of_place);
+            prefer_binary_symbols(slots);
         for (const u64 index : unnamed)
-            slot_of_place[index] = slot_count_;
+            given_.slot(slots.image, index) = slot_count_;
     }
 
     // A function is one symbol even if the binary names some of its samples and the input others, as with
     // its inlined copies.
-    static void prefer_binary_symbols(const image_slots& slots, hash_map<u64, u32>& slot_of_place) {
+    void prefer_binary_symbols(const image_slots& slots) {
         text_map<std::string_view, u32> first_of_name;
         for (u32 index = 0; index < slots.given.size(); ++index)
             first_of_name.try_emplace(slots.given[index].name, index);
@@ -188,20 +170,21 @@ private:
                     if (slots.given[at].start == 0 || slots.given[at].start == entry.address)
                         replacements.try_emplace(slots.first_given + at, binary.first + index);
             }
-        for (auto& [index, slot] : slot_of_place)
+        for (const u32 index : given_.in(slots.image)) {
+            u32& slot = given_.slot(slots.image, index);
             if (const auto known = replacements.find(slot); known != replacements.end())
                 slot = known->second;
+        }
     }
 
-    void find_slots(image_id where, std::span<const u64> offsets, std::span<u32> slots) const {
+    void find_slots(image_id where, std::span<const u64> offsets, std::span<u32> slots) {
         if (const symbol_source* source = result_.sources[where]) {
             source->find(offsets, slots);
             for (u32& slot : slots)
                 slot = slot == symbol_source::uncovered ? rest_slot_[where] : first_slot_[where] + slot;
         } else {
-            const auto& slot_of_place = given_[identity_.same_image[where]];
             for (size_t at = 0; at < offsets.size(); ++at)
-                slots[at] = slot_of_place.at(offsets[at]);
+                slots[at] = given_.slot(identity_.same_image[where], offsets[at]);
         }
     }
 
@@ -290,7 +273,7 @@ private:
             ids[static_cast<symbol_id>(slot)] = result_.symbols.add(entry);
             result_.first_places.push_back(first);
         };
-        bool has_symbols = !given_[slots.image].empty();
+        bool has_symbols = !given_.in(slots.image).empty();
         for (const auto& [source, first] : slots.binaries)
             for (u32 index = 0, count = source->symbol_count(); index < count; ++index) {
                 has_symbols = true;
@@ -313,7 +296,7 @@ private:
     id_vector<image_id, u8> is_used_;
     id_vector<image_id, u32> first_slot_; // of the entry's binary
     id_vector<image_id, u32> rest_slot_;
-    id_vector<image_id, hash_map<u64, u32>> given_; // the slot of each named place of an image
+    given_places given_;
     std::vector<image_slots> images_;
     u32 slot_count_ = 0;
 };

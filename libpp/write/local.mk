@@ -10,6 +10,4 @@ libpp_a_SOURCES += \
   libpp/write/session_layout.cpp libpp/write/session_layout.h \
   libpp/write/session_writer.cpp libpp/write/session_writer.h
 
-opsift_tests_SOURCES += \
-  libpp/write/sample_table_test.cpp \
-  testsuite/support/session_builder.cpp testsuite/support/session_builder.h
+opsift_tests_SOURCES += libpp/write/sample_table_test.cpp

@@ -25,7 +25,6 @@ libpp_a_SOURCES += \
   libpp/read/perf/wire.h
 
 opsift_tests_SOURCES += \
-  testsuite/perf_input_test.cpp \
   libpp/read/perf/containers_test.cpp \
   libpp/read/perf/processes_test.cpp \
   libpp/read/perf/unwinder_test.cpp

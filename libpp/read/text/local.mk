@@ -3,7 +3,4 @@ libpp_a_SOURCES += \
   libpp/read/text/digest.h \
   libpp/read/text/lines.cpp libpp/read/text/lines.h
 
-opsift_tests_SOURCES += \
-  testsuite/analysis_test.cpp \
-  testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h
 opsift_tests_SOURCES += libpp/read/text/chunks_test.cpp
