@@ -61,13 +61,14 @@ size_t input_stream::read_past_head(std::span<char> buffer) {
 }
 
 std::string input_stream::read_rest(size_t limit) {
-    // Small steps are cleared and filled while they are in the cache. Most gzipped files unpack to less than
-    // the room that is reserved, which costs nothing until it is used.
+    // Small steps are cleared and filled while they are in the cache. The guess spares most files a move, and
+    // is bounded since it takes address space even if it is wrong.
     constexpr size_t step = 2 * head_size;
     constexpr u64 usual_ratio = 6;
+    constexpr u64 largest_guess = u64{64} << 20;
     std::string bytes;
     bytes.reserve(
-        static_cast<size_t>(std::min<u64>(stored_size_.value_or(0) * (file_ ? 1 : usual_ratio), limit / 4)) +
+        static_cast<size_t>(std::min(stored_size_.value_or(0) * (file_ ? 1 : usual_ratio), largest_guess)) +
         step);
     size_t size = 0;
     while (size == bytes.size()) {

@@ -64,7 +64,9 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
     for (const elf_file* file : {&binary, debug_file})
         if (file)
             most += elf_symbol_table(*file, file->find_section(SHT_SYMTAB)).size();
-    reserve_populated(workers{1}, found_, most);
+    found_.reserve(most);
+    // A sparse file can claim far more symbols than it holds.
+    populate_up_to(workers{1}, found_, size_t{1} << 20);
 
     read(binary, SHT_SYMTAB);
     if (debug_file)

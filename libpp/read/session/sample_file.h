@@ -27,7 +27,7 @@ struct recorded_header {
     bool operator==(const recorded_header&) const = default;
 };
 
-// Keeps a buffer from file to file: one reader a thread.
+// Keeps a buffer from file to file, so only one thread may use it.
 class sample_file_reader {
 public:
     // `pool` helps with a large file, which is mostly the only one.

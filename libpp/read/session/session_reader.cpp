@@ -105,7 +105,7 @@ public:
         const std::vector<listed_folder> listing = walk_session(session, request_.pool, *request_.messages);
         std::deque<planned_folder> folders;
         std::vector<batch> batches;
-        size_t slices = builder_.current().slices.size();
+        size_t slices = 0;
         for (const listed_folder& listed : listing) {
             const std::optional<planned_folder> planned = plan(session, listed);
             if (!planned)
@@ -217,9 +217,9 @@ private:
 
     void list_file(const planned_folder& folder, const sample_file& file) {
         files_read_->push_back(folder.path + "/" + *file.name);
-        for (const image& entry : {folder.sampled, folder.callee.value_or(image())})
-            if (entry.is_jit && listed_objects_.insert(entry.file).second)
-                files_read_->push_back(entry.file);
+        for (const image* entry : {&folder.sampled, folder.callee ? &*folder.callee : &folder.sampled})
+            if (entry->is_jit && listed_objects_.insert(entry->file).second)
+                files_read_->push_back(entry->file);
     }
 
     // What the slices of files with this event and header share, and the image in which calls start.

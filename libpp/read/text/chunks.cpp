@@ -23,6 +23,8 @@ struct chunk {
     u64 lines = 0;
     commit rest;
     std::exception_ptr problem;
+
+    bool is_large() const { return buffer.size() > 16 * chunk_size; }
 };
 
 class pipeline {
@@ -64,7 +66,8 @@ private:
     // The one that was used last, which is still in a cache. Nothing once the reading is over.
     std::unique_ptr<chunk> free_chunk() {
         std::unique_lock lock(queue_);
-        freed_.wait(lock, [&] { return !free_.empty() || is_over_; });
+        // No thread gets ahead of a large chunk, so there are never more of those than threads.
+        freed_.wait(lock, [&] { return (!free_.empty() && large_parsed_ == 0) || is_over_; });
         if (is_over_)
             return nullptr;
         std::unique_ptr<chunk> taken = std::move(free_.back());
@@ -105,6 +108,7 @@ private:
 
     void hand_in(std::unique_ptr<chunk> done) {
         std::unique_lock lock(queue_);
+        large_parsed_ += done->is_large() ? 1 : 0;
         const u64 number = done->number;
         parsed_[number % parsed_.size()] = std::move(done);
         // No other thread finds the next chunk while this one has taken it out.
@@ -113,6 +117,10 @@ private:
             finish(*next);
             lock.lock();
             ++committed_;
+            if (next->is_large()) {
+                --large_parsed_;
+                std::string().swap(next->buffer);
+            }
             free_.push_back(std::move(next));
             freed_.notify_all();
         }
@@ -150,6 +158,7 @@ private:
     std::condition_variable freed_;
     std::vector<std::unique_ptr<chunk>> free_;
     std::vector<std::unique_ptr<chunk>> parsed_; // a ring, by number
+    size_t large_parsed_ = 0;
     u64 committed_ = 0;
 
     // For finish().

@@ -48,6 +48,11 @@ TEST(chunks, are_committed_in_order_while_their_bytes_are_valid) {
     EXPECT_EQ(numbers_from("seq -f %079.0f 50000"), expected);
 }
 
+TEST(chunks, grow_to_hold_long_lines) {
+    EXPECT_EQ(numbers_from("for n in 1 2 3 4; do printf '%05000000d\\n' $n; done"),
+              (std::vector<u64>{1, 2, 3, 4}));
+}
+
 TEST(chunks, the_first_bad_line_is_reported) {
     EXPECT_THAT([] { numbers_from("seq -f %079.0f 50000 | sed '30000,$ s/^/x/'"); },
                 ::testing::ThrowsMessage<error>(::testing::EndsWith("in:30000: no number")));
