@@ -13,6 +13,8 @@ using protozero::pbf_wire_type;
 
 // An entry takes two bytes in the file, and a thousandth of that once it is gzipped.
 constexpr size_t most_entries = size_t{1} << 25;
+// Decoded, so many bytes of samples stay in a core's own cache.
+constexpr size_t run_size = size_t{64} << 10;
 
 enum profile_field : u32 {
     sample_type_field = 1,
@@ -182,31 +184,40 @@ bool starts_like_profile(std::string_view head) {
 
 tables decode_tables(std::string_view bytes) {
     tables decoded;
-    for_each_field(bytes, [&](pbf_reader& field) { return decode_table_entry(field, decoded); });
+    std::vector<std::string_view>& runs = decoded.sample_runs;
+    for_each_field(bytes, [&](pbf_reader& field) {
+        if (field.tag() != sample_field)
+            return decode_table_entry(field, decoded);
+        const std::string_view message = bytes_of(field);
+        if (runs.empty() || runs.back().size() >= run_size)
+            runs.push_back(runs.empty() ? bytes.substr(0, 0) : runs.back().substr(runs.back().size()));
+        runs.back() = {runs.back().data(), message.data() + message.size()};
+        return true;
+    });
     return decoded;
 }
 
-void for_each_sample(std::string_view bytes, const std::function<void(const sample&)>& use) {
-    sample decoded;
+void sample_batch::decode(std::string_view run) {
+    bounds_.resize(1);
+    locations_.clear();
+    values_.clear();
+    labels_.clear();
     const auto read_part = [&](pbf_reader& field) {
         if (field.tag() == 1)
-            append_numbers(field, decoded.locations);
+            append_numbers(field, locations_);
         else if (field.tag() == 2)
-            append_numbers(field, decoded.values);
+            append_numbers(field, values_);
         else if (field.tag() == 3)
-            append(decoded.labels, decode_numbers(field, {&label::key, &label::text, &label::number}));
+            append(labels_, decode_numbers(field, {&label::key, &label::text, &label::number}));
         else
             return false;
         return true;
     };
-    for_each_field(bytes, [&](pbf_reader& field) {
+    for_each_field(run, [&](pbf_reader& field) {
         if (field.tag() != sample_field)
             return false;
-        decoded.locations.clear();
-        decoded.values.clear();
-        decoded.labels.clear();
         for_each_field(bytes_of(field), read_part);
-        use(decoded);
+        bounds_.push_back({locations_.size(), values_.size(), labels_.size()});
         return true;
     });
 }

@@ -5,7 +5,7 @@
 #include "libutil++/error.h"
 #include "libutil++/ids.h"
 
-#include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -29,9 +29,9 @@ struct label {
 };
 
 struct sample {
-    std::vector<u64> locations; // innermost first
-    std::vector<u64> values;
-    std::vector<label> labels;
+    std::span<const u64> locations; // innermost first
+    std::span<const u64> values;
+    std::span<const label> labels;
 };
 
 struct mapping {
@@ -64,8 +64,9 @@ struct function {
     u64 symbol_start = 0; // only in profiles that we wrote: 1 + the symbol's address, if it has one
 };
 
-// Everything but the samples.
+// Everything but the samples, which are most of a file.
 struct tables {
+    std::vector<std::string_view> sample_runs; // the stretches of the file that hold them, in order
     std::vector<value_type> sample_types;
     std::vector<mapping> mappings;
     std::vector<location> locations;
@@ -81,6 +82,32 @@ struct tables {
 bool starts_like_profile(std::string_view head);
 
 tables decode_tables(std::string_view bytes);
-void for_each_sample(std::string_view bytes, const std::function<void(const sample&)>& use);
+
+// The samples of one run at a time.
+class sample_batch {
+public:
+    void decode(std::string_view run);
+
+    size_t size() const { return bounds_.size() - 1; }
+    sample operator[](size_t index) const {
+        const bound& from = bounds_[index];
+        const bound& to = bounds_[index + 1];
+        return {{locations_.data() + from.locations, locations_.data() + to.locations},
+                {values_.data() + from.values, values_.data() + to.values},
+                {labels_.data() + from.labels, labels_.data() + to.labels}};
+    }
+
+private:
+    struct bound {
+        size_t locations = 0;
+        size_t values = 0;
+        size_t labels = 0;
+    };
+
+    std::vector<bound> bounds_{{}};
+    std::vector<u64> locations_;
+    std::vector<u64> values_;
+    std::vector<label> labels_;
+};
 
 } // namespace opsift::pprof

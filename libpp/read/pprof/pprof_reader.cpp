@@ -67,7 +67,7 @@ bool is_file(std::string_view mapping_name) {
 class pprof_reader {
 public:
     pprof_reader(std::string_view bytes, const read_request& request, const size_limit& limit)
-        : bytes_(bytes), request_(request), most_steps_(steps_an_entry * limit.most_entries()),
+        : request_(request), most_steps_(steps_an_entry * limit.most_entries()),
           tables_(pprof::decode_tables(bytes)), built_(request, limit),
           mappings_(tables_.mappings, "mapping"), locations_(tables_.locations, "location"),
           functions_(tables_.functions, "function") {}
@@ -78,7 +78,7 @@ public:
         find_events();
         find_images();
         find_frames();
-        pprof::for_each_sample(bytes_, [&](const pprof::sample& taken) { add(taken); });
+        add_samples();
         input facts{.format = "pprof",
                     .duration_ns = is_negative(tables_.duration_ns) ? 0 : tables_.duration_ns};
         describe_rate(facts);
@@ -240,7 +240,8 @@ private:
         *id = static_cast<i32>(given.number);
     }
 
-    void add(const pprof::sample& taken) {
+    // Returns the number of frames that adding it takes. Any thread may call it.
+    u64 check(const pprof::sample& taken) const {
         if (taken.values.size() != tables_.sample_types.size())
             throw damaged(fmt::format("a sample has {} values for {} sample types", taken.values.size(),
                                       tables_.sample_types.size()));
@@ -253,7 +254,10 @@ private:
                 depth += first_frames_[index + 1] - first_frames_[index];
         if (depth > deepest_stack)
             throw damaged(too_deep_reason());
-        take_steps(depth);
+        return depth;
+    }
+
+    void add(const pprof::sample& taken) {
         slice_key key{.app = app_};
         for (const pprof::label& given : taken.labels)
             apply(given, key);
@@ -266,6 +270,31 @@ private:
                 !value.is_zero())
                 built_.add(key, leaf, callers, value);
         }
+    }
+
+    void add_samples() {
+        struct alignas(64) slot {
+            pprof::sample_batch samples;
+            u64 frames = 0;
+        };
+        // Adding is serial, and cannot keep up with more threads.
+        const workers pool{std::min(request_.pool.count, 3U)};
+        std::vector<slot> slots(2 * pool.count - 1);
+        parallel_in_order(
+            pool, tables_.sample_runs.size(), slots.size(),
+            [&](size_t run) {
+                auto& [samples, frames] = slots[run % slots.size()];
+                samples.decode(tables_.sample_runs[run]);
+                frames = 0;
+                for (size_t at = 0; at < samples.size(); ++at)
+                    frames += check(samples[at]);
+            },
+            [&](size_t run) {
+                const auto& [samples, frames] = slots[run % slots.size()];
+                take_steps(frames);
+                for (size_t at = 0; at < samples.size(); ++at)
+                    add(samples[at]);
+            });
     }
 
     // The profile's period is an event's count if it says so, and every sample bears it out.
@@ -282,7 +311,6 @@ private:
         }
     }
 
-    std::string_view bytes_;
     const read_request& request_;
     u64 most_steps_;
     u64 steps_ = 0;

@@ -122,6 +122,24 @@ TEST(pprof_reader, takes_ids_from_numeric_labels) {
     EXPECT_EQ(file.outcome(), "n /bin/app 4/5 [0] main@/bin/app 1 1\nn /bin/app main@/bin/app 2 2");
 }
 
+TEST(pprof_reader, shares_many_samples_among_threads) {
+    composed file({"n"});
+    const auto add_sample = [&](u64 location) { file.add(nested(2, number(1, location) + number(2, 1))); };
+    for (int round = 0; round < 30'000; ++round) {
+        add_sample(20);
+        add_sample(30);
+        file.add(nested(99, "between the samples"));
+    }
+    for (const unsigned threads : {1U, 4U})
+        EXPECT_EQ(outcome_of(read_pprof, file.bytes(), full_request(threads)),
+                  "n /bin/app 0x120@/lib/c.so 30000 30000\nn /bin/app main@/bin/app 30000 30000");
+
+    for (u64 location = 100; location < 50'000; ++location)
+        add_sample(location);
+    EXPECT_EQ(outcome_of(read_pprof, file.bytes(), full_request(4)),
+              "in: cannot read the pprof profile: there is no location with the id 100");
+}
+
 TEST(pprof_reader, says_what_is_damaged) {
     const auto with = [](const std::string& fields) {
         return composed({"n"}).sample({20}, {1}).add(fields).outcome();
