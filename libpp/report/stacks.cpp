@@ -12,6 +12,7 @@ namespace {
 constexpr u32 is_frame = ~u32{0};
 constexpr size_t nodes_a_task = 256;
 constexpr size_t many_children = 4096;
+constexpr size_t most_root_tasks = 32;
 
 // A frame, or a cell as the innermost frame of its stack.
 struct child {
@@ -36,19 +37,16 @@ public:
         list_children();
         built_.nodes.reserve(children_.size());
         built_.stacks.reserve(in_.names.of_cells.size());
-        // The roots are the children of a frame past the last.
-        offspring level{.frames = {static_cast<u32>(in_.samples.stacks.size())}, .frame_ends = {1}};
-        for (node_id first = no<node_id>; !level.frame_ends.empty();) {
-            std::vector<offspring> parts(chunk_count(level.frame_ends.size(), nodes_a_task));
+        for (std::vector<offspring> parts = roots(); !parts.empty();) {
+            const auto first = static_cast<node_id>(built_.nodes.size());
+            offspring level;
+            for (const offspring& part : parts)
+                append(part, level);
+            parts.assign(chunk_count(level.frame_ends.size(), nodes_a_task), {});
             parallel_for(in_.options.pool, parts.size(), [&](size_t task) {
                 const size_t end = std::min(level.frame_ends.size(), (task + 1) * nodes_a_task);
                 parts[task] = expand(level, first, task * nodes_a_task, end);
             });
-            first = static_cast<node_id>(built_.nodes.size());
-            level.frames.clear();
-            level.frame_ends.clear();
-            for (const offspring& part : parts)
-                append(part, level);
         }
     }
 
@@ -116,6 +114,24 @@ private:
         children = sorted_by_keys(workers{1}, children, by_symbol);
     }
 
+    // They are the children of a frame past the last. Without deep stacks that is most of them, so each task
+    // takes those of a range of symbols.
+    std::vector<offspring> roots() const {
+        const size_t top = in_.samples.stacks.size();
+        const auto all = std::span(children_).subspan(child_starts_[top]);
+        const size_t tasks = std::clamp<size_t>(all.size() / many_children, 1, most_root_tasks);
+        const size_t symbols_a_task = chunk_count(built_.symbols.size(), tasks);
+        std::vector<std::vector<child>> shares(tasks);
+        for (const child& entry : all)
+            shares[index_of(entry.symbol) / symbols_a_task].push_back(entry);
+        std::vector<offspring> parts(tasks);
+        parallel_for(in_.options.pool, tasks, [&](size_t task) {
+            std::vector<child> own = std::move(shares[task]);
+            add_nodes(own, no<node_id>, parts[task]);
+        });
+        return parts;
+    }
+
     offspring expand(const offspring& level, node_id first, size_t begin, size_t end) const {
         offspring result;
         std::vector<child> gathered;
@@ -128,12 +144,7 @@ private:
                 for (u32 next = child_starts_[caller]; next < child_starts_[caller + 1]; ++next)
                     gathered.push_back(children_[next]);
             }
-            sort(gathered);
-            for (auto from = gathered.begin(), to = from; from != gathered.end(); from = to) {
-                to = std::find_if(from + 1, gathered.end(),
-                                  [&](const child& next) { return is_before(*from, next); });
-                add_node({from, to}, static_cast<node_id>(index_of(first) + parent), result);
-            }
+            add_nodes(gathered, static_cast<node_id>(index_of(first) + parent), result);
         }
         return result;
     }
@@ -142,6 +153,15 @@ private:
         if (at + 16 < frames.size()) {
             __builtin_prefetch(&child_starts_[frames[at + 16]]);
             __builtin_prefetch(children_.data() + child_starts_[frames[at + 8]]);
+        }
+    }
+
+    void add_nodes(std::vector<child>& children, node_id parent, offspring& result) const {
+        sort(children);
+        for (auto from = children.begin(), to = from; from != children.end(); from = to) {
+            to = std::find_if(from + 1, children.end(),
+                              [&](const child& next) { return is_before(*from, next); });
+            add_node({from, to}, parent, result);
         }
     }
 
