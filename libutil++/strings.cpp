@@ -1,12 +1,40 @@
 #include "libutil++/strings.h"
 
 #include <libxml/chvalid.h>
+#include <libxml/tree.h>
 #include <libxml/xmlstring.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace opsift {
+namespace {
+
+struct character {
+    int code = 0; // for a byte that is not UTF-8, that byte
+    size_t length = 1;
+    bool is_utf8 = false;
+
+    bool is_control() const { return code < ' ' || (code >= 0x7f && code < 0xa0); }
+    bool is_white_space() const { return code == '\t' || code == '\n' || code == '\r'; }
+};
+
+character first_character(std::string_view bytes) {
+    // libxml2's decoder lets through overlong forms, and sequences that start with a continuation byte.
+    constexpr int least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    int length = static_cast<int>(std::min<size_t>(bytes.size(), 4));
+    const int code = xmlGetUTF8Char(reinterpret_cast<const unsigned char*>(bytes.data()), &length);
+    if ((bytes[0] & 0xc0) == 0x80 || code < least_of_length[length])
+        return {static_cast<unsigned char>(bytes[0])};
+    return {code, static_cast<size_t>(length), true};
+}
+
+bool is_xml_name(const std::string& text) {
+    return xmlValidateName(reinterpret_cast<const xmlChar*>(text.c_str()), 0) == 0;
+}
+
+} // namespace
 
 std::optional<double> parse_decimal(std::string_view text) {
     double value = 0;
@@ -19,9 +47,20 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
     return std::ranges::find(words, word) != words.end();
 }
 
+void blot_out_controls(std::span<char> text) {
+    if (is_plain_ascii({text.data(), text.size()}))
+        return;
+    while (!text.empty()) {
+        const character next = first_character({text.data(), text.size()});
+        if (next.is_control())
+            std::ranges::fill(text.first(next.length), next.is_white_space() ? ' ' : '?');
+        text = text.subspan(next.length);
+    }
+}
+
 std::string on_one_line(std::string_view text) {
     std::string line(text);
-    std::ranges::replace_if(line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    blot_out_controls(line);
     return line;
 }
 
@@ -77,19 +116,45 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::string printable_utf8(std::string_view bytes) {
-    if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte >= 0x20 && byte < 0x80; }))
+    if (is_plain_ascii(bytes))
         return std::string(bytes);
-    // libxml2's decoder lets through overlong forms, and sequences that start with a continuation byte.
-    constexpr int least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
     std::string text;
     while (!bytes.empty()) {
-        int length = static_cast<int>(std::min<size_t>(bytes.size(), 4));
-        const int code = xmlGetUTF8Char(reinterpret_cast<const unsigned char*>(bytes.data()), &length);
-        const bool is_text = (bytes[0] & 0xc0) != 0x80 && code >= least_of_length[length] && xmlIsCharQ(code);
-        text += is_text ? bytes.substr(0, length) : "\xef\xbf\xbd";
-        bytes.remove_prefix(is_text ? length : 1);
+        const character next = first_character(bytes);
+        const bool is_text =
+            next.is_utf8 && xmlIsCharQ(next.code) && (!next.is_control() || next.is_white_space());
+        text += is_text ? bytes.substr(0, next.length) : "\xef\xbf\xbd";
+        bytes.remove_prefix(next.length);
     }
     return text;
+}
+
+// Eight bytes at a time, as every name of a report comes through here. Taking a blank away sets the top bit
+// of a control byte, and adding 1 that of DEL.
+bool is_plain_ascii(std::string_view bytes) {
+    constexpr u64 ones = 0x0101010101010101;
+    if (bytes.size() < sizeof(u64))
+        return std::ranges::all_of(bytes, [](unsigned char byte) { return byte >= ' ' && byte <= '~'; });
+    u64 flags = 0;
+    for (size_t at = 0; at < bytes.size(); at += sizeof(u64)) {
+        u64 word = 0;
+        std::memcpy(&word, bytes.data() + std::min(at, bytes.size() - sizeof word), sizeof word);
+        flags |= word | (word - ' ' * ones) | (word + ones);
+    }
+    return (flags & 0x80 * ones) == 0;
+}
+
+std::string as_xml_name(std::string_view text) {
+    std::string name;
+    while (!text.empty()) {
+        const character next = first_character(text);
+        const std::string letter(text.substr(0, next.length));
+        const bool fits =
+            next.is_utf8 && !next.is_control() && is_xml_name(name.empty() ? letter : '_' + letter);
+        name += fits ? letter : "_";
+        text.remove_prefix(next.length);
+    }
+    return name.empty() ? "_" : name;
 }
 
 } // namespace opsift

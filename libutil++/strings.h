@@ -39,7 +39,11 @@ inline std::string_view base_name(std::string_view path) {
 // Without blanks, tabs, CRs and newlines at either end.
 std::string_view trim(std::string_view text);
 
-// With blanks for CRs and newlines.
+// A name must not break its line, move the cursor or start an escape sequence. So tabs, CRs and newlines
+// become blanks, and each byte of any other control character, those of 8-bit terminals too, becomes '?'.
+void blot_out_controls(std::span<char> text);
+
+// A copy that has had that done to it.
 std::string on_one_line(std::string_view text);
 
 // Without a UTF-8 byte order mark at the start.
@@ -62,5 +66,11 @@ std::string to_hex(std::string_view bytes);
 // U+FFFD for each byte that is not UTF-8, each control character but tab, CR and LF, and U+FFFE and U+FFFF:
 // what is left is text in XML, JSON and HTML alike.
 std::string printable_utf8(std::string_view bytes);
+
+// Whether all of it is printable ASCII, which no output has to clean.
+bool is_plain_ascii(std::string_view bytes);
+
+// With '_' for what an xs:Name may not hold.
+std::string as_xml_name(std::string_view text);
 
 } // namespace opsift

@@ -42,13 +42,18 @@ struct cost {
     bool operator==(const cost&) const = default;
 };
 
-// Identified by name, count and unit mask.
+// What an input counted. Which events of a profile add up, and how, is for libpp/arrange/measure.h to say.
 struct event {
     std::string name;
     std::optional<u64> count; // the sampling period, if it was fixed
     std::optional<u32> unit_mask;
     bool period_varies = false; // the reader saw two samples with different periods
     std::string unit;           // of the period, if known: "nanoseconds", "bytes"
+    bool has_periods = true;    // false if the input left them out, so that each is taken for 1
+    bool counts_samples = true; // false if the input has one weight, in which the number of samples is lost
+    // Its input counted the same thing at another rate too, so a sum of the two would count it twice.
+    bool has_twin = false;
+    u8 decimals = 0; // costs are in units of 10^-decimals, as the input had fractional weights
 };
 
 // How a hardware counter was programmed, in inputs that record it.

@@ -34,6 +34,11 @@ auto find_or_add(Map& map, const Key& key, Make make) {
     return entry->second;
 }
 
+// Entries that differ in any of these stay apart.
+auto event_key(const event& entry) {
+    return std::tuple(entry.name, entry.count, entry.unit_mask, entry.has_twin);
+}
+
 // The handle in one profile of each entry of another's table.
 template <class Id>
 class translation {
@@ -55,7 +60,7 @@ private:
 struct profile_builder::state {
     profile built;
     text_map<std::string_view, string_id> strings;
-    std::map<std::tuple<std::string, std::optional<u64>, std::optional<u32>>, event_id> events;
+    std::map<decltype(event_key({})), event_id> events;
     std::map<image, image_id> images;
     hash_map<named_place, u64, hash_bytes> names;
     // An offset and its image and parent; return addresses apart, to keep the key at 16 bytes.
@@ -79,8 +84,7 @@ profile_builder profile_builder::with_tables_of(const profile& old) {
     for (const std::string_view text : old.strings)
         builder.add_string(text);
     for (const event_id id : old.events.ids())
-        builder.state_->events.emplace(
-            std::tie(old.events[id].name, old.events[id].count, old.events[id].unit_mask), id);
+        builder.state_->events.emplace(event_key(old.events[id]), id);
     for (const image_id id : old.images.ids())
         builder.state_->images.emplace(old.images[id], id);
     for (size_t index = 0; index < old.names.size(); ++index)
@@ -100,9 +104,11 @@ string_id profile_builder::add_string(std::string_view text) {
 }
 
 event_id profile_builder::add_event(const event& entry) {
-    const event_id id = find_or_add(state_->events, std::tuple(entry.name, entry.count, entry.unit_mask),
-                                    [&] { return current().events.add(entry); });
+    const event_id id =
+        find_or_add(state_->events, event_key(entry), [&] { return current().events.add(entry); });
     current().events[id].period_varies |= entry.period_varies;
+    current().events[id].has_periods &= entry.has_periods;
+    current().events[id].counts_samples &= entry.counts_samples;
     if (current().events[id].unit.empty())
         current().events[id].unit = entry.unit;
     return id;
