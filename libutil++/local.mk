@@ -3,6 +3,7 @@ libutil___a_SOURCES += \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
   libutil++/error.cpp libutil++/error.h \
   libutil++/file.cpp libutil++/file.h \
+  libutil++/file_identity.h \
   libutil++/gzip.cpp libutil++/gzip.h \
   libutil++/hash.h \
   libutil++/ids.h \

@@ -19,7 +19,7 @@ image_identity identify_images(const profile& samples) {
     u32 rank = 0;
     for (const image_id id : identity.sorted) {
         const bool has_same_name = previous != no<image_id> && images[previous].name == images[id].name;
-        const bool is_same = has_same_name && images[previous].build_id == images[id].build_id;
+        const bool is_same = has_same_name && is_one_image(images[previous], images[id]);
         identity.same_name[id] = has_same_name ? identity.same_name[previous] : id;
         identity.same_image[id] = is_same ? identity.same_image[previous] : id;
         identity.rank[id] = rank++;

@@ -91,6 +91,8 @@ struct input {
     bool has_stacks = true;
     // Recorded paths of files that gave names while reading, such as JIT maps: an archive needs them.
     std::vector<std::string> side_files;
+    // Where those of them were found that do not lie at that path, such as a container's.
+    std::map<std::string, std::string> side_file_sources;
 };
 
 // A place in an image that the input itself names. Places with one name and `start` are one symbol.

@@ -78,6 +78,13 @@ public:
     virtual std::optional<std::string> find_side_file(const std::string& recorded_path,
                                                       const std::string& archive) = 0;
 
+    // Whether recorded paths are those of this machine, which no root or archive hides.
+    virtual bool sees_host(const std::string& /*archive*/) { return false; }
+    // Whether the user vouches for the files there, so that only a build id refuses one.
+    virtual bool trusts_host() { return false; }
+    // Whether the file at `path`, which is here and not a recorded one, is an ELF file with that id.
+    virtual bool is_of_build(const std::string& /*path*/, const std::string& /*build_id*/) { return false; }
+
     // Of the vdso that the running kernel gives to this process; empty if that is not known.
     virtual std::string own_vdso_build_id() { return {}; }
 };

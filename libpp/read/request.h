@@ -28,7 +28,8 @@ struct read_request {
     bool data_addresses = false;
     bool skips_damaged = false; // a session's files and folders that cannot be read only draw warnings
     std::optional<time_window> time;
-    std::string archive; // goes into the input and each of its images
+    std::string archive;                   // goes into the input and each of its images
+    std::optional<file_times> input_times; // of the file that is read, unless it is a pipe
     workers pool;
     diagnostics* messages = nullptr;    // never null
     program_source* programs = nullptr; // for unwinding, data addresses and JIT maps; null in some tests

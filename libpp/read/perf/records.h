@@ -49,6 +49,7 @@ struct mapping_record {
     u64 file_offset = 0;
     std::string_view path;     // as recorded: "//anon", "[kernel.kallsyms]_text"
     std::string_view build_id; // in hex, if the record has one
+    file_identity file;        // if it has none
     moment clock;
 };
 
