@@ -5,6 +5,7 @@
 #include "libpp/image/dwarf/shared_link.h"
 #include "libpp/image/elf_file.h"
 #include "libpp/image/file_search.h"
+#include "libpp/image/source_catalog.h"
 
 #include <tuple>
 
@@ -16,6 +17,8 @@ struct binary {
     std::optional<std::string> path; // nothing if it is missing, is another build or is our own vdso
     const elf_file* elf = nullptr;   // null if it is missing, is another build or is not ELF
     u64 mtime = 0;
+    // It is this machine's own file of the recorded name, and so did not come with the profile.
+    bool is_at_recorded_path = false;
 };
 
 enum class downloads { no, yes };
@@ -57,6 +60,9 @@ public:
     // Null if the kernel gave us none.
     const elf_file* own_vdso() const;
 
+    // Filled as lines are looked up in these files.
+    source_catalog& sources() const { return sources_; }
+
 private:
     struct opened_file {
         std::unique_ptr<elf_file> elf;
@@ -89,6 +95,7 @@ private:
     once_map<std::pair<const binary*, downloads>, const elf_file*> debug_files_;
     once_map<const elf_file*, std::unique_ptr<elf_file>> mini_debug_files_;
     once<std::unique_ptr<elf_file>> own_vdso_;
+    mutable source_catalog sources_;
 };
 
 } // namespace opsift

@@ -128,6 +128,10 @@ std::vector<supporting_file> image_library::supporting_files_of(const image& wan
     return find_supporting_files(state_->files, wanted);
 }
 
+const source_catalog& image_library::source_files() const {
+    return state_->files.sources();
+}
+
 std::string image_library::own_vdso_build_id() const {
     const elf_file* file = state_->files.own_vdso();
     return file ? file->build_id() : "";

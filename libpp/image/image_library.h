@@ -13,6 +13,7 @@
 namespace opsift {
 
 class elf_file;
+class source_catalog;
 
 // Any thread may call it, and it owns what it returns. `messages` must outlive it.
 class image_library : public symbol_finder {
@@ -38,6 +39,9 @@ public:
     const elf_file* debug_file_of(const image& wanted);
 
     std::vector<supporting_file> supporting_files_of(const image& wanted);
+
+    // What the debug information has said of source files, as far as lines have been looked up.
+    const source_catalog& source_files() const;
 
     std::string own_vdso_build_id() const;
 

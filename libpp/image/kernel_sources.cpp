@@ -39,6 +39,12 @@ public:
         return file()->find_inlined(linked(addresses), pool);
     }
 
+    std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const override {
+        if (!file())
+            return {};
+        return file()->find_declarations(linked(addresses), pool);
+    }
+
 private:
     const symbol_source* file() const { return file_.get(open_file_).get(); }
 

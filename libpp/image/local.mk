@@ -29,6 +29,7 @@ libpp_a_SOURCES += \
   libpp/image/once.h \
   libpp/image/plt.cpp libpp/image/plt.h \
   libpp/image/program_library.cpp libpp/image/program_library.h \
+  libpp/image/source_catalog.cpp libpp/image/source_catalog.h \
   libpp/image/supporting_files.cpp libpp/image/supporting_files.h \
   libpp/image/symbol_table.cpp libpp/image/symbol_table.h \
   libpp/image/table_source.h

@@ -25,9 +25,16 @@ struct symbol_entry {
     u64 size = 0; // of the range whose samples it gets
 };
 
+// Where a function is declared, which tells it from others of its name.
+struct declaration {
+    source_line place; // unknown if there can be no other, or the debug information does not say
+    u32 column = 0;
+};
+
 struct inlined_call {
-    std::string_view name; // the inlined function's linkage name, or else its plain name
+    std::string_view name; // the inlined function's linkage name, or else its name with its scopes
     source_line call_site; // in the function that it was inlined into
+    declaration declared;
 };
 
 // The symbols of one image. It owns all that it returns, and any thread may call it.
@@ -55,6 +62,12 @@ public:
     // For each address the calls that were inlined there, outermost first. Empty if there are none at all.
     virtual std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> /*addresses*/,
                                                                 workers /*pool*/) const {
+        return {};
+    }
+    // For each address, that of the function that holds it, whatever was inlined there. Empty if none is
+    // known.
+    virtual std::vector<declaration> find_declarations(std::span<const u64> /*addresses*/,
+                                                       workers /*pool*/) const {
         return {};
     }
 
