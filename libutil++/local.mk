@@ -4,6 +4,7 @@ libutil___a_SOURCES += \
   libutil++/error.cpp libutil++/error.h \
   libutil++/file.cpp libutil++/file.h \
   libutil++/file_identity.h \
+  libutil++/file_set.cpp libutil++/file_set.h \
   libutil++/gzip.cpp libutil++/gzip.h \
   libutil++/hash.h \
   libutil++/ids.h \
@@ -11,6 +12,7 @@ libutil___a_SOURCES += \
   libutil++/key_sort.cpp libutil++/key_sort.h \
   libutil++/output.cpp libutil++/output.h \
   libutil++/parallel.cpp libutil++/parallel.h \
+  libutil++/permissions.cpp libutil++/permissions.h \
   libutil++/prefetch.h \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \

@@ -1,6 +1,8 @@
 #include "libutil++/output.h"
 
 #include "libutil++/error.h"
+#include "libutil++/file_set.h"
+#include "libutil++/permissions.h"
 #include "libutil++/strings.h"
 
 #include <fcntl.h>
@@ -76,6 +78,18 @@ void output::write_chunks(workers pool, size_t chunks,
             render(chunk, text);
         },
         [&](size_t chunk) { write(slots[chunk % slots.size()].text.view()); });
+}
+
+void output::protect(const std::string& path) const {
+    file_set read;
+    read.add(path);
+    if (read.contains(final_path_))
+        fail("input and output files are identical: {}", name_);
+}
+
+void output::limit_permissions_to(const std::string& original) const {
+    if (temporary_)
+        limit_permissions(temporary_->path(), original);
 }
 
 void output::flush() {

@@ -27,6 +27,12 @@ public:
     // Renders `chunks` pieces on all threads and writes them in order. Only a few a thread are in memory.
     void write_chunks(workers pool, size_t chunks, const std::function<void(size_t, text_buffer&)>& render);
 
+    // Throws if `path` is the file that this is to replace.
+    void protect(const std::string& path) const;
+
+    // Lets nobody read it who cannot read `original`.
+    void limit_permissions_to(const std::string& original) const;
+
     // Writes what is buffered, and gives the file its name.
     void commit();
 

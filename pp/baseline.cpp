@@ -141,7 +141,7 @@ int compare_with_baseline(const arguments& given, diagnostics& messages) {
     steps.log("compared the runs");
     warn_of_empty_runs(all_runs.built, runs, messages);
     layout.warnings = warnings_to_show(messages);
-    const std::unique_ptr<output> out = open_destination(given);
+    const std::unique_ptr<output> out = open_destination(given, steps);
     format.write(compared, layout, *out);
     out->commit();
     if (shows_notes())

@@ -1,26 +1,69 @@
 #include "pp/destination.h"
 
+#include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
+#include "libutil++/input_stream.h"
 
 namespace opsift {
+namespace {
 
-std::unique_ptr<output> open_destination(const arguments& given) {
-    return given.has("output-file") ? open_destination(given, given.value("output-file"))
+// Decompressed. Empty if there is no such file, or it is damaged.
+std::string head_of(const std::string& path) {
+    if (!is_regular_file(path))
+        return {};
+    try {
+        return std::string(input_stream(path == "-" ? "./-" : path).head());
+    } catch (const error&) {
+        return {};
+    }
+}
+
+void check_content(const std::string& path) {
+    const std::string head = head_of(path);
+    if (is_perf_data(head))
+        fail("{}: the output would replace a profile; choose another name", path);
+    if (head.starts_with("\177ELF"))
+        fail("{}: the output would replace a binary; choose another name", path);
+}
+
+void add_files_read(const arguments& given, pipeline& steps, file_set& read) {
+    for (const std::string& path : given.config_files)
+        read.add(path);
+    for (const std::string& path : given.values("events-from"))
+        read.add(path);
+    for (const input_place& place : steps.places_read())
+        for (std::string& path : files_of(place))
+            read.add(std::move(path));
+}
+
+} // namespace
+
+void check_replaceable(const std::string& path, file_set& read) {
+    if (read.contains(path))
+        fail("input and output files are identical: {}", path);
+    check_content(path);
+}
+
+std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps) {
+    return given.has("output-file") ? open_destination(given, steps, given.value("output-file"))
                                     : std::make_unique<output>();
 }
 
-std::unique_ptr<output> open_destination(const arguments& given, const std::string& path) {
-    std::vector<std::string> inputs = given.values("input");
-    for (const std::string& baseline : given.values("baseline"))
-        inputs.push_back(baseline);
-    for (const std::string& word : given.words)
-        inputs.push_back(word.starts_with("input:") ? word.substr(word.find(':') + 1) : word);
-    inputs.emplace_back("perf.data");
-    if (is_regular_file(path))
-        for (const std::string& name : inputs)
-            if (real_path(name) == real_path(path))
-                fail("{}: the report would replace a profile; choose another name", path);
+std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps, const std::string& path) {
+    if (is_regular_file(path)) {
+        file_set read;
+        add_files_read(given, steps, read);
+        check_replaceable(path, read);
+    }
     return std::make_unique<output>(path);
+}
+
+void commit_folder(const arguments& given, pipeline& steps, staged_folder& staged) {
+    add_files_read(given, steps, staged.inputs());
+    staged.commit([](const std::string& old_file, const std::string& new_file) {
+        if (!has_same_bytes(old_file, new_file))
+            check_content(old_file);
+    });
 }
 
 } // namespace opsift

@@ -1,17 +1,25 @@
-// Where a program's report goes.
+// Where a program's output goes. It never replaces a file that the run reads, a perf.data or an ELF file.
 #pragma once
 
+#include "libpp/write/folders.h"
 #include "libutil++/output.h"
-#include "pp/options.h"
+#include "pp/pipeline.h"
 
 #include <memory>
 
 namespace opsift {
 
-// The file of --output-file, or standard output. Throws if that file is one of the inputs.
-std::unique_ptr<output> open_destination(const arguments& given);
+// Throws if `path` is one of the files that are `read`, a perf.data or an ELF file.
+void check_replaceable(const std::string& path, file_set& read);
 
-// The same for any path.
-std::unique_ptr<output> open_destination(const arguments& given, const std::string& path);
+// These three are for when `steps` has read all that it needs.
+
+// The file of --output-file, or standard output.
+std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps);
+
+std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps, const std::string& path);
+
+// A binary or a perf.data may be there already if the folder has the same one.
+void commit_folder(const arguments& given, pipeline& steps, staged_folder& staged);
 
 } // namespace opsift

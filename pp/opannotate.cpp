@@ -6,6 +6,7 @@
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 #include "pp/advice.h"
+#include "pp/destination.h"
 #include "pp/header.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
@@ -82,12 +83,14 @@ objdump_options objdump_options_of(const arguments& given) {
 }
 
 // Returns false if a file's path would have led out of the folder. The others are still written.
-bool write_folder(const std::string& folder, const report& built, std::vector<source_file> files,
+bool write_folder(const arguments& given, const report& built, std::vector<source_file> files,
                   const listing_options& options, double threshold, pipeline& steps) {
+    const std::string folder = given.value("output-dir");
     staged_folder staged(folder);
     for (source_file& file : files) {
-        staged.protect(file.path);
-        staged.protect(std::string(file.name));
+        for (const std::string& path : {file.path, std::string(file.name)})
+            if (is_regular_file(path))
+                staged.inputs().add(path);
         if (!is_regular_file(file.path))
             file.path = tidy_path(file.path);
     }
@@ -99,9 +102,11 @@ bool write_folder(const std::string& folder, const report& built, std::vector<so
     merge_same_paths(built, files);
     write_sources_apart(
         built, files, options, threshold,
-        [&](const source_file& file, std::string_view text) { write_below(staged.path(), file.path, text); },
+        [&](const source_file& file, std::string_view text) {
+            write_below(staged.path(), file.path, text, is_regular_file(file.path) ? file.path : "");
+        },
         steps.messages());
-    staged.commit();
+    commit_folder(given, steps, staged);
     return refused == 0;
 }
 
@@ -122,7 +127,7 @@ bool annotate_source(const arguments& given, const report& built, const listing_
     std::erase_if(files, [&](const source_file& file) { return !filter.accepts(file.path); });
 
     if (given.has("output-dir"))
-        return write_folder(given.value("output-dir"), built, std::move(files), options, threshold, steps);
+        return write_folder(given, built, std::move(files), options, threshold, steps);
     write_sources(built, files, options, threshold, out, steps.messages());
     return true;
 }

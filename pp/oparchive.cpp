@@ -5,6 +5,7 @@
 #include "libutil++/input_stream.h"
 #include "libutil++/output.h"
 #include "libutil++/strings.h"
+#include "pp/destination.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
 
@@ -113,7 +114,7 @@ int archive(arguments& given, diagnostics& messages) {
         return 0;
     }
     plan.write(*staged, steps.pool());
-    staged->commit();
+    commit_folder(given, steps, *staged);
     steps.log(fmt::format("copied {} files", plan.sources().size()));
     std::vector<input_place> held = locate_inputs(folder);
     drop_companion_files(held);

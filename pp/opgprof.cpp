@@ -37,14 +37,9 @@ int convert(arguments& given, diagnostics& messages) {
     gmon_profile counted =
         make_gmon_profile(samples, *chosen, steps.images().symbols_of(sampled, steps.pool()), threshold);
     counted.is_64_bit = binary.is_64_bit();
-    if (const event& counter = samples.events[chosen->samples.front()->key.event]; counter.period_varies)
-        messages.warn(
-            fmt::format("warning: the periods of {} vary, and gprof counts all samples alike", counter.name));
 
-    const std::string path = given.value("output-filename", "gmon.out");
-    if (real_path(path) == binary.path())
-        fail("input and output files are identical: {}", path);
-    const std::unique_ptr<output> out = open_destination(given, path);
+    const std::unique_ptr<output> out =
+        open_destination(given, steps, given.value("output-filename", "gmon.out"));
     write_gmon(counted, *out);
     out->commit();
     return 0;

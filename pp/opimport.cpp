@@ -2,6 +2,7 @@
 #include "libpp/write/session_export.h"
 #include "libutil++/error.h"
 #include "libutil++/output.h"
+#include "pp/destination.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
 
@@ -37,9 +38,10 @@ int convert_file(const arguments& given, diagnostics& messages) {
     }
 
     const std::string target = given.value("output");
-    if (exists(target) &&
-        (real_path(target) == real_path(source) || real_path(target) == real_path(abi.name())))
-        fail("input and output files are identical: {}", target);
+    file_set read;
+    read.add(source);
+    read.add(abi.name());
+    check_replaceable(target, read);
     std::optional<output> out;
     try {
         if (target.empty())
@@ -49,6 +51,7 @@ int convert_file(const arguments& given, diagnostics& messages) {
         fail("odb_open() fail:\n{}", problem.what());
     }
     const sample_table table = decode_sample_table(read_file(source), abi, source);
+    out->limit_permissions_to(source);
     out->write(encode_sample_table(table));
     out->commit();
     if (given.has("verbose"))
@@ -58,7 +61,7 @@ int convert_file(const arguments& given, diagnostics& messages) {
     return 0;
 }
 
-// The new session takes the place of two older ones.
+// The new session takes the place of `current`, and the others may get new names.
 void check_inputs_stay(const chosen_inputs& inputs, const std::string& folder) {
     const std::optional<std::string> target = real_path(folder);
     for (const input_place& place : inputs.places)
@@ -86,6 +89,9 @@ int convert_profile(arguments& given, diagnostics& messages) {
     pipeline steps(given, messages);
     const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
     check_inputs_stay(inputs, folder);
+    if (given.has("separate") && std::ranges::all_of(inputs.places, &input_place::is_session))
+        messages.warn(
+            "warning: --separate has no effect on a session, which keeps what it was recorded with");
     export_session(steps.read(inputs, steps.request(true)), steps.images(), folder, steps.pool(), messages);
     steps.log("wrote the session");
     return 0;
@@ -94,7 +100,7 @@ int convert_profile(arguments& given, diagnostics& messages) {
 int convert(arguments& given, diagnostics& messages) {
     if (given.has("input") || given.has("session-dir"))
         return convert_profile(given, messages);
-    for (const char* name : {"separate", "time", "root", "image-path"})
+    for (const char* name : {"separate", "time", "root", "image-path", "jobs"})
         if (given.has(name))
             fail("--{} is meaningless without --input and --session-dir", name);
     return convert_file(given, messages);

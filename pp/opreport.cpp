@@ -63,7 +63,7 @@ int opreport(arguments& given, diagnostics& messages) {
     const report& last = results.back().built;
     describe(first, format, messages, layout);
 
-    const std::unique_ptr<output> out = open_destination(given);
+    const std::unique_ptr<output> out = open_destination(given, steps);
     if (sides.size() > 1) {
         check_comparable(*first.source, first.classes, *last.source, last.classes);
         format.write_difference(compare_shares(first, last, options), layout, *out);

@@ -28,8 +28,9 @@ struct option_group {
 // What was given. Options go by their long names; a flag has one empty value.
 struct arguments {
     std::map<std::string, std::vector<std::string>, std::less<>> options;
-    std::vector<std::string> words; // the profile specification
-    std::vector<std::string> typed; // everything after the program's name
+    std::vector<std::string> words;        // the profile specification
+    std::vector<std::string> typed;        // everything after the program's name
+    std::vector<std::string> config_files; // those that were read
 
     bool has(std::string_view name) const { return options.contains(name); }
     std::string value(std::string_view name, std::string_view otherwise = "") const;

@@ -126,6 +126,7 @@ sum_options pipeline::summing(const report_needs& needs, const arrange_options& 
 
 profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how,
                                 const sum_options& merged) {
+    places_read_.insert(places_read_.end(), inputs.places.begin(), inputs.places.end());
     const auto check_counters = [&](const profile& selected) {
         if (counters_)
             warn_of_missing_events(*counters_, inputs.spec, selected, messages_);

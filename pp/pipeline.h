@@ -50,6 +50,7 @@ public:
     // All of the above, with the options as given.
     analysis analyse(const word_list& words, const report_options& options);
 
+    const std::vector<input_place>& places_read() const { return places_read_; }
     image_library& images() { return images_; }
     diagnostics& messages() { return messages_; }
     workers pool() const { return pool_; }
@@ -68,6 +69,7 @@ private:
     image_library images_;
     program_library programs_{images_};
     double start_;
+    std::vector<input_place> places_read_;
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };
 

@@ -211,7 +211,8 @@ option_group preset_options() {
 void apply_presets(std::span<const option_group> groups, const std::function<void(const arguments&)>& check,
                    arguments& given) {
     std::vector<config_file> files;
-    for (const std::string& path : config_paths(given))
+    given.config_files = config_paths(given);
+    for (const std::string& path : given.config_files)
         files.push_back(config_parser(groups).read(path));
     arguments merged;
     for (const layer* settings : layers_of(files, given))

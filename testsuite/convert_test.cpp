@@ -125,8 +125,8 @@ TEST_F(convert, a_failure_leaves_nothing) {
     expect_failure("oparchive -o /.", "Invalid --output-directory: /");
     expect_failure("oparchive -o demo", "demo: not a directory");
     expect_failure("oparchive --root root in.data -o root", "input and output files are identical");
-    expect_failure("opgprof -o demo", "input and output files are identical");
-    expect_failure("opgprof --root root in.data -o in.data", "would replace a profile");
+    expect_failure("opgprof -o libmix.so", "libmix.so");
+    expect_failure("opgprof --root root in.data -o in.data", "input and output files are identical");
     expect_failure("opgprof -o no/folder", "no/folder: No such file or directory");
     expect_failure("opimport --input oprofile_data --session-dir oprofile_data", "are identical");
     expect_failure("opimport --input in.data", "--input needs --session-dir");
@@ -231,6 +231,21 @@ TEST_F(convert, a_recording_becomes_a_session_with_the_same_names_and_calls) {
     shell("opimport --root root --input in.data --session-dir s tid:8");
     EXPECT_EQ(counts_and_names("-l s"), "3 mix\n");
     EXPECT_EQ(counts_and_names("-l -m tid s session:previous"), "6 hot\n3 mix\n2 compiled\n1 schedule\n");
+}
+
+TEST_F(convert, samples_of_different_periods_count_by_their_periods) {
+    constexpr u64 start = 0x400000;
+    const u64 in_main = start + app.offset_of("main") + 1;
+    perf_builder data({{.is_frequency = true}});
+    data.exec(7, "demo").map({.pid = 7, .start = start, .path = app.path()});
+    data.sample({.pid = 7, .ip = start + app.offset_of("hot") + 2, .callers = {in_main}, .period = 900}, 10);
+    data.sample({.pid = 7, .ip = start + app.offset_of("cold") + 3, .callers = {in_main}, .period = 25}, 40);
+    folder.write("in.data", data.file());
+    EXPECT_THAT(shell("opgprof in.data && gprof -bp demo gmon.out"),
+                ContainsRegex(" 45.00 +45 .* hot\n.* 5.00 +5 .* cold\n"));
+    EXPECT_THAT(shell("opgprof -t 50 in.data && gprof -bp demo gmon.out"), ContainsRegex("100.00 .* hot\n"));
+    shell("opimport --input in.data --session-dir s");
+    EXPECT_EQ(opreport("-ln s | awk '{print $1, $NF}'"), "45 hot\n5 cold\n");
 }
 
 TEST_F(convert, imports_text_with_its_own_names_and_warns_of_varying_periods) {

@@ -7,6 +7,7 @@ opsift_tests_SOURCES += \
   testsuite/convert_test.cpp \
   testsuite/faults_test.cpp \
   testsuite/formats_test.cpp \
+  testsuite/kept_files_test.cpp \
   testsuite/limits_test.cpp \
   testsuite/perf_input_test.cpp \
   testsuite/presets_test.cpp \

@@ -137,7 +137,7 @@ TEST_F(text_report, every_write_is_checked) {
     expect_refusal("-o /dev/full", "No space left on device");
     expect_refusal(">/dev/full", "No space left on device");
     folder.write("kept", "main 1\n");
-    expect_refusal("kept -o kept", "would replace a profile");
+    expect_refusal("kept -o kept", "input and output files are identical");
     expect_refusal("-o kept event:NONE", "no sample files found");
     EXPECT_EQ(output_of(folder, "cat kept"), "main 1\n");
 }

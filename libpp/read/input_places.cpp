@@ -4,6 +4,7 @@
 #include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>
 
@@ -64,6 +65,35 @@ void drop_companion_files(std::vector<input_place>& places) {
         std::erase_if(places, [&](const input_place& place) {
             return companions.contains(real_path(place.path).value_or(""));
         });
+}
+
+std::vector<std::string> files_of(const input_place& place) {
+    std::vector<std::string> paths;
+    const auto add_entries = [&](const std::string& folder, const auto& is_wanted) {
+        boost::system::error_code problem;
+        for (boost::filesystem::directory_iterator entry(folder, problem), end; entry != end;
+             entry.increment(problem))
+            if (is_wanted(entry->path().string()))
+                paths.push_back(entry->path().string());
+        fail_if_exhausted(problem.value(), folder);
+    };
+    if (place.is_session) {
+        paths = {place.path + "/abi", place.session};
+        add_entries(place.path + "/samples",
+                    [](const std::string& path) { return path.ends_with(".log") || is_directory(path); });
+    } else if (place.path != "-" && is_directory(place.path)) {
+        paths = {place.path + "/data", place.path + "/kcore_dir"};
+        add_entries(place.path, [](std::string_view path) {
+            std::string_view number = base_name(path);
+            return take_until(number, '.') == "data" && parse_number(number);
+        });
+    } else {
+        paths = {place.path, find_stack_file(place.path).value_or("")};
+    }
+    if (!place.archive.empty())
+        for (const std::string_view folder : {archived_profiles, {"/proc"}, {"/.debug"}})
+            paths.push_back(place.archive + std::string(folder));
+    return paths;
 }
 
 bool is_profile_folder(const std::string& path) {

@@ -25,6 +25,9 @@ std::vector<input_place> locate_inputs(const std::string& path);
 // Removes the files that are part of another input in the list, so that no sample counts twice.
 void drop_companion_files(std::vector<input_place>& places);
 
+// The files and folders that an input is made of. A report that was put among them is none of them.
+std::vector<std::string> files_of(const input_place& place);
+
 // Whether locate_inputs() knows the kind of this directory.
 bool is_profile_folder(const std::string& path);
 

@@ -171,7 +171,7 @@ void archive_plan::add_tree(const std::string& source, const std::string& place)
 
 void archive_plan::write(staged_folder& staged, workers pool) const {
     for (const std::string& source : sources_)
-        staged.protect(source);
+        staged.inputs().add(source);
     const std::vector<std::pair<std::string_view, std::string>> copies(files_.begin(), files_.end());
     parallel_for(pool, copies.size(), [&](size_t at) {
         copy_below(staged.path(), copies[at].first.substr(1), copies[at].second);

@@ -7,11 +7,11 @@
 namespace opsift {
 
 void for_each_call(const profile& samples, std::span<const slice* const> slices, const call_visitor& visit) {
-    hash_map<stack_id, u64> weights;
+    hash_map<stack_id, cost> weights;
     // Parents come before their children, so from the top down each stack has all its weight when it is
     // taken.
     std::priority_queue<stack_id> waiting;
-    const auto call = [&](stack_id callers, code_place callee, u64 weight) {
+    const auto call = [&](stack_id callers, code_place callee, cost weight) {
         if (callers == no<stack_id>)
             return;
         visit({samples.stacks[callers].image, samples.stacks[callers].offset}, callee, weight);
@@ -25,7 +25,7 @@ void for_each_call(const profile& samples, std::span<const slice* const> slices,
 
     for (const slice* part : slices)
         for (const cell& entry : part->cells)
-            call(entry.callers, {part->key.image, entry.offset}, entry.value.samples);
+            call(entry.callers, {part->key.image, entry.offset}, entry.value);
     while (!waiting.empty()) {
         const stack_id stack = waiting.top();
         waiting.pop();

@@ -13,9 +13,9 @@ struct code_place {
     u64 offset = 0;
 };
 
-using call_visitor = std::function<void(code_place caller, code_place callee, u64 samples)>;
+using call_visitor = std::function<void(code_place caller, code_place callee, cost value)>;
 
-// As operf counts: a sample adds 1 for each adjacent pair of its frames, and return addresses stay as they
+// As operf counts: a sample counts for each adjacent pair of its frames, and return addresses stay as they
 // are. A pair may come several times.
 void for_each_call(const profile& samples, std::span<const slice* const> slices, const call_visitor& visit);
 

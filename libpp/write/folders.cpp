@@ -2,6 +2,7 @@
 
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/permissions.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>
@@ -35,12 +36,13 @@ public:
     void write(std::string_view bytes) const { write_all(fd_.get(), bytes, path_); }
 
     void take_attributes_of(const regular_file& source) const {
-        struct stat facts{};
         const timespec times[] = {{0, UTIME_OMIT}, {static_cast<time_t>(source.mtime()), 0}};
-        if (::fstat(source.fd(), &facts) != 0 || ::fchmod(fd_.get(), (facts.st_mode & 0777) | S_IWUSR) != 0 ||
+        if (::fchmod(fd_.get(), permissions_for_copy(path_, source.path()) | S_IRUSR | S_IWUSR) != 0 ||
             ::futimens(fd_.get(), times) != 0)
             fail_errno(path_);
     }
+
+    void limit_permissions_to(const std::string& original) const { limit_permissions(path_, original); }
 
     std::string close() {
         if (::close(fd_.release()) != 0)
@@ -118,8 +120,11 @@ std::string outside_message(const std::string& folder, std::string_view relative
     return fmt::format("refusing to create file {0}/{1} outside of output directory {0}/", folder, relative);
 }
 
-std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes) {
+std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes,
+                        const std::string& original) {
     new_file file(folder, relative);
+    if (!original.empty())
+        file.limit_permissions_to(original);
     file.write(bytes);
     return file.close();
 }
@@ -136,21 +141,35 @@ void copy_below(const std::string& folder, std::string_view relative, const std:
     copy.close();
 }
 
+void keep_to_owner(const std::string& path) {
+    struct stat facts{};
+    if (::stat(path.c_str(), &facts) != 0 || ::chmod(path.c_str(), facts.st_mode & S_IRWXU) != 0)
+        fail_errno(path);
+}
+
+bool has_same_bytes(const std::string& one, const std::string& other) {
+    if (!is_regular_file(one) || !is_regular_file(other))
+        return false;
+    const regular_file left(one);
+    const regular_file right(other);
+    std::string first(static_cast<size_t>(std::min<u64>(left.size(), u64{1} << 20)), '\0');
+    std::string second = first;
+    bool is_same = left.size() == right.size();
+    for (u64 offset = 0; is_same && offset < left.size(); offset += first.size())
+        is_same = left.read_at(offset, first) == right.read_at(offset, second) && first == second;
+    return is_same;
+}
+
 staged_folder::staged_folder(const std::string& final_path)
     : final_(without_last_slashes(final_path)), hidden_([this] { return make_hidden_folder(final_); }),
       content_(scratch_path("content")) {
     ::mkdir(content_.c_str(), 0777);
 }
 
-void staged_folder::protect(const std::string& input) {
-    if (struct stat facts{}; ::stat(input.c_str(), &facts) == 0)
-        inputs_.emplace(facts.st_dev, facts.st_ino);
-}
-
-void staged_folder::commit() {
+void staged_folder::commit(const replacement_check& check) {
     if (is_directory(final_)) {
-        merge("", true);
-        unfinished_path::finish([this] { merge("", false); });
+        merge("", &check);
+        unfinished_path::finish([this] { merge("", nullptr); });
         return;
     }
     if (const size_t slash = final_.rfind('/'); slash != std::string::npos && slash != 0)
@@ -158,7 +177,7 @@ void staged_folder::commit() {
     unfinished_path::finish([this] { move(content_, final_); });
 }
 
-void staged_folder::merge(const std::string& relative, bool is_trial) const {
+void staged_folder::merge(const std::string& relative, const replacement_check* check) {
     for (const std::string& name : names_in(content_ + relative)) {
         const std::string below = fmt::format("{}/{}", relative, name);
         const std::string source = content_ + below;
@@ -170,15 +189,17 @@ void staged_folder::merge(const std::string& relative, bool is_trial) const {
                 fail("{}: {} is a link", outside_message(final_, below.substr(1) + "/..."), target);
             if (!S_ISDIR(old.st_mode))
                 fail("{}: not a directory", target);
-            merge(below, is_trial);
-        } else if (!is_trial) {
+            merge(below, check);
+        } else if (check == nullptr) {
             move(source, target);
         } else if (is_there && !S_ISREG(old.st_mode) && !S_ISLNK(old.st_mode)) {
             fail("{}: not a regular file", target);
-        } else if (::stat(target.c_str(), &old) == 0 && inputs_.contains({old.st_dev, old.st_ino})) {
+        } else if (inputs_.contains(target)) {
             fail("input and output files are identical: {}", target);
         } else if (::access((final_ + relative).c_str(), W_OK) != 0) {
             fail_errno(final_ + relative);
+        } else if (is_there) {
+            (*check)(target, source);
         }
     }
 }

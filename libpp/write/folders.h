@@ -1,12 +1,12 @@
 // Writing trees of files whose names come from a profile, and so cannot be trusted.
 #pragma once
 
+#include "libutil++/file_set.h"
 #include "libutil++/unfinished.h"
 
-#include <set>
+#include <functional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace opsift {
@@ -26,10 +26,17 @@ bool stays_below(std::string_view relative);
 std::string outside_message(const std::string& folder, std::string_view relative);
 
 // These write FOLDER/RELATIVE, making its folders. They throw if `relative` has a `..` in it.
-// Returns the file's path.
-std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes);
+// Returns the file's path. If it is made from an `original`, it is no more readable than that.
+std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes,
+                        const std::string& original = {});
 // The copy keeps the modification time, in whole seconds, and the permissions, plus write for the owner.
 void copy_below(const std::string& folder, std::string_view relative, const std::string& source);
+
+// Takes all rights from the file's group and from others.
+void keep_to_owner(const std::string& path);
+
+// Whether both are regular files, with the same content.
+bool has_same_bytes(const std::string& one, const std::string& other);
 
 // Files are written in a hidden folder, and moved to their places only once all of them are whole.
 class staged_folder {
@@ -41,20 +48,24 @@ public:
     // Where to put other things, which go with this object. It is on the same file system.
     std::string scratch_path(std::string_view name) const { return hidden_.path() + "/" + std::string(name); }
 
-    // Names a file that commit() must not replace.
-    void protect(const std::string& input);
+    // The files that commit() must not replace.
+    file_set& inputs() { return inputs_; }
+
+    // Throws to keep the old file.
+    using replacement_check = std::function<void(const std::string& old_file, const std::string& new_file)>;
 
     // Replaces files of the same names and leaves the others. Throws, before anything is moved, if it would
     // replace an input or anything but a file, or go through a link to a folder.
-    void commit();
+    void commit(const replacement_check& check);
 
 private:
-    void merge(const std::string& relative, bool is_trial) const;
+    // Only a trial has a check.
+    void merge(const std::string& relative, const replacement_check* check);
 
     std::string final_;
     unfinished_path hidden_;
     std::string content_;
-    std::set<std::pair<unsigned long long, unsigned long long>> inputs_; // devices and inodes
+    file_set inputs_;
 };
 
 } // namespace opsift

@@ -1,6 +1,7 @@
 #include "libpp/write/gmon.h"
 
 #include "libpp/write/calls.h"
+#include "libpp/write/sample_scale.h"
 #include "libutil++/error.h"
 
 #include <algorithm>
@@ -14,9 +15,10 @@ constexpr u64 full_arc = 0xffffffff;
 constexpr u64 largest_file = u64{4} << 30;
 
 bool is_same_image(const profile& samples, image_id left, image_id right) {
-    return left == right || (samples.images[left].name == samples.images[right].name &&
-                             samples.images[left].build_id == samples.images[right].build_id &&
-                             samples.images[left].offsets == samples.images[right].offsets);
+    const image& one = samples.images[left];
+    const image& other = samples.images[right];
+    return left == right ||
+           (is_one_image(one, other) && one.offsets == other.offsets && one.change == other.change);
 }
 
 // Unit masks are merged.
@@ -46,6 +48,25 @@ std::optional<gmon_selection> try_selecting(const profile& samples, bool with_de
         if (is_same_event(samples, part.key.event, first.event) && is_app(part, first.image))
             chosen.calls.push_back(&part);
     return chosen;
+}
+
+bool have_one_period(std::span<const slice* const> slices) {
+    std::optional<u64> period;
+    for (const slice* part : slices)
+        for (const cell& entry : part->cells) {
+            period = period.value_or(entry.value.period / std::max<u64>(entry.value.samples, 1));
+            if (!has_period(entry.value, *period))
+                return false;
+        }
+    return true;
+}
+
+template <class Key>
+std::map<Key, u64> counts_of(const std::map<Key, cost>& costs, sample_scale scale) {
+    std::map<Key, u64> counts;
+    for (const auto& [key, value] : costs)
+        counts.emplace_hint(counts.end(), key, scale.count_of(value));
+    return counts;
 }
 
 class gmon_writer {
@@ -150,35 +171,43 @@ std::optional<gmon_selection> select_for_gmon(const profile& samples) {
 gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& chosen,
                                const symbol_source& symbols, double threshold) {
     std::vector<u64> offsets;
-    std::vector<u64> counts;
+    std::vector<cost> values;
+    cost total;
     for (const slice* part : chosen.samples)
         for (const cell& entry : part->cells) {
             offsets.push_back(entry.offset);
-            counts.push_back(entry.value.samples);
+            values.push_back(entry.value);
+            total += entry.value;
         }
+    const bool is_scaled = total.period != 0 && !have_one_period(chosen.calls);
+    const auto weight_of = [&](cost value) {
+        return static_cast<double>(is_scaled ? value.period : value.samples);
+    };
+
     std::vector<u32> owners(offsets.size());
     symbols.find(offsets, owners);
     // What no symbol covers counts as one more.
-    std::vector<u64> sums(symbols.symbol_count() + size_t{1});
-    u64 total = 0;
+    std::vector<cost> sums(symbols.symbol_count() + size_t{1});
     for (size_t at = 0; at < offsets.size(); ++at) {
         owners[at] = std::min(owners[at], symbols.symbol_count());
-        sums[owners[at]] += counts[at];
-        total += counts[at];
+        sums[owners[at]] += values[at];
     }
 
-    gmon_profile counted;
+    std::map<u64, cost> places;
     for (size_t at = 0; at < offsets.size(); ++at) {
-        const bool is_kept =
-            static_cast<double>(sums[owners[at]]) / static_cast<double>(total) >= threshold / 100;
-        counted.samples[symbols.address_of(offsets[at])] += is_kept ? counts[at] : 0;
+        const bool is_kept = weight_of(sums[owners[at]]) / weight_of(total) >= threshold / 100;
+        places[symbols.address_of(offsets[at])] += is_kept ? values[at] : cost{};
     }
-    for_each_call(samples, chosen.calls, [&](code_place caller, code_place callee, u64 count) {
+    std::map<std::pair<u64, u64>, cost> calls;
+    for_each_call(samples, chosen.calls, [&](code_place caller, code_place callee, cost value) {
         if (is_same_image(samples, caller.image, chosen.image) &&
             is_same_image(samples, callee.image, chosen.image))
-            counted.arcs[{symbols.address_of(caller.offset), symbols.address_of(callee.offset)}] += count;
+            calls[{symbols.address_of(caller.offset), symbols.address_of(callee.offset)}] += value;
     });
-    return counted;
+
+    const sample_scale scale(
+        is_scaled ? weight_of(total) / static_cast<double>(std::max<u64>(total.samples, 1)) : 0);
+    return {.samples = counts_of(places, scale), .arcs = counts_of(calls, scale)};
 }
 
 void write_gmon(const gmon_profile& counted, output& out) {

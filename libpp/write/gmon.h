@@ -29,7 +29,8 @@ struct gmon_profile {
     std::map<std::pair<u64, u64>, u64> arcs; // by caller and callee
 };
 
-// Symbols with less than `threshold` percent of the image's samples get none.
+// Symbols with less than `threshold` percent of the image's samples get none. Where periods vary, the counts
+// are of samples of the mean period.
 gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& chosen,
                                const symbol_source& symbols, double threshold);
 

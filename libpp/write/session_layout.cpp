@@ -29,6 +29,17 @@ std::string absolute(std::string_view name) {
     return tidy_path(fmt::format("/{}", name));
 }
 
+// It has symbols, but no file that a session could name.
+bool is_vdso(const image& entry) {
+    return entry.name == vdso_image && entry.offsets == addressing::file_offset;
+}
+
+std::string_view symbol_at(const symbol_source& symbols, u64 offset) {
+    u32 found = symbol_source::uncovered;
+    symbols.find({&offset, 1}, {&found, 1});
+    return found == symbol_source::uncovered ? std::string_view() : symbols.symbol(found).name;
+}
+
 // The inverse of "LABEL (tgid:7 range:0x10-0xff)", which is what a region of a session is called.
 std::optional<session_part> recorded_region(std::string_view name) {
     const size_t label_end = name.rfind(" (tgid:");
@@ -57,9 +68,14 @@ session_layout::session_layout(const profile& samples, image_library& images, wo
         fail("a session holds addresses, and this profile has only names");
     for (const bool has_address : {true, false}) {
         const auto add = [&](code_place at) {
-            if (samples.images[at.image].offsets == addressing::named &&
-                (samples.names[at.offset].address != 0) == has_address)
-                add_name(at);
+            const image& where = samples.images[at.image];
+            if (where.offsets == addressing::named) {
+                const named_place& named = samples.names[at.offset];
+                if ((named.address != 0) == has_address)
+                    add_name(at, named.address, samples.strings[named.name]);
+            } else if (has_address && is_vdso(where)) {
+                add_name(at, at.offset, symbol_at(images.symbols_of(where, pool), at.offset));
+            }
         };
         for (const slice& part : samples.slices)
             for (const cell& entry : part.cells)
@@ -69,17 +85,15 @@ session_layout::session_layout(const profile& samples, image_library& images, wo
     }
 }
 
-void session_layout::add_name(code_place at) {
-    const named_place& named = samples_.names[at.offset];
-    const auto [known, is_new] = spot_of_place_.try_emplace({at.image, at.offset}, spot{0, named.address});
-    if (!is_new || named.name == string_id::empty)
+void session_layout::add_name(code_place at, u64 address, std::string_view name) {
+    const auto [known, is_new] = spot_of_place_.try_emplace({at.image, at.offset}, spot{0, address});
+    if (!is_new || name.empty())
         return;
-    const std::string_view name = samples_.strings[named.name];
     named_memory& memory = memories_[label_of(samples_.images[at.image])];
     spot& chosen = known->second;
 
     // Some inputs give addresses for sampled places only, and not for their callers.
-    if (named.address == 0) {
+    if (address == 0) {
         if (const auto same = memory.spot_of_name.find(name); same != memory.spot_of_name.end()) {
             chosen = same->second;
             return;
@@ -115,7 +129,9 @@ session_part session_layout::file_part_of(const image& binary) {
     if (found && (!at_its_path || real_path(*at_its_path) != found))
         path = images_.without_root(*found, binary.archive);
     else if (!found && at_its_path)
-        path += "@" + binary.build_id;
+        path += "@" + (!binary.build_id.empty()  ? binary.build_id
+                       : binary.inode.is_known() ? std::to_string(binary.inode.inode)
+                                                 : "changed");
     return {file_part(absolute(path)), binary.is_kernel, found ? regular_file(*found).mtime() : 0};
 }
 
@@ -138,8 +154,9 @@ session_place session_layout::in_region(image_id where, u32 layer, u64 address) 
             part.jit_path = fmt::format("{}/{}.jo", part.text.substr(0, part.text.rfind('/')), layer);
             std::string& bytes = jit_objects_[part.jit_path];
             if (bytes.empty())
-                bytes = memory.offsets == addressing::named ? make_jit_object(memories_[label].layers[layer])
-                                                            : read_file(memory.file);
+                bytes = memory.offsets == addressing::link_address
+                            ? read_file(memory.file)
+                            : make_jit_object(memories_[label].layers[layer]);
             part.jit_object = &bytes;
         }
         known->second = add_part(std::move(part));
@@ -149,7 +166,7 @@ session_place session_layout::in_region(image_id where, u32 layer, u64 address) 
 
 session_place session_layout::place(code_place at) {
     const image& where = samples_.images[at.image];
-    if (where.offsets == addressing::named) {
+    if (where.offsets == addressing::named || is_vdso(where)) {
         const spot& named = spot_of_place_.at({at.image, at.offset});
         return in_region(at.image, named.layer, named.address);
     }

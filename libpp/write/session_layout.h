@@ -1,7 +1,8 @@
 // Under which name and key a session files each place of a profile.
 //
 // Binaries and the kernel go by their paths. Everything else becomes anonymous memory, in regions of 4 GiB,
-// since the key of a call has 32 bits for each end. Names that the profile itself gives go into JIT objects.
+// since the key of a call has 32 bits for each end. Names that the profile itself gives, and the vdso's, go
+// into JIT objects.
 #pragma once
 
 #include "libpp/write/calls.h"
@@ -56,7 +57,7 @@ private:
         u64 highest_address = 0;
     };
 
-    void add_name(code_place at);
+    void add_name(code_place at, u64 address, std::string_view name);
     session_part file_part_of(const image& binary);
     part_id add_part(session_part part);
     session_place in_region(image_id where, u32 layer, u64 address);
