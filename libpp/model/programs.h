@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace opsift {
@@ -20,7 +21,7 @@ struct program_segment {
     bool is_executable = false;
 };
 
-enum class processor : u8 { other, x86_64, arm64 };
+enum class processor : u8 { other, x86_64, arm64, power };
 
 // One operation of a DWARF expression, with its operands decoded.
 struct dwarf_operation {
@@ -54,6 +55,13 @@ struct unwind_rule {
     bool is_signal_frame = false; // the caller was interrupted, so its address is exact
 };
 
+// An .eh_frame that lies in no file, as a JIT compiler writes it, in our own byte order.
+struct loose_eh_frame {
+    std::string_view bytes;
+    u64 address = 0; // which the addresses in it are relative to
+    processor machine = processor::other;
+};
+
 // An ELF file. Any thread may call it.
 class program {
 public:
@@ -64,6 +72,8 @@ public:
 
     // The rule at a file offset; nothing if the file has none for it. Takes microseconds: cache it.
     virtual std::optional<unwind_rule> rule_at(u64 offset) const = 0;
+    // As many of `size` bytes at a file offset as there are.
+    virtual std::string_view bytes_at(u64 /*offset*/, u64 /*size*/) const { return {}; }
 };
 
 // Any thread may call it. It owns the programs.
@@ -73,6 +83,11 @@ public:
 
     // Null if the file is missing, is no ELF file or is another build.
     virtual const program* program_of(const image& wanted) = 0;
+
+    // Like program::rule_at.
+    virtual std::optional<unwind_rule> rule_in(const loose_eh_frame& /*section*/, u64 /*address*/) {
+        return std::nullopt;
+    }
 
     // Where a file that a recording refers to, such as /tmp/perf-1.map, is now: under the root or `archive`.
     virtual std::optional<std::string> find_side_file(const std::string& recorded_path,

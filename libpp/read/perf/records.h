@@ -6,10 +6,12 @@
 #pragma once
 
 #include "libpp/model/profile.h"
+#include "libutil++/byte_cursor.h"
 #include "libutil++/ids.h"
 
 #include <bit>
 #include <compare>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -21,6 +23,12 @@ struct moment {
 
     auto operator<=>(const moment&) const = default;
 };
+
+// perf record --off-cpu ends with samples that sum up waits, and puts them last by times from
+// 0xffffffff00000000 up. Those belong in no duration or window. Text has them rounded down.
+constexpr bool is_false_time(u64 nanoseconds) {
+    return nanoseconds >= 0xffffffff00000000 - 1'000'000;
+}
 
 // The address space that an address lies in. `other` is a hypervisor or a guest.
 enum class cpu_mode : u8 { other, kernel, user };
@@ -80,13 +88,23 @@ struct kernel_symbol_record {
     moment clock;
 };
 
-// The user registers and the top of the user stack, as --call-graph dwarf copies them.
+// The user registers and the top of the user stack, as --call-graph dwarf copies them. On arm64, -g
+// records the link register alone.
 struct user_state {
     bool is_64_bit = true;
+    bool has_stack = false;     // a copy was asked for, though it may be empty
     u64 register_mask = 0;      // by perf's numbers
     std::string_view registers; // a u64 for each bit of the mask
     std::string_view stack;     // the valid bytes, from the stack pointer up
     std::endian order = std::endian::native;
+
+    std::optional<u64> value_of(u32 perf_number) const {
+        const u64 bit = u64{1} << perf_number;
+        const size_t at = sizeof(u64) * std::popcount(register_mask & (bit - 1));
+        if ((register_mask & bit) == 0 || at + sizeof(u64) > registers.size())
+            return std::nullopt;
+        return load<u64>(registers.data() + at, order);
+    }
 };
 
 struct sample {
