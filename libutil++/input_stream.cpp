@@ -5,32 +5,35 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace opsift {
 
 input_stream::input_stream(const std::string& path)
-    : name_(path == "-" ? "standard input" : path), stream_(nullptr, gzclose) {
-    descriptor fd(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    : name_(path == "-" ? "standard input" : path),
+      fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     struct stat status{};
-    if (!fd || ::fstat(fd.get(), &status) != 0)
+    if (!fd_ || ::fstat(fd_.get(), &status) != 0)
         fail_errno(name_);
     if (S_ISREG(status.st_mode))
         stored_size_ = static_cast<u64>(status.st_size);
-    if (stored_size_ && ::lseek(fd.get(), 0, SEEK_CUR) == 0)
-        file_.emplace(descriptor(::fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)), name_);
+    const bool is_whole_file = stored_size_ && ::lseek(fd_.get(), 0, SEEK_CUR) == 0;
 
-    stream_.reset(gzdopen(fd.get(), "rb"));
-    if (!stream_)
-        fail_errno(name_);
-    fd_ = fd.release();
     head_.resize(head_size);
-    head_.resize(read_past_head(head_));
-    if (gzdirect(stream_.get()) == 0)
-        file_.reset();
+    head_.resize(read_stored(head_));
+    unpacker_ = decompressor::open(head_, name_);
+    if (unpacker_) {
+        packed_ = std::exchange(head_, std::string(head_size, '\0'));
+        head_.resize(read_past_head(head_));
+    } else if (is_whole_file) {
+        descriptor copy(::fcntl(fd_.get(), F_DUPFD_CLOEXEC, 0));
+        if (!copy)
+            fail_errno(name_);
+        file_.emplace(std::move(copy), name_);
+    }
 }
 
 bool input_stream::widen_head() {
@@ -47,14 +50,30 @@ size_t input_stream::read(std::span<char> buffer) {
 }
 
 size_t input_stream::read_past_head(std::span<char> buffer) {
-    const size_t got = gzfread(buffer.data(), 1, buffer.size(), stream_.get());
-    int code = Z_OK;
-    gzerror(stream_.get(), &code);
-    if (code == Z_ERRNO)
-        fail_errno(name_);
-    if (code != Z_OK)
-        fail("{}: the gzip data is {}", name_, code == Z_BUF_ERROR ? "cut short" : "damaged");
-    if (struct stat now{}; got < buffer.size() && stored_size_ && ::fstat(fd_, &now) == 0 &&
+    if (!unpacker_)
+        return read_stored(buffer);
+    size_t got = 0;
+    for (;;) {
+        std::string_view left = std::string_view(packed_).substr(packed_used_);
+        got += unpacker_->unpack(left, buffer.subspan(got), is_at_end_);
+        packed_used_ = packed_.size() - left.size();
+        if (got == buffer.size() || is_at_end_)
+            return got;
+        packed_.resize(read_stored(packed_));
+        packed_used_ = 0;
+    }
+}
+
+size_t input_stream::read_stored(std::span<char> buffer) {
+    size_t got = 0;
+    while (got < buffer.size() && !is_at_end_) {
+        const ssize_t more = ::read(fd_.get(), buffer.data() + got, buffer.size() - got);
+        if (more < 0 && errno != EINTR)
+            fail_errno(name_);
+        is_at_end_ = more == 0;
+        got += static_cast<size_t>(std::max<ssize_t>(more, 0));
+    }
+    if (struct stat now{}; got < buffer.size() && stored_size_ && ::fstat(fd_.get(), &now) == 0 &&
                            static_cast<u64>(now.st_size) < *stored_size_)
         fail("{}: the file shrank while it was read", name_);
     return got;

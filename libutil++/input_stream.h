@@ -1,6 +1,8 @@
-// A file, pipe or standard input, gzipped or not, whose start can be looked at before it is read.
+// A file, pipe or standard input, plain or packed with gzip, xz or zstd, whose start can be looked at before
+// it is read.
 #pragma once
 
+#include "libutil++/decompress.h"
 #include "libutil++/file.h"
 
 #include <memory>
@@ -8,8 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-
-struct gzFile_s;
 
 namespace opsift {
 
@@ -43,12 +43,16 @@ public:
 
 private:
     size_t read_past_head(std::span<char> buffer);
+    size_t read_stored(std::span<char> buffer);
 
     std::string name_;
     std::optional<regular_file> file_;
     std::optional<u64> stored_size_;
-    std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;
-    int fd_ = -1; // stream_ owns it
+    descriptor fd_;
+    bool is_at_end_ = false;                 // of the bytes as stored
+    std::unique_ptr<decompressor> unpacker_; // null if they are plain
+    std::string packed_;
+    size_t packed_used_ = 0;
     std::string head_;
     size_t head_read_ = 0;
 };

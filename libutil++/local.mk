@@ -1,5 +1,6 @@
 libutil___a_SOURCES += \
   libutil++/byte_cursor.h \
+  libutil++/decompress.cpp libutil++/decompress.h \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
   libutil++/error.cpp libutil++/error.h \
   libutil++/file.cpp libutil++/file.h \
@@ -19,4 +20,4 @@ libutil___a_SOURCES += \
   libutil++/text_buffer.h \
   libutil++/unfinished.cpp libutil++/unfinished.h \
   libutil++/words.h
-opsift_tests_SOURCES += libutil++/utilities_test.cpp
+opsift_tests_SOURCES += libutil++/decompress_test.cpp libutil++/utilities_test.cpp

@@ -264,7 +264,7 @@ const elf_file* binaries::mini_debug_file(const elf_file& owner) const {
     const auto unpack = [&]() -> std::unique_ptr<elf_file> {
         const std::string name = owner.path() + ": .gnu_debugdata";
         try {
-            return std::make_unique<elf_file>(unpack_xz(packed, name), name);
+            return std::make_unique<elf_file>(unpack_file(packed, name), name);
         } catch (const error& problem) {
             messages_.warn(fmt::format("warning: {}", problem.what()));
             return nullptr;

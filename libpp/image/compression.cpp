@@ -1,8 +1,8 @@
 #include "libpp/image/compression.h"
 
 #include "libutil++/byte_cursor.h"
+#include "libutil++/decompress.h"
 
-#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -20,49 +20,21 @@ constexpr u32 with_zstd = 2;
 constexpr u64 largest_ratio = 1100;
 constexpr u64 always_allowed_size = u64{16} << 20;
 
-void grow(std::string& bytes, std::string_view path) {
-    if (bytes.size() >= largest_unpacked_file)
-        fail("{}: more than {} bytes when decompressed", path, largest_unpacked_file);
-    bytes.resize(std::max<size_t>(2 * bytes.size(), size_t{64} << 10));
-}
-
 } // namespace
 
-std::string unpack_xz(std::string_view packed, std::string_view path) {
-    lzma_stream stream = LZMA_STREAM_INIT;
-    const std::unique_ptr<lzma_stream, decltype(&lzma_end)> ending(&stream, lzma_end);
-    lzma_ret status = lzma_stream_decoder(&stream, largest_unpacked_file, 0);
-    stream.next_in = reinterpret_cast<const u8*>(packed.data());
-    stream.avail_in = packed.size();
+std::string unpack_file(std::string_view packed, std::string_view path) {
+    const std::unique_ptr<decompressor> unpacker = decompressor::open(packed, std::string(path));
+    if (!unpacker)
+        fail("{}: the compressed data is damaged", path);
     std::string bytes;
-    while (status == LZMA_OK) {
-        if (stream.total_out == bytes.size())
-            grow(bytes, path);
-        stream.next_out = reinterpret_cast<u8*>(bytes.data()) + stream.total_out;
-        stream.avail_out = bytes.size() - stream.total_out;
-        status = lzma_code(&stream, LZMA_FINISH);
+    size_t size = 0;
+    while (size == bytes.size()) {
+        if (size >= largest_unpacked_file)
+            fail("{}: more than {} bytes when decompressed", path, largest_unpacked_file);
+        bytes.resize(std::max<size_t>(2 * size, size_t{64} << 10));
+        size += unpacker->unpack(packed, std::span(bytes).subspan(size), true);
     }
-    if (status != LZMA_STREAM_END)
-        fail("{}: damaged xz data", path);
-    bytes.resize(stream.total_out);
-    return bytes;
-}
-
-std::string unpack_zstd(std::string_view packed, std::string_view path) {
-    const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-    if (!context)
-        throw std::bad_alloc();
-    ZSTD_inBuffer in{packed.data(), packed.size(), 0};
-    ZSTD_outBuffer out{};
-    std::string bytes;
-    for (size_t left = 1; left != 0;) {
-        grow(bytes, path);
-        out = {bytes.data(), bytes.size(), out.pos};
-        left = ZSTD_decompressStream(context.get(), &out, &in);
-        if (ZSTD_isError(left) || (left != 0 && out.pos < out.size))
-            fail("{}: damaged zstd data", path);
-    }
-    bytes.resize(out.pos);
+    bytes.resize(size);
     return bytes;
 }
 
