@@ -32,6 +32,7 @@ enum class line_kind : u8 {
     record,
     frame,
     source,   // what -F +srcline adds to a location
+    trailer,  // what other fields print after a call chain
     addition, // what other fields add to a sample on lines of their own
     indented, // fits only as the rest of a record
     unknown,
@@ -39,6 +40,9 @@ enum class line_kind : u8 {
 
 // Fills `fields` for a sample or a record.
 line_kind classify(std::string_view line, layout_kind kind, sample_line& fields);
+
+// Whether a line that starts with # is the sample of a thread so named.
+bool is_sample_with_hash(std::string_view line);
 
 // A frame exactly as perf prints it. Nearly every line of a file with call chains is one, so this is quick.
 bool is_plain_frame(std::string_view line);

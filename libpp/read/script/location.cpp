@@ -1,6 +1,7 @@
 #include "libpp/read/script/location.h"
 
 #include "libpp/model/image.h"
+#include "libpp/read/script/later_fields.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 
@@ -32,6 +33,7 @@ std::string_view without_offset(std::string_view name) {
 
 // "mix.h:16"; other forms, and "??:0", say nothing.
 void read_source_line(std::string_view text, location& found) {
+    text = trim_front(without_later_fields(text));
     found.is_inlined = skip_last(text, " (inlined)");
     text = text.substr(0, text.find(" (discriminator "));
     const size_t colon = text.rfind(':');
@@ -40,20 +42,6 @@ void read_source_line(std::string_view text, location& found) {
         found.file = text.substr(0, colon);
         found.line = line;
     }
-}
-
-// Fields such as -F +insn and +iregs come after the image.
-std::string_view without_later_fields(std::string_view text) {
-    for (size_t close = text.find(')'); close != nowhere; close = text.find(')', close + 1)) {
-        const size_t open = text.rfind('(', close);
-        if (open != nowhere && open != 0 && text[open - 1] == ' ' && text.substr(close).starts_with(") ") &&
-            ends_in_image(text.substr(open, close + 1 - open)))
-            return text.substr(0, close + 1);
-        close = text.find('(', close); // keeps the search linear
-        if (close == nowhere)
-            break;
-    }
-    return text;
 }
 
 } // namespace
@@ -71,6 +59,29 @@ bool ends_in_image(std::string_view text) {
     return image.starts_with('/') || image.starts_with('[') || image.starts_with("./") || image == "inlined)";
 }
 
+size_t find_image_end(std::string_view text) {
+    size_t open = text.find(" (/");
+    open = std::min(open, text.find(" (["));
+    size_t depth = 0;
+    for (size_t at = open; at < text.size(); ++at) {
+        depth += text[at] == '(' ? 1 : 0;
+        if (text[at] == ')' && --depth == 0)
+            return at + 1;
+    }
+    return nowhere;
+}
+
+bool is_source_line(std::string_view line) {
+    if (!line.starts_with("  ") || line.size() == 2 || is_blank(line[2]))
+        return false;
+    line = without_later_fields(line);
+    skip_last(line, " (inlined)");
+    line = line.substr(0, line.find(" (discriminator "));
+    const bool has_address = skip_last(line, "]");
+    const size_t mark = line.rfind(has_address ? '[' : ':');
+    return mark != nowhere && is_address(line.substr(mark + 1)) && find_padded_address(line) == nowhere;
+}
+
 size_t find_padded_address(std::string_view text) {
     for (std::string_view rest = text; rest.size() >= address_columns;) {
         const size_t before = rest.size();
@@ -86,24 +97,32 @@ std::string_view last_location(std::string_view text) {
     while (!text.empty()) {
         const std::string_view candidate = text;
         const std::string_view word = take_word(text);
+        if (word == "=>" && is_address(first_word(text)) && find_padded_address(text) == 0) {
+            last = last.substr(0, last.size() - candidate.size());
+            break;
+        }
         if (is_address(word)) {
+            const size_t columns = candidate.size() - text.size();
             const bool follows_image = previous.ends_with(')') && ends_in_image(previous);
-            const bool is_set_apart = follows_image || candidate.size() - text.size() >= address_columns;
-            // Otherwise the number ends a name, or is a later field.
+            // Otherwise the number ends a name.
             const bool stands_as_location =
-                is_address(previous) || (!text.empty() && (follows_image || !text.starts_with(" (") ||
-                                                           text.starts_with(" (anonymous namespace)")));
-            last = is_set_apart && stands_as_location ? candidate : last;
+                is_address(previous) || follows_image || columns > word.size() + 1 ||
+                word.starts_with("ffff") ||
+                (!text.empty() && (!text.starts_with(" (") || text.starts_with(" (anonymous namespace)")));
+            last = (follows_image ? !text.empty() : columns >= address_columns) && stands_as_location
+                       ? candidate
+                       : last;
         }
         previous = word;
     }
-    return last.ends_with(')') ? last : without_later_fields(last);
+    // What follows an image is some other field.
+    return last.ends_with(')') ? last : last.substr(0, find_image_end(last));
 }
 
 location parse_location(std::string_view text) {
     location found;
     if (const size_t end = text.find('\n'); end != nowhere) {
-        read_source_line(trim_front(text.substr(text.rfind('\n') + 1)), found);
+        read_source_line(text.substr(text.rfind('\n') + 1), found);
         text = trim_back(text.substr(0, end));
     }
     found.address = parse_number(take_word(text), 16).value_or(0);
@@ -116,6 +135,9 @@ location parse_location(std::string_view text) {
             found.image = image == "[kernel.kallsyms]" ? kallsyms_image : image;
     }
     text = without_offset(trim_front(text));
+    // Without -F +ip, what looks like a location is the number and the text of -F +data_src.
+    if (text.starts_with("|OP "))
+        text = {};
     found.has_symbol = !text.empty();
     found.symbol = text == "[unknown]" ? std::string_view() : text;
     return found;

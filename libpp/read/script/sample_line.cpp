@@ -1,5 +1,6 @@
 #include "libpp/read/script/sample_line.h"
 
+#include "libpp/read/script/later_fields.h"
 #include "libpp/read/script/location.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
@@ -10,10 +11,12 @@ namespace {
 using namespace text;
 
 constexpr std::string_view record_mark = "PERF_RECORD_";
-constexpr size_t longest_comm = 15;
 constexpr size_t comm_columns = 16;
 constexpr size_t period_columns = 11;
 constexpr size_t misc_columns = 6;
+constexpr size_t time_columns = 13; // with the blank before it
+constexpr size_t id_columns = 6;    // the same; newer versions take more
+constexpr size_t time_decimals = 6;
 
 // "848.815587"
 std::optional<u64> parse_time(std::string_view word) {
@@ -33,7 +36,9 @@ bool is_event_name(std::string_view word) {
     const auto is_word_letter = [](char letter) {
         return is_letter(letter) || is_digit(letter) || letter == '_';
     };
-    return !word.empty() && is_word_letter(word.front()) && !is_decimal(word) &&
+    // "113e:" starts a line of a disassembly.
+    return !word.empty() && is_word_letter(word.front()) &&
+           !(is_digit(word.front()) && std::ranges::all_of(word, is_hex_digit)) &&
            std::ranges::all_of(word, [&](char letter) {
                return is_word_letter(letter) || std::string_view("-:./=,@+'\\[]%").find(letter) != nowhere;
            });
@@ -69,8 +74,28 @@ bool is_misc(std::string_view word, std::string_view before, size_t columns) {
            (columns >= misc_columns && (word == "K" || word == "U"));
 }
 
-// Reads leftwards from the time, the period or the event.
-void read_thread(std::string_view text, sample_line& found) {
+// "2026-01-05 10:00:00.001000"
+std::string_view without_time_of_day(std::string_view text) {
+    std::string_view before = text;
+    const std::string_view time = take_last_word(before);
+    if (time.size() < 15 || time[2] != ':' || time[5] != ':' || time[8] != '.')
+        return text;
+    const std::string_view date = take_last_word(before);
+    return date.size() == 10 && date[4] == '-' && date[7] == '-' ? before : text;
+}
+
+// "VM:13376 VCPU:001 " stands before the comm of a guest's sample.
+std::string_view without_guest(std::string_view line) {
+    for (const std::string_view mark : {"VM:", "VCPU:"})
+        if (std::string_view rest = line; skip(rest, mark) && is_decimal(take_word(rest)) && skip(rest, " "))
+            line = rest;
+    return line;
+}
+
+// Reads leftwards from the time, the period or the event. `is_padded` says that the line has its blanks as
+// perf printed them.
+void read_thread(std::string_view text, bool is_padded, sample_line& found) {
+    text = without_time_of_day(text);
     std::string_view before = text;
     std::string_view word = take_last_word(before);
     const auto step = [&] {
@@ -84,13 +109,18 @@ void read_thread(std::string_view text, sample_line& found) {
     // A number that ends where a right-aligned comm does is part of it: "     Web Tally 2".
     const bool ends_comm = before.size() + word.size() == comm_columns && text.starts_with(' ') &&
                            word.size() < 5 && !trim_front(before).empty() && !before.ends_with("  ");
-    if (!ends_comm && read_ids(word, found))
+    // So is one that is too narrow for an id.
+    const size_t name_size = trim_back(before).size();
+    const bool is_narrow = is_padded && name_size != 0 &&
+                           before.size() - name_size + word.size() < id_columns &&
+                           before.size() + word.size() <= longest_comm && !is_blank(text.front());
+    if (!ends_comm && !is_narrow && read_ids(word, found))
         text = before;
     found.comm = trim_front(trim_back(text));
 }
 
 // Without a time, only its padding or its neighbour tells a period from an id.
-void read_thread_and_period(std::string_view text, sample_line& found) {
+void read_thread_and_period(std::string_view text, bool is_padded, sample_line& found) {
     std::string_view before = text;
     const std::string_view word = take_last_word(before);
     const std::string_view earlier = trim_back(before);
@@ -101,7 +131,8 @@ void read_thread_and_period(std::string_view text, sample_line& found) {
         read_cpu(previous, ignored) || (previous.find('/') != nowhere && read_ids(previous, ignored));
     if (columns >= period_columns || follows_ids)
         found.period = parse_number(word);
-    read_thread(found.period ? before : text, found);
+    read_thread(found.period ? before : text, is_padded || (found.period && columns == period_columns),
+                found);
 }
 
 // A payload is free text, so what follows it has to look like a location in every way.
@@ -119,6 +150,7 @@ std::string_view location_after_payload(std::string_view text) {
 
 // What follows the event. False if it is a location that is damaged.
 bool read_tail(std::string_view text, sample_line& found) {
+    text = text.empty() ? text : without_later_fields(text);
     if (text.empty())
         return true;
     std::string_view rest = text;
@@ -126,14 +158,16 @@ bool read_tail(std::string_view text, sample_line& found) {
     if (has_address &&
         (text.size() - rest.size() >= address_columns || !is_tracepoint(found.event) || ends_in_image(text)))
         found.location = last_location(text);
-    else
+    else if (found.event.empty() || is_tracepoint(found.event))
         found.location = location_after_payload(text);
-    return !found.location.empty() || is_tracepoint(found.event) ||
+    else if (const size_t start = find_padded_address(text); start != nowhere)
+        found.location = last_location(text.substr(start)); // after a branch's flags, or a cgroup
+    return !found.location.empty() || is_tracepoint(found.event) || text.starts_with("  /") ||
            (found.has_numbers() && !ends_in_image(text));
 }
 
 bool read_after_time(std::string_view text, sample_line& found) {
-    if (trim_front(text).starts_with(record_mark)) {
+    if (trim_front(text).starts_with(record_mark) || trim_front(text).starts_with(deferred_mark)) {
         found.record = trim_front(text);
         return true;
     }
@@ -174,17 +208,39 @@ std::optional<sample_line> parse_around(std::string_view line, size_t anchor) {
     found->time = parse_time(word);
     bool is_valid = false;
     if (found->time) {
-        read_thread(before, *found);
+        const size_t decimals = word.size() - word.find('.') - 1;
+        const size_t columns = anchor - trim_back(before).size() + time_decimals - decimals;
+        found->has_full_time = decimals >= time_decimals;
         is_valid = read_after_time(line.substr(anchor + 1), *found);
-    } else if (is_event_name(word)) {
+        // A time that fills its columns says nothing of the padding, but then a period may.
+        std::string_view after_time = line.substr(anchor + 1);
+        const bool has_padded_period = found->period && take_word(after_time).size() < period_columns - 1 &&
+                                       line.size() - after_time.size() == anchor + 1 + period_columns;
+        read_thread(before,
+                    found->has_full_time &&
+                        (has_padded_period || (columns >= time_columns && before.ends_with("  "))),
+                    *found);
+    } else if (is_event_name(word) && !line.substr(anchor).starts_with(":\t")) {
         found->event = word;
-        read_thread_and_period(before, *found);
+        read_thread_and_period(before, false, *found);
         is_valid = found->comm.size() <= longest_comm || found->has_numbers();
         is_valid = is_valid && read_tail(line.substr(anchor + 1), *found);
     }
     if (!is_valid)
         found.reset();
     return found;
+}
+
+// Whether to read a line around a later colon, because the one before is part of the comm.
+bool is_better(const sample_line& later, const std::optional<sample_line>& earlier,
+               std::string_view after_earlier) {
+    if (later.comm.size() > longest_comm)
+        return false;
+    if (!earlier || later.has_full_time)
+        return true;
+    if (earlier->time)
+        return !earlier->has_full_time && earlier->event.empty() && !later.event.empty();
+    return !is_tracepoint(earlier->event) && find_padded_address(after_earlier) != 0;
 }
 
 } // namespace
@@ -195,20 +251,20 @@ bool is_tracepoint(std::string_view event) {
 }
 
 std::optional<sample_line> parse_sample_line(std::string_view line) {
+    line = without_guest(line);
     size_t anchor = find_anchor(line, 0);
     std::optional<sample_line> found = anchor == nowhere ? std::nullopt : parse_around(line, anchor);
+
+    // The colon may be part of the comm, as in "tmux: server" and "job 1.5: x".
+    const size_t comm_end = line.size() - trim_front(line).size() + longest_comm;
+    for (size_t chosen = anchor; anchor < comm_end && (anchor = find_anchor(line, anchor + 1)) != nowhere;)
+        if (auto later = parse_around(line, anchor);
+            later && is_better(*later, found, line.substr(chosen + 1))) {
+            found = later;
+            chosen = anchor;
+        }
     if (found && found->time)
         return found;
-
-    // The colon may be part of the comm, as in "tmux: server".
-    const size_t comm_end = line.size() - trim_front(line).size() + longest_comm;
-    const bool is_sure =
-        found && (is_tracepoint(found->event) || find_padded_address(line.substr(anchor + 1)) == 0);
-    while (!is_sure && anchor < comm_end && (anchor = find_anchor(line, anchor + 1)) != nowhere)
-        if (auto later = parse_around(line, anchor); later && later->comm.size() <= longest_comm) {
-            found = later;
-            break;
-        }
 
     const size_t record = line.find(record_mark);
     const bool is_record =
@@ -219,22 +275,28 @@ std::optional<sample_line> parse_sample_line(std::string_view line) {
 }
 
 std::optional<sample_line> parse_bare_line(std::string_view line) {
+    line = without_later_fields(without_guest(line));
     const size_t start = find_padded_address(line);
     if (start == nowhere)
         return std::nullopt;
     sample_line found{.location = last_location(line.substr(start))};
-    read_thread_and_period(line.substr(0, start), found);
+    read_thread_and_period(line.substr(0, start), false, found);
     return found.comm.size() <= longest_comm ? std::optional(found) : std::nullopt;
 }
 
 std::optional<sample_line> parse_title_line(std::string_view line) {
+    line = without_guest(line);
+    // Newer versions print the cgroup here.
+    if (std::string_view before = line;
+        take_last_word(before).starts_with('/') && (before == " " || before.ends_with("  ")))
+        line = trim_back(before);
     sample_line found;
     // All that can follow the period is the location of -F +addr, which may stand in the first column.
     const size_t data = find_padded_address(line);
     const bool starts_with_data = line.size() >= comm_columns &&
                                   is_address(trim_front(line.substr(0, comm_columns))) &&
                                   (line.size() == comm_columns || line[comm_columns] == ' ');
-    read_thread_and_period(line.substr(0, starts_with_data ? 0 : data), found);
+    read_thread_and_period(line.substr(0, starts_with_data ? 0 : data), true, found);
     // Above a chain a comm is not indented, and a source line is.
     const bool is_valid =
         found.comm.size() <= longest_comm && (found.comm.empty() || !is_blank(line.front()));

@@ -1,5 +1,6 @@
-// The line that starts a sample: comm, id, cpu, misc, time, period, event, payload and location, of which
-// -F can drop any. A comm may hold anything, so the line is read outwards from its time or its event.
+// The line that starts a sample: guest, comm, id, cpu, misc, time of day, time, period, event, payload and
+// location, of which -F can drop any. A comm may hold anything, so the line is read outwards from its time or
+// its event.
 #pragma once
 
 #include "libpp/model/profile.h"
@@ -8,6 +9,9 @@
 #include <string_view>
 
 namespace opsift::script {
+
+inline constexpr size_t longest_comm = 15;
+inline constexpr std::string_view deferred_mark = "DEFERRED CALLCHAIN";
 
 // Borrows the line. What was not printed is empty or `all`.
 struct sample_line {
@@ -18,10 +22,13 @@ struct sample_line {
     std::optional<u64> time; // in nanoseconds
     std::optional<u64> period;
     std::string_view event;
-    std::string_view location; // of the code, with the blanks before it
-    std::string_view record;   // from "PERF_RECORD_" on, if the line is no sample after all
+    std::string_view location;  // of the code, with the blanks before it
+    std::string_view record;    // from "PERF_RECORD_" or deferred_mark on, if the line is no sample after all
+    bool has_full_time = false; // with all the decimals that perf prints
 
     bool has_numbers() const { return time || period || tid != all || cpu != all; }
+    // The sums of perf record --off-cpu have made-up times. Printing rounds the first of them down.
+    bool has_true_time() const { return time && *time < 0xffffffff00000000 - 1000; }
 };
 
 // Nothing unless the line has a time, an event or a record.

@@ -3,6 +3,7 @@
 #include "libpp/read/script/address_resolver.h"
 #include "libpp/read/script/header_comments.h"
 #include "libpp/read/script/layout.h"
+#include "libpp/read/script/perf_messages.h"
 #include "libpp/read/text/chunks.h"
 
 namespace opsift {
@@ -21,6 +22,7 @@ struct ordered_part {
     std::vector<std::variant<printed_record, unnamed_sample>> entries;
     hash_map<i32, std::string_view> thread_names;
     u64 last_time = 0;
+    removed_messages messages;
 };
 
 // What the threads share. They use it only where they run one at a time.
@@ -37,6 +39,9 @@ struct script_file {
         for (const auto& [tid, comm] : part.thread_names)
             thread_names[tid] = comm;
         last_time = std::max(last_time, part.last_time);
+        for (const std::string_view loss : part.messages.losses)
+            request.messages->warn(fmt::format("warning: {}: samples are missing; perf says {}",
+                                               limit.input_name(), quoted(loss)));
     }
 
     const read_request& request;
@@ -62,7 +67,10 @@ public:
 
     commit parse(line_cursor& lines) override {
         state_ = state::between_samples;
-        for (std::string_view line; lines.next(line);) {
+        is_scattered_ = false;
+        message_filter filtered(lines, in_order_.messages);
+        for (std::string_view line; filtered.next(line);) {
+            is_scattered_ |= filtered.is_mended();
             if (state_ == state::in_sample && is_plain_frame(line))
                 frames_.push_back(line);
             else
@@ -77,13 +85,17 @@ public:
     named_builder built;
 
 private:
-    enum class state { between_samples, in_sample, past_chain, in_record };
+    enum class state { between_samples, in_sample, past_chain, in_record, in_deferred_chain };
 
     void read_line(std::string_view line) {
         sample_line fields;
         switch (classify(line, layout_.kind, fields)) {
         case line_kind::comment:
             return;
+        case line_kind::trailer:
+            if (read_trailer(line))
+                return;
+            break;
         case line_kind::addition:
             if (state_ == state::between_samples)
                 break;
@@ -94,9 +106,14 @@ private:
             return;
         case line_kind::sample:
             start_sample(fields);
+            may_be_comment_ = is_plain_comment(line);
             return;
         case line_kind::record:
             end_sample();
+            if (fields.record.starts_with(deferred_mark)) {
+                start_deferred_chain();
+                return;
+            }
             in_order_.entries.emplace_back(parse_record(fields.record, fields.time));
             state_ = state::in_record;
             return;
@@ -134,10 +151,30 @@ private:
         if (request_.time && !fields.time)
             throw bad_line("--time needs the time of each sample: add the field with perf script -F +time");
         sample_ = fields;
+        may_be_comment_ = false;
         state_ = state::in_sample;
     }
 
+    void start_deferred_chain() {
+        if (request_.wants_stacks)
+            throw bad_line("the call chains come in two halves; print them without --no-merge-callchains");
+        state_ = state::in_deferred_chain;
+    }
+
+    bool read_trailer(std::string_view line) {
+        // The data address of -F +addr looks the same, but stands above a chain.
+        const bool is_above_chain =
+            layout_.kind == layout_kind::titled && (state_ != state::in_sample || frames_.empty());
+        if (const std::optional<sample_line> title = is_above_chain ? parse_title_line(line) : std::nullopt)
+            start_sample(*title);
+        else if (state_ == state::in_sample)
+            state_ = state::past_chain;
+        return state_ != state::between_samples;
+    }
+
     void read_frame(std::string_view line) {
+        if (state_ == state::in_deferred_chain)
+            return;
         if (state_ != state::in_sample && layout_.kind == layout_kind::bare_chains)
             start_sample({});
         if (state_ != state::in_sample)
@@ -152,15 +189,42 @@ private:
 
     // The line becomes part of the location before it.
     bool read_source(std::string_view line) {
+        if (state_ == state::in_deferred_chain)
+            return true;
         std::string_view& owner = frames_.empty() ? sample_.location : frames_.back();
+        // Frames that were pasted can be indented the same way.
+        const bool is_like_frames = frames_.empty() ? owner.empty() : owner.starts_with("  ");
+        if (state_ == state::in_sample && is_like_frames && is_address(first_word(line))) {
+            read_frame(line);
+            return true;
+        }
         if (owner.empty() || owner.find('\n') != nowhere || (state_ != state::in_sample && !frames_.empty()))
             return false;
-        owner = {owner.data(), line.data() + line.size()};
+        if (is_scattered_)
+            owner = in_order_.messages.mended_lines.emplace_front(fmt::format("{}\n{}", owner, line));
+        else
+            owner = {owner.data(), line.data() + line.size()};
         return true;
     }
 
+    // The frame table takes parts of one text.
+    void gather_frames() {
+        std::string& text = in_order_.messages.mended_lines.emplace_front();
+        for (const std::string_view frame : frames_)
+            text.append(frame) += '\n';
+        size_t start = 0;
+        for (std::string_view& frame : frames_) {
+            frame = std::string_view(text).substr(start, frame.size());
+            start += frame.size() + 1;
+        }
+    }
+
     void end_sample() {
-        if (state_ == state::in_sample || state_ == state::past_chain)
+        if (is_scattered_)
+            gather_frames();
+        // perf starts a line with the comm only above a call chain.
+        if ((state_ == state::in_sample || state_ == state::past_chain) &&
+            !(may_be_comment_ && frames_.empty()))
             count_sample();
         state_ = state::between_samples;
         sample_.location = {};
@@ -169,12 +233,19 @@ private:
 
     bool is_in_window() const {
         const u64 since = *sample_.time - std::min(*sample_.time, layout_.first_time);
-        return since >= request_.time->from && since < request_.time->to;
+        return sample_.has_true_time() && since >= request_.time->from && since < request_.time->to;
     }
 
     void count_sample() {
         const cost value{1, sample_.period.value_or(1)};
-        in_order_.last_time = std::max(in_order_.last_time, sample_.time.value_or(0));
+        // A tracepoint's period is 1, and is not printed.
+        if (!sample_.period && !is_tracepoint(sample_.event))
+            built.tables().current().events[built.event_named(sample_.event)].has_periods = false;
+        if (sample_.has_true_time())
+            in_order_.last_time = std::max(in_order_.last_time, *sample_.time);
+        // It stands for the frames that the kernel left for later.
+        if (frames_.size() > 1 && frames_.back().ends_with(" (cookie) ([unknown])"))
+            frames_.pop_back();
         if (sample_.tid != all && !sample_.comm.empty())
             in_order_.thread_names[sample_.tid] = sample_.comm;
         if (request_.time && !is_in_window()) {
@@ -202,7 +273,9 @@ private:
 
     state state_ = state::between_samples;
     sample_line sample_;
+    bool may_be_comment_ = false; // its line starts with "# "
     std::vector<std::string_view> frames_;
+    bool is_scattered_ = false; // some line of the chunk was mended, and lies elsewhere
 
     ordered_part in_order_;
 };
@@ -228,11 +301,24 @@ bool is_certainly_script(std::string_view line) {
            (line.find(';') == nowhere && (has_more || !could_be_folded(line, *fields)));
 }
 
+// Hex dumps, symbol tables and lists of commits start with an address too.
+bool has_printed_location(std::string_view line, const sample_line& fields) {
+    const std::string_view location = fields.location.empty() ? line : fields.location;
+    return fields.time || !fields.event.empty() || ends_in_image(location) ||
+           find_padded_address(location) == 0;
+}
+
 } // namespace
 
 bool is_script(std::string_view head) {
-    const std::vector<std::string_view> lines = opening_lines(head);
+    std::vector<std::string_view> lines = opening_lines(head, is_sample_with_hash);
     if (lines.empty())
+        return false;
+    // perf's messages come out ahead of its samples, and can be many.
+    if (std::ranges::all_of(lines, ends_in_message))
+        return true;
+    std::erase_if(lines, ends_in_message);
+    if (std::ranges::all_of(lines, is_hex_words))
         return false;
     if (std::ranges::any_of(lines, is_certainly_script) || is_plain_frame(lines.front()) ||
         (lines.size() > 1 && is_plain_frame(lines[1])))
@@ -241,7 +327,7 @@ bool is_script(std::string_view head) {
     sample_line fields;
     const line_kind first = classify(lines.front(), kind, fields);
     return (first == line_kind::sample || first == line_kind::frame) &&
-           !could_be_folded(lines.front(), fields);
+           has_printed_location(lines.front(), fields) && !could_be_folded(lines.front(), fields);
 }
 
 profile read_script(input_stream& source, const read_request& request) {
@@ -258,7 +344,7 @@ profile read_script(input_stream& source, const read_request& request) {
     facts.format = "perf script";
     facts.thread_names = std::move(file.thread_names);
     if (file.found_layout && file.found_layout->kind == layout_kind::timed)
-        facts.duration_ns = file.last_time - file.found_layout->first_time;
+        facts.duration_ns = file.last_time - std::min(file.last_time, file.found_layout->first_time);
     std::move(file.resolver).finish(built, facts);
     return std::move(built).finish(std::move(facts));
 }

@@ -40,7 +40,7 @@ std::pair<std::string, std::string> printed_with(unsigned fields, const std::str
 
 TEST(script_reader, reads_every_choice_of_fields_with_a_time_or_an_event) {
     for (unsigned fields = 0; fields < 128; ++fields)
-        for (const char* comm : {"dd", "C2 Thre[1]", "tmux: server"})
+        for (const char* comm : {"dd", "C2 Thre[1]", "tmux: server", "job 1.5: x", "#1 worker", "a: b: c"})
             if ((fields & 0x50) != 0)
                 expect_read({printed_with(fields, comm, true), printed_with(fields, comm, false)});
 }
@@ -95,7 +95,6 @@ TEST(script_reader, reads_call_chains_however_they_are_indented) {
         {"\n" + frame(1, "f") + frame(2, "g") + "\n\n" + frame(3, "f 2"), "samples f 2 1 1\nsamples g;f 1 1"},
         {"1a f (/a)\n2b g (/a)\n\n1a f (/a)\n", "samples f@/a 1 1\nsamples g@/a;f@/a 1 1"},
         {"           401138 f\n\n ffffffff81703864 JS: g\n", "samples JS: g 1 1\nsamples f 1 1"},
-        {"           401138\n", "samples ? 1 1"},
         {"           tally 31772            401138 f\n", "samples tally 31772/31772 f 1 1"},
     });
 }
@@ -119,6 +118,107 @@ TEST(script_reader, passes_over_registers_code_and_records) {
     for (const char* line : {" insn: 0f 84\n", " ABI:2    AX:0x0\n", "|14       default: f();\n",
                              "\na: b 7 PERF_RECORD_EXIT(7:7):(1:1)\n"})
         expect_read({{fmt::format("{0}{1}{0}", sample, line), "e a: b 7/7 f@/a 2 2"}});
+}
+
+TEST(script_reader, passes_over_the_fields_that_follow_a_location_or_a_chain) {
+    const std::string start = "a     7     1.000000: e: ";
+    for (const std::string later :
+         {"               0", "       10a2b3c40 N/A 4K", " 2M", " /web.slice/a.service", " unknown",
+          " N/A 4K /", " ABI:2    AX:0x0    BX:0x1                0 4K", " ilen: 3 insn: 48 89 e5",
+          "\t\tmov (%rax), %rbx", "\t\tadd $1, %rax", " \t IPC: 0.50 (1/2) ",
+          " 0x401/0x402/P/-/-/0  0x403/0x404/M/X/A/12/COND/- ", " 0x401(/a)/0x402(/a)/PN/-/-/0/ ",
+          "g+0x1/h+0x0/P/-/-/0 ",
+          "\n\tmain+12:\n\t0000000000401000\tinsn: 75 f4\t# PRED 3 cycles [3]\n\t... not reaching sample "
+          "...\n",
+          "\n      BPF output: 0000: 48 65  He\n                  0008: 6c 6c  ll\n      BPF string: "
+          "\"Hell\"\n",
+          "\na     7     1.000000: \tmetric:    0.50  insn per cycle"}) {
+        const auto twice = [&](const std::string& sample) {
+            return fmt::format("{0}{1}{2}\n{0}{1}{2}\n", start, sample, later);
+        };
+        expect_read({{twice("           401125 f+0x1 (/a)"), "e a 7/7 f@/a 2 2"},
+                     {twice("           401125 f+0x1"), "e a 7/7 f 2 2"},
+                     {twice("\n" + frame(1, "f (/a)") + frame(2, "g (/a)")), "e a 7/7 g@/a;f@/a 2 2"}});
+        if (!later.starts_with('g'))
+            expect_read({{twice("           401125 f (/a)\n  a.c:3"), "e a 7/7 f@/a(a.c:3) 2 2"}});
+    }
+}
+
+TEST(script_reader, passes_over_the_fields_before_a_location) {
+    for (const char* before :
+         {"  call                  ", " /web.slice", "      1e05080021 |OP N/A|LVL N/A or N/A|BLK  N/A",
+          "               0              17               3 /"})
+        expect_read(
+            {{fmt::format("1.000000: e: {}           401125 f(int, int)\n", before), "e f(int, int) 1 1"},
+             {fmt::format("1.000000: e: {} ffffffff81703864 (/a)\n", before), "e ?@/a 1 1"},
+             {fmt::format("a e: {}\n{}", before[1] == '/' ? before : "", frame(1, "f")), "e a f 1 1"}});
+    expect_read({
+        {"a     7 [001] U     2026-01-05 10:00:00.001000        250 e:\n", "e a 7/7 [1] ? 1 250"},
+        {"a     7 2026-01-05 10:00:00.001000   1.000000: e:\n", "e a 7/7 ? 1 1"},
+        {"VM:  133 VCPU:001                a     7     1.000000: e:\n", "e a 7/7 ? 1 1"},
+        {"1.000000: branches:            401125 f (/a) =>           401200 g (/a)\n", "branches f@/a 1 1"},
+    });
+}
+
+TEST(script_reader, tells_a_comm_from_an_id_and_from_a_comment) {
+    const std::string chain = "\n" + frame(1, "f") + "\n";
+    expect_read({
+        {"worker 2   100.000000: e:" + chain, "e worker 2 f 1 1"},
+        {"worker 2 12345.000000:        250 e:" + chain, "e worker 2 f 1 250"},
+        {"worker     2   100.000000: e:" + chain, "e worker 2/2 f 1 1"},
+        {"worker 2 1.000000: 250 e:" + chain, "e worker 2/2 f 1 250"},
+        {"worker 2" + chain, "samples worker 2 f 1 1"},
+        {"#1     7\n" + frame(1, "g"), "samples #1 7/7 g 1 1"},
+        {"# 1     7   100.000000: e:" + chain, "e # 1 7/7 f 1 1"},
+        {"# a 7 1.000000: e:\n#\t1 g\n\n#note\na 7 2.000000: e:" + chain, "e a 7/7 f 1 1"},
+    });
+}
+
+TEST(script_reader, reads_a_source_line_that_starts_like_an_address) {
+    expect_read({
+        {"e:\n" + frame(1, "f (/a)") + "  add a.c:3\n" + frame(2, "g (/a)") + "  01 b[1125]\n",
+         "e g@/a;f@/a(add a.c:3) 1 1"},
+        {"           401125 f (/a)\n  2024 a.c:3\n", "samples f@/a(2024 a.c:3) 1 1"},
+        {"e:\n  1 f a.js:3\n  2 g a.js:4\n", "e g a.js:4;f a.js:3 1 1"},
+    });
+}
+
+TEST(script_reader, takes_perfs_messages_out_wherever_they_land) {
+    const std::string sample =
+        "a     7     1.000000: e: \n" + frame(1, "f+0x1 (/a)") + "  a.c:3\n" + frame(2, "g (/b)") + "\n";
+    const std::string text = sample + sample;
+    for (const char* message :
+         {"Warning:\nProcessed 9 events and lost 1 chunks!\n\nCheck IO/CPU overload!\n\n",
+          "Warning:\n3 out of order events recorded.\n", "Failed to open /x, continuing without symbols\n"})
+        for (size_t at = 0; at <= text.size(); ++at)
+            expect_read({{std::string(text).insert(at, message), "e a 7/7 g@/b;f@/a(a.c:3) 2 2"}});
+
+    diagnostics messages;
+    read_request request = full_request();
+    request.messages = &messages;
+    EXPECT_EQ(
+        outcome_of(read_script,
+                   sample + " instruction trace error type 1 time 1.500000000 code 7: Overflow\n" + sample,
+                   request),
+        "e a 7/7 g@/b;f@/a(a.c:3) 2 2");
+    ASSERT_EQ(messages.messages().size(), 1U);
+    EXPECT_TRUE(
+        messages.messages()[0].text.ends_with("samples are missing; perf says \"instruction trace errors\""));
+    EXPECT_EQ(outcome_of(read_script, "e:\n\t1 f/x with build id 12 not found, continuing without symbols\n"),
+              "in:2: one of perf's messages has landed in this line; save its output without 2>&1");
+}
+
+TEST(script_reader, counts_neither_a_deferred_chain_nor_a_made_up_time) {
+    const std::string text =
+        "a 7 1.000000: e:\n" + frame(1, "f (/a)") + frame(0xb06, "(cookie) ([unknown])") + "\n";
+    const std::string half = "a 7 1.500000: DEFERRED CALLCHAIN [cookie: b06]\n" + frame(2, "g (/a)") + "\n";
+    expect_read({{text, "e a 7/7 f@/a 1 1"},
+                 {text + half,
+                  "in:5: the call chains come in two halves; print them without --no-merge-callchains"}});
+    const profile flat =
+        read_bytes(read_script, text + half + "a 7 3.000000: e:\na 7 18446744069.414584: e:\n", {});
+    EXPECT_EQ(spell(flat), "e a ? 2 2\ne a f@/a 1 1");
+    EXPECT_EQ(flat.inputs[input_id{}].duration_ns, 2'000'000'000U);
 }
 
 TEST(script_reader, tells_chains_apart_that_differ_in_one_byte) {
@@ -157,7 +257,7 @@ TEST(script_reader, resolves_bare_addresses_through_mappings) {
 TEST(script_reader, says_what_is_wrong_and_where) {
     const std::string sample = "a 1 1.000000: e:            401138 f (/a)\n";
     expect_read({
-        {sample + "Warning:\n", "in:2: \"Warning:\" is neither a sample nor a frame"},
+        {sample + "Warning:\nMind the gap.\n", "in:3: \"Mind the gap.\" is neither a sample nor a frame"},
         {"$ perf script\n" + sample, "in:1: \"$ perf script\" is neither a sample nor a frame"},
         {sample + "12 lost chunks\n", "in:2: \"12 lost chunks\" is neither a sample nor a frame"},
         {"1.000000: e:\n\t   WEIRD\n", "in:2: \"WEIRD\" is neither a sample nor a frame"},
@@ -174,9 +274,13 @@ TEST(script_reader, says_what_is_wrong_and_where) {
 }
 
 TEST(script_reader, leaves_folded_stacks_and_prose_alone) {
-    for (const char* text : {"add 5\n", "face;beef 3\n", "Thread 1: main;f 5\n", "main: 5\n",
-                             "Thread 1.5: run 5\n", "a;b 1.5: c;d 7\n", "main                  123\n",
-                             "Note: hello\n", "{\"a\": 1}\n", "a line of text\n"})
+    for (const char* text :
+         {"add 5\n", "face;beef 3\n", "Thread 1: main;f 5\n", "main: 5\n", "Thread 1.5: run 5\n",
+          "a;b 1.5: c;d 7\n", "main                  123\n", "Note: hello\n", "{\"a\": 1}\n",
+          "a line of text\n", "           401138\n", "1a2b 3c4d\n", "fa73bc9 Give the figures\n",
+          "0000000000401000 T main\n", "    113e:\t48 83 c0 01 \tadd $0x1,%rax\n",
+          "  40112a: 55   \tpushq %rbp\n", "   a:\t48 89 e5\tmov\n",
+          "4409  1139:\tb8 00\tmov $0x0,%eax\n4414  113e:\tc3\tret\n", "0000000000001139 <burn>:\n"})
         EXPECT_FALSE(is_script(text)) << text;
 }
 

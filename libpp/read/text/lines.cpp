@@ -29,14 +29,18 @@ void check_line_endings(std::string_view file, std::string_view head) {
         fail_at(file, 1, "lines end in CR alone; convert them to LF or CRLF");
 }
 
-std::vector<std::string_view> opening_lines(std::string_view head) {
+bool is_hex_words(std::string_view line) {
+    return std::ranges::all_of(line, [](char letter) { return is_hex_digit(letter) || is_blank(letter); });
+}
+
+std::vector<std::string_view> opening_lines(std::string_view head, bool (*is_content)(std::string_view)) {
     constexpr size_t enough = 50;
     std::vector<std::string_view> found;
     line_cursor lines(without_bom(head));
     for (std::string_view line; found.size() < enough && lines.next(line);) {
         if (line.find('\0') != nowhere)
             return found.size() > 1 ? found : std::vector<std::string_view>();
-        if (!line.empty() && !line.starts_with('#'))
+        if (!line.empty() && (!line.starts_with('#') || (is_content != nullptr && is_content(line))))
             found.push_back(line);
     }
     return found;

@@ -44,6 +44,8 @@ private:
 
 // Removes the last line from text that ends in a newline.
 inline std::string_view take_last_line(std::string_view& lines) {
+    if (lines.empty())
+        return lines;
     const size_t start = lines.size() < 2 ? 0 : lines.rfind('\n', lines.size() - 2) + 1;
     const std::string_view line = lines.substr(start, lines.size() - 1 - start);
     lines = lines.substr(0, start);
@@ -56,7 +58,17 @@ u64 first_content_line(std::string_view head);
 // Throws if lines end in CR alone, as such a file would pass for a single line with a very long name.
 void check_line_endings(std::string_view file, std::string_view head);
 
+// Whether it has nothing but hexadecimal digits and blanks.
+bool is_hex_words(std::string_view line);
+
+// "# text" or "####". Any other line that starts so may start with a name such as "#1".
+inline bool is_plain_comment(std::string_view line) {
+    return line.starts_with('#') && (line.size() == 1 || is_blank(line[1]) || line[1] == '#');
+}
+
 // The first lines that are neither blank nor comments, by which a format is told. None if they are not text.
-std::vector<std::string_view> opening_lines(std::string_view head);
+// A line that starts with # is a comment unless `is_content` says otherwise.
+std::vector<std::string_view> opening_lines(std::string_view head,
+                                            bool (*is_content)(std::string_view) = nullptr);
 
 } // namespace opsift::text
