@@ -1,5 +1,7 @@
 libpp_a_SOURCES += \
   libpp/read/coarsener.cpp libpp/read/coarsener.h \
+  libpp/read/foreign_files.cpp libpp/read/foreign_files.h \
+  libpp/read/fractions.cpp libpp/read/fractions.h \
   libpp/read/input_places.cpp libpp/read/input_places.h \
   libpp/read/named_builder.cpp libpp/read/named_builder.h \
   libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h \

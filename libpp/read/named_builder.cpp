@@ -1,6 +1,7 @@
 #include "libpp/read/named_builder.h"
 
 #include "libpp/model/image_names.h"
+#include "libpp/read/fractions.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -98,6 +99,15 @@ void named_builder::add_pending() {
 std::optional<u64> named_builder::fixed_period(event_id event) const {
     const event_tally& sum = tallies_[event];
     return sum.varies || sum.total.is_zero() ? std::nullopt : std::optional(sum.period);
+}
+
+void named_builder::use_decimals(event_id event, u8 decimals) {
+    add_pending();
+    profile& built = tables_.current();
+    cost& total = tallies_[event].total;
+    for (u64* sum : {&total.samples, &total.period})
+        *sum = rounded(exact(*sum, built.events[event].decimals), decimals);
+    set_decimals(built, built.events[event].name, decimals);
 }
 
 void named_builder::absorb(named_builder&& other) {

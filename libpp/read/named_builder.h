@@ -51,6 +51,10 @@ public:
     // The period of each of an event's samples so far, if they all have the same.
     std::optional<u64> fixed_period(event_id event) const;
 
+    cost total_of(event_id event) const { return tallies_[event].total; }
+    // From now on the event's costs have so many decimals. Those so far are converted, and must then fit.
+    void use_decimals(event_id event, u8 decimals);
+
     profile_builder& tables() { return tables_; }
     void absorb(named_builder&& other);
 

@@ -1,20 +1,78 @@
 #include "libpp/read/ordered_sum.h"
 
+#include "libpp/read/fractions.h"
+#include "libutil++/error.h"
+
+#include <map>
 #include <utility>
 
 namespace opsift {
+namespace {
 
-profile sum_in_order(workers pool, size_t count, bool keeps_inputs,
+// Refuses inputs whose weights for an event are of different kinds, since their sum would mean nothing.
+class weight_check {
+public:
+    explicit weight_check(bool is_by_samples) : is_by_samples_(is_by_samples) {}
+
+    void add(const profile& samples) {
+        id_vector<event_id, cost> totals(samples.events.size());
+        for (const slice& part : samples.slices)
+            for (const cell& entry : part.cells)
+                totals[part.key.event] += entry.value;
+        for (const event_id id : samples.events.ids())
+            if (!totals[id].is_zero())
+                add(samples.events[id], totals[id], samples.inputs.begin()->name);
+    }
+
+private:
+    // The names of the first inputs of each kind.
+    struct sources {
+        std::string unit;
+        std::string with_unit;
+        std::string with_periods;
+        std::string without_periods;
+    };
+
+    void add(const event& counted, cost total, const std::string& name) {
+        sources& seen = by_event_[counted.name];
+        if (seen.unit.empty()) {
+            seen.unit = counted.unit;
+            seen.with_unit = name;
+        }
+        if (!counted.unit.empty() && counted.unit != seen.unit && !(is_by_samples_ && counted.counts_samples))
+            fail("{} has {} in {} and {} has it in {}, which do not add up", seen.with_unit, counted.name,
+                 seen.unit, name, counted.unit);
+        if (!counted.has_periods && seen.without_periods.empty())
+            seen.without_periods = name;
+        if (counted.has_periods && total.period != total.samples && seen.with_periods.empty())
+            seen.with_periods = name;
+        if (!is_by_samples_ && !seen.with_periods.empty() && !seen.without_periods.empty())
+            fail(
+                "{} has the periods of {} and {} does not, so they do not add up\n"
+                "Print them with perf script -F +period, or use --weight=samples if the rates were the same.",
+                seen.with_periods, counted.name, seen.without_periods);
+    }
+
+    bool is_by_samples_;
+    std::map<std::string, sources> by_event_;
+};
+
+} // namespace
+
+profile sum_in_order(workers pool, size_t count, const read_request& request,
                      const std::function<profile(size_t)>& read) {
     profile_builder sum;
+    weight_check weights(request.weighs_by_samples);
     std::vector<profile> waiting(size_t{3} * pool.count);
     parallel_in_order(
         pool, count, waiting.size(), [&](size_t index) { waiting[index % waiting.size()] = read(index); },
         [&](size_t index) {
             profile samples = std::exchange(waiting[index % waiting.size()], {});
+            weights.add(samples);
+            match_decimals(sum.current(), samples);
             const input_id id = sum.current().inputs.add(std::move(*samples.inputs.begin()));
             for (slice& part : samples.slices)
-                part.key.input = keeps_inputs ? id : input_id{};
+                part.key.input = request.kept.input ? id : input_id{};
             sum.absorb(samples);
         });
     return std::move(sum).finish();

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "libpp/model/profile_builder.h"
+#include "libpp/read/request.h"
 #include "libutil++/parallel.h"
 
 namespace opsift {
 
 // `read(index)` gives a profile with one input. The sum lists all those inputs; its slices tell them apart
-// only with `keeps_inputs`. If several calls throw, the exception is that of the lowest index.
-profile sum_in_order(workers pool, size_t count, bool keeps_inputs,
+// only with `request.kept.input`. If several calls throw, the exception is that of the lowest index.
+profile sum_in_order(workers pool, size_t count, const read_request& request,
                      const std::function<profile(size_t)>& read);
 
 } // namespace opsift

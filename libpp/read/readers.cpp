@@ -3,6 +3,7 @@
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/foreign_files.h"
 #include "libpp/read/ordered_sum.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
@@ -45,6 +46,8 @@ const input_format* format_of(input_stream& source) {
     // Text is told by whole lines, which may be long or come after many comments.
     constexpr size_t longest_head = size_t{128} << 20;
     std::string_view head = source.head();
+    if (!describe_foreign_file(head).empty())
+        return nullptr;
     for (bool has_more = true; has_more && head.size() < longest_head && is_text(head) &&
                                text::first_content_line(head.substr(0, head.rfind('\n') + 1)) == 0;) {
         has_more = source.widen_head();
@@ -66,8 +69,8 @@ void check_request(const input_format& format, const std::string& name, const re
 [[noreturn]] void refuse_unknown_format(const input_stream& source) {
     const std::string_view head = source.head();
     std::string where = source.name();
-    if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
-        fail("{}: the text is in UTF-16; save it as UTF-8", where);
+    if (const std::string_view kind = describe_foreign_file(head); !kind.empty())
+        fail("{}: {}", where, kind);
     if (is_text(head)) {
         text::check_line_endings(where, head);
         const u64 line = text::first_content_line(head);
@@ -104,7 +107,7 @@ profile read_session_at(const input_place& place, const selector& wanted, const 
 
 struct selection {
     profile samples;
-    std::string choices; // if nothing was selected, what could have been
+    std::string why_empty; // if nothing was selected
 };
 
 selection read_and_select(const input_place& place, const selector& wanted, read_request request) {
@@ -113,26 +116,28 @@ selection read_and_select(const input_place& place, const selector& wanted, read
     request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid,
                     separated.cpu || filtered.cpu, separated.comm || filtered.comm};
     request.archive = place.archive;
+    request.symbols = &wanted.files();
+    request.named_events = wanted.spec().events;
     selection result{place.is_session ? read_session_at(place, wanted, request)
                                       : read_file_of_any_format(place.path, request)};
     profile& samples = result.samples;
     samples.inputs.begin()->name = place.name;
     if (!place.is_session &&
-        std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); }))
-        fail("{}: there are no samples in {}", place.path == "-" ? "standard input" : place.path,
-             request.time ? "that time window" : "it");
+        std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); })) {
+        const std::string name = place.path == "-" ? "standard input" : place.path;
+        if (!request.time)
+            fail("{}: there are no samples in it", name);
+        return {{.inputs = samples.inputs}, name + ": there are no samples in that time window"};
+    }
 
     if (!wanted.apply(samples))
-        result.choices = wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs}));
+        result.why_empty =
+            fmt::format("no sample files found: profile specification too strict ?\n{} holds:{}", place.name,
+                        wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs})));
     if (!place.is_session)
         for (slice& part : samples.slices)
             part.key = keep_only(part.key, separated);
     return result;
-}
-
-[[noreturn]] void refuse_empty_selection(const input_place& place, const std::string& choices) {
-    throw nothing_selected(fmt::format(
-        "no sample files found: profile specification too strict ?\n{} holds:{}", place.name, choices));
 }
 
 } // namespace
@@ -158,7 +163,7 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);
         if (only.samples.slices.empty())
-            refuse_empty_selection(places.front(), only.choices);
+            throw nothing_selected(only.why_empty);
         return std::move(only.samples);
     }
 
@@ -173,11 +178,11 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
     }
     coarsener merging(summing.finest, summing.files);
     std::atomic<size_t> done = 0;
-    std::string choices;
+    std::string why_empty;
     const auto read_one = [&](size_t index) {
         selection next = read_and_select(places[index], wanted, each);
         if (index + 1 == places.size())
-            choices = std::move(next.choices);
+            why_empty = std::move(next.why_empty);
         for (slice& part : next.samples.slices)
             part.key = keep_only(part.key, summing.kept);
         if (!request.kept.tid && !request.kept.tgid)
@@ -187,10 +192,9 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
             request.messages->progress("Reading the inputs", ++done, places.size());
         return std::move(next.samples);
     };
-    profile sum = sum_in_order(is_side_by_side ? request.pool : workers{1}, places.size(), request.kept.input,
-                               read_one);
+    profile sum = sum_in_order(is_side_by_side ? request.pool : workers{1}, places.size(), request, read_one);
     if (sum.slices.empty())
-        refuse_empty_selection(places.back(), choices);
+        throw nothing_selected(why_empty);
     return sum;
 }
 

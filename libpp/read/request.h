@@ -8,10 +8,12 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace opsift {
 
 class program_source;
+class symbol_finder;
 
 // Nanoseconds from the input's first sample. `from` is included, `to` is not.
 struct time_window {
@@ -31,8 +33,11 @@ struct read_request {
     std::string archive;                   // goes into the input and each of its images
     std::optional<file_times> input_times; // of the file that is read, unless it is a pipe
     workers pool;
-    diagnostics* messages = nullptr;    // never null
-    program_source* programs = nullptr; // for unwinding, data addresses and JIT maps; null in some tests
+    diagnostics* messages = nullptr;       // never null
+    program_source* programs = nullptr;    // for unwinding, data addresses and JIT maps; null in some tests
+    symbol_finder* symbols = nullptr;      // for inputs that drop frames by name; null in some tests
+    std::vector<std::string> named_events; // those that the specification asks for, if it names any
+    bool weighs_by_samples = false;        // the user said so, and periods need not add up
 };
 
 } // namespace opsift

@@ -23,6 +23,8 @@ enum profile_field : u32 {
     location_field = 4,
     function_field = 5,
     string_field = 6,
+    drop_frames_field = 7,
+    keep_frames_field = 8,
     duration_field = 10,
     period_type_field = 11,
     period_field = 12,
@@ -145,6 +147,12 @@ bool decode_table_entry(pbf_reader& field, tables& decoded) {
         return true;
     case string_field:
         append(decoded.strings, bytes_of(field));
+        return true;
+    case drop_frames_field:
+        decoded.drop_frames = number(field);
+        return true;
+    case keep_frames_field:
+        decoded.keep_frames = number(field);
         return true;
     case duration_field:
         decoded.duration_ns = number(field);

@@ -73,6 +73,8 @@ struct tables {
     std::vector<line> lines;
     std::vector<function> functions;
     std::vector<std::string_view> strings;
+    u64 drop_frames = 0;
+    u64 keep_frames = 0;
     value_type period_type;
     u64 period = 0;
     u64 duration_ns = 0;

@@ -1,10 +1,14 @@
 #include "libpp/read/pprof/pprof_reader.h"
 
+#include "libpp/model/symbols.h"
 #include "libpp/read/named_builder.h"
+#include "libpp/read/pprof/frame_filter.h"
 #include "libpp/read/pprof/messages.h"
+#include "libutil++/strings.h"
 #include "libutil++/words.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 namespace opsift {
@@ -22,6 +26,9 @@ constexpr u64 steps_an_entry = 32;
 bool is_negative(u64 value) {
     return static_cast<i64>(value) < 0;
 }
+
+// Thrown by the first pass over a profile that has one.
+struct negative_value : std::exception {};
 
 // Finds the entries of a table by their ids, which nearly always count up from 1.
 template <class T>
@@ -64,20 +71,41 @@ bool is_file(std::string_view mapping_name) {
              mapping_name == kallsyms_image);
 }
 
+// Tools that have link-time addresses say so with a mapping of all memory.
+bool spans_everything(const pprof::mapping& mapped) {
+    return mapped.start == 0 && mapped.file_offset == 0 && (mapped.limit == ~u64{0} || mapped.limit == 0);
+}
+
 class pprof_reader {
 public:
     pprof_reader(std::string_view bytes, const read_request& request, const size_limit& limit)
-        : request_(request), most_steps_(steps_an_entry * limit.most_entries()),
-          tables_(pprof::decode_tables(bytes)), built_(request, limit),
-          mappings_(tables_.mappings, "mapping"), locations_(tables_.locations, "location"),
-          functions_(tables_.functions, "function") {}
+        : request_(request), input_name_(limit.input_name()),
+          most_steps_(steps_an_entry * limit.most_entries()), tables_(pprof::decode_tables(bytes)),
+          built_(request, limit), mappings_(tables_.mappings, "mapping"),
+          locations_(tables_.locations, "location"), functions_(tables_.functions, "function") {}
+
+    // Takes a pass over the samples. Without it, read() throws negative_value if there is one.
+    void find_negative_types() {
+        is_negative_type_.resize(tables_.sample_types.size());
+        pprof::sample_batch samples;
+        for (const std::string_view run : tables_.sample_runs) {
+            samples.decode(run);
+            for (size_t at = 0; at < samples.size(); ++at)
+                for (size_t type = 0; type < std::min(samples[at].values.size(), is_negative_type_.size());
+                     ++type)
+                    if (is_negative(samples[at].values[type]))
+                        is_negative_type_[type] = true;
+        }
+    }
 
     profile read() && {
         if (tables_.strings.empty() || !tables_.strings.front().empty())
             throw damaged("the string table does not start with an empty string");
         find_events();
+        report_left_out_events();
         find_images();
         find_frames();
+        find_dropped_frames();
         add_samples();
         input facts{.format = "pprof",
                     .duration_ns = is_negative(tables_.duration_ns) ? 0 : tables_.duration_ns};
@@ -109,9 +137,15 @@ private:
     }
 
     void add_event(std::string_view name, size_t samples, size_t period) {
+        if (!is_negative_type_.empty() && (is_negative_type_[samples] || is_negative_type_[period])) {
+            left_out_.emplace_back(name);
+            return;
+        }
         const event_id id = built_.event_named(name);
         const std::string_view unit = string_at(tables_.sample_types[period].unit);
-        built_.tables().current().events[id].unit = unit == "count" ? "" : unit;
+        event& counted = built_.tables().current().events[id];
+        counted.unit = unit == "count" ? "" : unit;
+        counted.counts_samples = samples != period || name == "samples";
         events_.push_back({id, samples, period});
     }
 
@@ -144,6 +178,20 @@ private:
                 add_event(types[column], column, column);
     }
 
+    void report_left_out_events() const {
+        if (left_out_.empty())
+            return;
+        const auto asked = std::ranges::find_first_of(left_out_, request_.named_events);
+        if (asked != left_out_.end() || events_.empty())
+            throw damaged(
+                fmt::format("the sample type {} has negative values, as in a difference of two profiles",
+                            asked != left_out_.end() ? *asked : left_out_.front()));
+        if (request_.named_events.empty())
+            request_.messages->warn(
+                fmt::format("warning: {}: sample types with negative values are left out: {}", input_name_,
+                            join(left_out_, ", ")));
+    }
+
     void find_images() {
         for (const pprof::mapping& mapped : tables_.mappings) {
             const std::string_view name = string_at(mapped.file);
@@ -168,7 +216,7 @@ private:
             return built_.place_in(images.named, {}, {at.address});
         if (images.file == no<image_id>) {
             image file = built_.tables().current().images[images.named];
-            file.offsets = addressing::file_offset;
+            file.offsets = spans_everything(mapped) ? addressing::link_address : addressing::file_offset;
             images.file = built_.tables().add_image(file);
         }
         return {images.file, at.address - mapped.start + mapped.file_offset};
@@ -205,15 +253,79 @@ private:
         first_frames_.push_back(static_cast<u32>(frames_.size()));
     }
 
+    // As pprof has it when it drops frames: from the binary if the profile has none, and demangled.
+    std::string function_name(place at) {
+        const profile& built = built_.tables().current();
+        const image& where = built.images[at.image];
+        std::string_view name;
+        if (where.offsets == addressing::named) {
+            name = built.strings[built.names[at.offset].name];
+        } else if (request_.symbols != nullptr) {
+            const symbol_source& symbols = request_.symbols->symbols_of(where, request_.pool);
+            u32 index = symbol_source::uncovered;
+            symbols.find({&at.offset, 1}, {&index, 1});
+            name = index == symbol_source::uncovered ? "" : symbols.symbol(index).name;
+        }
+        take_steps(entries_in(name));
+        std::string printed;
+        if (request_.symbols == nullptr)
+            printed = name;
+        else
+            request_.symbols->demangle(name, demangling::normal, false, false, printed);
+        return printed;
+    }
+
+    void find_dropped_frames() {
+        if (string_at(tables_.drop_frames).empty())
+            return;
+        std::optional<pprof::frame_filter> filter;
+        try {
+            filter.emplace(string_at(tables_.drop_frames), string_at(tables_.keep_frames));
+        } catch (const damaged& problem) {
+            request_.messages->warn(
+                fmt::format("warning: {}: no frames are dropped, since {}", input_name_, problem.what()));
+            return;
+        }
+        is_dropped_.reserve(frames_.size());
+        for (const place at : frames_)
+            is_dropped_.push_back(filter->drops(function_name(at)));
+    }
+
+    // A sample's locations, without so many of the innermost one's frames.
+    struct kept_stack {
+        std::span<const u64> locations;
+        size_t dropped = 0;
+    };
+
+    // A frame that is dropped takes all that it called with it. As in pprof, that starts only below the first
+    // location that has no such frame, so that something is left.
+    kept_stack prune(std::span<const u64> locations) const {
+        bool is_below_kept = false;
+        for (size_t depth = locations.size(); depth-- > 0;) {
+            const size_t index = locations_[locations[depth]];
+            size_t end = first_frames_[index + 1];
+            while (end > first_frames_[index] && !is_dropped_[end - 1])
+                --end;
+            if (end == first_frames_[index])
+                is_below_kept = true;
+            else if (is_below_kept && end == first_frames_[index + 1])
+                return {locations.subspan(depth + 1)};
+            else if (is_below_kept || (depth == 0 && end != first_frames_[index + 1]))
+                return {locations.subspan(depth), end - first_frames_[index]};
+        }
+        return {locations};
+    }
+
     std::span<const place> frames_of(u64 location_id) const {
         const size_t index = locations_[location_id];
         return {frames_.data() + first_frames_[index], frames_.data() + first_frames_[index + 1]};
     }
 
-    stack_id callers_of(std::span<const u64> locations) {
+    stack_id callers_of(const kept_stack& kept) {
         stack_id stack = no<stack_id>;
-        for (size_t depth = locations.size(); depth-- > 0;) {
-            const std::span<const place> frames = frames_of(locations[depth]).subspan(depth == 0 ? 1 : 0);
+        for (size_t depth = kept.locations.size(); depth-- > 0;) {
+            const std::span<const place> frames =
+                frames_of(kept.locations[depth]).subspan(depth == 0 ? kept.dropped + 1 : 0);
             for (size_t index = frames.size(); index-- > 0;)
                 stack = built_.push(stack, frames[index]);
         }
@@ -245,12 +357,12 @@ private:
         if (taken.values.size() != tables_.sample_types.size())
             throw damaged(fmt::format("a sample has {} values for {} sample types", taken.values.size(),
                                       tables_.sample_types.size()));
-        if (std::ranges::any_of(taken.values, is_negative))
-            throw damaged("a sample has a negative value, as in a difference of two profiles");
+        if (is_negative_type_.empty() && std::ranges::any_of(taken.values, is_negative))
+            throw negative_value();
         u64 depth = 0;
         for (const u64 id : taken.locations)
             // Every id is checked, but its frames are fetched only if they are used.
-            if (const size_t index = locations_[id]; request_.wants_stacks)
+            if (const size_t index = locations_[id]; request_.wants_stacks || !is_dropped_.empty())
                 depth += first_frames_[index + 1] - first_frames_[index];
         if (depth > deepest_stack)
             throw damaged(too_deep_reason());
@@ -262,8 +374,10 @@ private:
         for (const pprof::label& given : taken.labels)
             apply(given, key);
 
-        const place leaf = taken.locations.empty() ? nowhere_ : frames_of(taken.locations.front()).front();
-        const stack_id callers = request_.wants_stacks ? callers_of(taken.locations) : no<stack_id>;
+        const kept_stack kept = is_dropped_.empty() ? kept_stack{taken.locations} : prune(taken.locations);
+        const place leaf =
+            kept.locations.empty() ? nowhere_ : frames_of(kept.locations.front())[kept.dropped];
+        const stack_id callers = request_.wants_stacks ? callers_of(kept) : no<stack_id>;
         for (const event_columns& columns : events_) {
             key.event = columns.event;
             if (const cost value{taken.values[columns.samples], taken.values[columns.period]};
@@ -312,6 +426,7 @@ private:
     }
 
     const read_request& request_;
+    std::string input_name_;
     u64 most_steps_;
     u64 steps_ = 0;
     pprof::tables tables_;
@@ -320,14 +435,28 @@ private:
     id_index<pprof::location> locations_;
     id_index<pprof::function> functions_;
 
+    std::vector<bool> is_negative_type_; // empty unless they were looked for
+    std::vector<std::string> left_out_;  // the events of those types
     std::vector<event_columns> events_;
     std::vector<mapped_images> images_;
     std::vector<named_place> function_names_;
     std::vector<place> frames_;     // of all locations, each innermost first
     std::vector<u32> first_frames_; // of each location, and the end of the last
+    std::vector<bool> is_dropped_;  // of each frame; empty if the profile drops none
     image_id app_{};
     place nowhere_;
 };
+
+// Negative values are rare, so only a profile that has them is gone through again.
+profile read_bytes(std::string_view bytes, const read_request& request, const size_limit& limit) {
+    try {
+        return pprof_reader(bytes, request, limit).read();
+    } catch (const negative_value&) {
+        pprof_reader again(bytes, request, limit);
+        again.find_negative_types();
+        return std::move(again).read();
+    }
+}
 
 } // namespace
 
@@ -338,7 +467,7 @@ bool is_pprof(std::string_view head) {
 profile read_pprof(input_stream& source, const read_request& request) {
     const std::string bytes = source.read_rest(largest_file);
     try {
-        return pprof_reader(bytes, request, size_limit(source)).read();
+        return read_bytes(bytes, request, size_limit(source));
     } catch (const damaged& problem) {
         fail("{}: cannot read the pprof profile: {}", source.name(), problem.what());
     }

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <regex>
 
 namespace opsift::testing {
 namespace {
@@ -94,6 +95,62 @@ TEST(pprof_reader, makes_frames_of_lines_and_offsets_of_bare_addresses) {
     EXPECT_TRUE(read.events[event_id{}].period_varies);
 }
 
+std::string without_frames(const std::string& drop, const std::string& keep,
+                           std::initializer_list<u64> locations) {
+    composed file({"n"});
+    file.add(nested(5, numbers({4, file.string(".(anonymous namespace)::A::operator()(int) const")})));
+    file.add(nested(4, numbers({40, 7}) + nested(4, numbers({4}))));
+    file.add(number(7, file.string(drop))).add(number(8, file.string(keep))).sample(locations, {1});
+    return std::regex_replace(file.outcome(), std::regex(R"(^n /bin/app |@/[a-z/.]*|\(a\.c:.\)| 1 1$)"), "");
+}
+
+TEST(pprof_reader, drops_frames_with_all_that_they_call) {
+    EXPECT_EQ(without_frames("work", "", {30, 10, 20}), "main");
+    EXPECT_EQ(without_frames("step", "", {30, 10, 20}), "main;work");
+    EXPECT_EQ(without_frames("work|step", "w.*", {30, 10, 20}), "main;work");
+    EXPECT_EQ(without_frames("wor|ork", "", {10, 20}), "main;work;step");
+    EXPECT_EQ(without_frames("main|work", "", {10, 20}), "main;work;step");
+    EXPECT_EQ(without_frames("main", "", {20, 10, 20}), "main;work;step");
+    EXPECT_EQ(without_frames(R"(\(anonymous namespace\)::\w+::operator\(\))", "", {10, 40, 20}), "main");
+    for (const char* pattern : {R"((?:x|w)\D[\w\]]{1,2}?)", "(?i)WORK", "[[:lower:]]+k"})
+        EXPECT_EQ(without_frames(pattern, "", {10, 20}), "main") << pattern;
+}
+
+TEST(pprof_reader, keeps_all_frames_if_a_pattern_cannot_be_used) {
+    for (const char* pattern :
+         {"work|(", "work|a)", R"(work|(a)\1)", "work|((a{99}){99}){99}", "work|a+++", "work|[a"}) {
+        composed file({"n"});
+        file.add(number(7, file.string(pattern))).sample({10, 20}, {1});
+        diagnostics messages;
+        EXPECT_EQ(outcome_of(read_pprof, file.bytes(), {.messages = &messages}),
+                  "n /bin/app step@/bin/app(a.c:5) 1 1");
+        EXPECT_EQ(messages.messages().size(), 1U) << pattern;
+    }
+}
+
+TEST(pprof_reader, takes_addresses_in_a_mapping_of_everything_as_link_time) {
+    for (const u64 limit : {u64{0}, ~u64{0}, u64{0x9000}}) {
+        composed file({"n"});
+        file.add(nested(3, numbers({9, 0, limit, 0, file.string("/p")})))
+            .add(nested(4, numbers({40, 9, 0x4010})));
+        const profile read = read_bytes(read_pprof, file.sample({40}, {1}).bytes());
+        EXPECT_EQ(read.images[read.slices.at(0).key.image].offsets,
+                  limit == 0x9000 ? addressing::file_offset : addressing::link_address);
+    }
+}
+
+TEST(pprof_reader, leaves_out_the_sample_types_that_have_negative_values) {
+    const std::string bytes =
+        composed({"made", "held"}).sample({20}, {5, 3}).sample({20}, {2, ~u64{0}}).bytes();
+    diagnostics messages;
+    EXPECT_EQ(outcome_of(read_pprof, bytes, {.messages = &messages}), "made /bin/app main@/bin/app 7 7");
+    ASSERT_EQ(messages.messages().size(), 1U);
+    EXPECT_TRUE(messages.messages()[0].text.ends_with("are left out: held"));
+    EXPECT_EQ(outcome_of(read_pprof, bytes, {.named_events = {"made", "held"}}),
+              "in: cannot read the pprof profile: the sample type held has negative values, as in a "
+              "difference of two profiles");
+}
+
 TEST(pprof_reader, pairs_sample_types) {
     EXPECT_EQ(composed({"cpu", "samples"}).sample({20}, {30, 3}).outcome(),
               "cpu /bin/app main@/bin/app 3 30");
@@ -148,7 +205,7 @@ TEST(pprof_reader, says_what_is_damaged) {
         {composed({"n"}).sample({20, 21}, {1}).outcome(), "there is no location with the id 21"},
         {composed({"n"}).sample({20}, {1, 2}).outcome(), "a sample has 2 values for 1 sample types"},
         {composed({"n"}).sample({20}, {~u64{0}}).outcome(),
-         "a sample has a negative value, as in a difference of two profiles"},
+         "the sample type n has negative values, as in a difference of two profiles"},
         {with(nested(4, numbers({40, 8}))), "there is no mapping with the id 8"},
         {with(nested(4, numbers({40}) + nested(4, numbers({4})))), "there is no function with the id 4"},
         {with(nested(4, numbers({20}))), "two locations have the id 20"},
