@@ -109,7 +109,7 @@ TEST_F(elf_names, stripped_code_has_what_is_left) {
     EXPECT_EQ(names(), "hidden shown last");
     sh("truncate -s 99 mini.xz && objcopy --update-section .gnu_debugdata=mini.xz lib.so");
     EXPECT_EQ(names(), "? shown ?");
-    EXPECT_THAT(messages(), HasSubstr("lib.so: .gnu_debugdata: damaged"));
+    EXPECT_THAT(messages(), HasSubstr("lib.so: .gnu_debugdata: the xz data is cut short"));
 }
 
 TEST_F(elf_names, stubs_alone_are_no_symbols) {

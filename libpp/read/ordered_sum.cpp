@@ -68,7 +68,8 @@ profile sum_in_order(workers pool, size_t count, const read_request& request,
         pool, count, waiting.size(), [&](size_t index) { waiting[index % waiting.size()] = read(index); },
         [&](size_t index) {
             profile samples = std::exchange(waiting[index % waiting.size()], {});
-            weights.add(samples);
+            if (!request.kept.input)
+                weights.add(samples);
             match_decimals(sum.current(), samples);
             const input_id id = sum.current().inputs.add(std::move(*samples.inputs.begin()));
             for (slice& part : samples.slices)
