@@ -6,6 +6,7 @@ libutil___a_SOURCES += \
   libutil++/file.cpp libutil++/file.h \
   libutil++/file_identity.h \
   libutil++/file_set.cpp libutil++/file_set.h \
+  libutil++/file_status.cpp libutil++/file_status.h \
   libutil++/gzip.cpp libutil++/gzip.h \
   libutil++/hash.h \
   libutil++/ids.h \
@@ -15,6 +16,7 @@ libutil___a_SOURCES += \
   libutil++/parallel.cpp libutil++/parallel.h \
   libutil++/permissions.cpp libutil++/permissions.h \
   libutil++/prefetch.h \
+  libutil++/resolve_path.cpp libutil++/resolve_path.h \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h \

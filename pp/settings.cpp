@@ -57,6 +57,7 @@ option_group input_options() {
         {"skip-damaged", 0, nullptr, "leave out, and name, what cannot be read of a session"},
         {"root", 'R', "DIR", "look for binaries under DIR, not on this machine"},
         {"image-path", 'p', "DIRS", "also look for binaries anywhere below these"},
+        {"trust-binaries", 0, nullptr, "use binaries even if their inodes or times show a change"},
         {"jobs", 0, "N", "use N threads (default: the usable CPUs)"},
         {"verbose", 'V', "all", "say on standard error what was read and how long it took"},
     };
@@ -107,6 +108,7 @@ image_search image_search_of(const arguments& given) {
     return {.root = given.value("root"),
             .image_paths = given.list("image-path"),
             .find_functions = given.has("find-functions"),
+            .trusts_binaries = given.has("trust-binaries"),
             .home = environment("HOME"),
             .debuginfod_urls = environment("DEBUGINFOD_URLS")};
 }

@@ -6,6 +6,7 @@ opsift_tests_SOURCES += \
   testsuite/comparison_test.cpp \
   testsuite/convert_test.cpp \
   testsuite/faults_test.cpp \
+  testsuite/file_identity_test.cpp \
   testsuite/formats_test.cpp \
   testsuite/kept_files_test.cpp \
   testsuite/limits_test.cpp \

@@ -4,6 +4,7 @@
 #include "libpp/image/compression.h"
 #include "libpp/image/dwarf/plain_dwarf.h"
 #include "libutil++/byte_cursor.h"
+#include "libutil++/file_status.h"
 #include "libutil++/strings.h"
 
 #include <link.h>
@@ -54,6 +55,11 @@ const elf_file* binaries::open_build(const optional_path& path, std::string_view
     return file && is_same_build(build_id, file->build_id()) ? file : nullptr;
 }
 
+bool binaries::is_of_build(const std::string& path, std::string_view build_id) const {
+    const optional_path found = readable_file(path);
+    return is_build_id(build_id) && open_build(found, build_id) != nullptr;
+}
+
 std::vector<std::string> binaries::candidates(const image& wanted) const {
     if (const optional_path given = readable_file(wanted.file))
         return {*given};
@@ -65,22 +71,65 @@ std::vector<std::string> binaries::candidates(const image& wanted) const {
     return search_.find(wanted.name, wanted.archive);
 }
 
+// The files that the user vouches for, where the one at the recorded path is not the one that ran.
+std::vector<std::string> binaries::stand_ins(const image& wanted) const {
+    std::vector<std::string> paths = search_.find_by_name(wanted.name, wanted.archive);
+    const optional_path recorded = search_.find_recorded(wanted.name, wanted.archive);
+    if (wanted.change != file_change::superseded) {
+        if (paths.size() > 1)
+            std::erase(paths, recorded);
+        return paths;
+    }
+    // Of several files at one path, only the inode can say which this is.
+    if (recorded && !search_.settings().root.empty())
+        paths.push_back(*recorded);
+    const auto own = std::ranges::find_if(paths, [&](const std::string& path) {
+        const std::optional<file_status> found = status_of(path);
+        return found && is_same_file(wanted.inode, *found);
+    });
+    return own == paths.end() ? std::vector<std::string>() : std::vector{*own};
+}
+
+std::optional<std::string> binaries::find_recorded(const std::string& path, const binary& owner) const {
+    const optional_path inside =
+        owner.container.empty() ? std::nullopt : search_.find_recorded(path, owner.container);
+    return inside ? inside : search_.find_recorded(path, owner.archive);
+}
+
 std::optional<std::string> binaries::found_path(const image& wanted) const {
-    const std::vector<std::string> paths = candidates(wanted);
+    std::vector<std::string> paths;
+    if (wanted.change != file_change::none)
+        paths = stand_ins(wanted);
+    if (paths.empty())
+        paths = candidates(wanted);
     return paths.size() == 1 ? optional_path(paths[0]) : std::nullopt;
 }
 
 const binary& binaries::of(const image& wanted) const {
-    return binaries_.get({wanted.name, wanted.build_id, wanted.archive, wanted.file},
-                         [&] { return locate(wanted); });
+    return binaries_.get(
+        {wanted.name, wanted.build_id, wanted.archive, wanted.file, wanted.inode, wanted.change},
+        [&] { return locate(wanted); });
 }
 
 binary binaries::locate(const image& wanted) const {
     binary found{wanted.name, wanted.archive};
-    const std::vector<std::string> paths = candidates(wanted);
+    const bool has_changed = wanted.change != file_change::none;
+    const std::vector<std::string> paths = has_changed ? stand_ins(wanted) : candidates(wanted);
+    if (has_changed && paths.empty()) {
+        found.is_withheld = true;
+        return found;
+    }
+    const auto try_each = [&](const std::vector<std::string>& files) {
+        for (size_t at = 0; at < files.size() && !found.elf; ++at)
+            found.elf = open_build(files[at], wanted.build_id);
+    };
     if (paths.size() == 1 || is_build_id(wanted.build_id))
-        for (size_t at = 0; at < paths.size() && !found.elf; ++at)
-            found.elf = open_build(paths[at], wanted.build_id);
+        try_each(paths);
+    if (found.elf && found.elf->path() == wanted.file && wanted.file.ends_with(wanted.name))
+        found.container = wanted.file.substr(0, wanted.file.size() - wanted.name.size());
+    // Another build at the recorded path does not hide the right one.
+    if (!found.elf && is_build_id(wanted.build_id) && names_a_file(wanted))
+        try_each(search_.find_by_name(wanted.name, wanted.archive));
     if (!found.elf)
         found.elf = find_by_build_id(wanted);
 
@@ -117,11 +166,11 @@ const elf_file* binaries::find_by_build_id(const image& wanted) const {
 }
 
 const binary& binaries::kernel(const image& wanted) const {
-    return binaries_.get({"", wanted.build_id, wanted.archive, ""}, [&] {
+    return binaries_.get({"", wanted.build_id, wanted.archive, "", {}, {}}, [&] {
         const std::string& id = wanted.build_id;
         binary found{wanted.name, wanted.archive, std::nullopt, find_by_build_id(wanted)};
         if (!found.elf && is_build_id(id))
-            found.elf = open_build(installed_debug_file(id, wanted.archive), id);
+            found.elf = open_build(installed_debug_file(id, found), id);
         if (!found.elf && is_build_id(id))
             for (const std::string& path : search_.find("/vmlinux", wanted.archive))
                 found.elf = found.elf ? found.elf : open_build(path, id);
@@ -176,7 +225,8 @@ std::string binaries::explain_absence(const image& wanted, const std::vector<std
                            file.elf->build_id().empty() ? "none" : file.elf->build_id());
     }
     for (const std::string& prefix : search_.prefixes(wanted.archive))
-        if (is_regular_file(prefix + wanted.name))
+        if (const optional_path path = search_.resolve_under(prefix, wanted.name);
+            path && is_regular_file(*path))
             return fmt::format("{} could not be found. The file at {} could not be read.", wanted.name,
                                prefix + wanted.name);
     return wanted.name + " could not be found.";
@@ -201,15 +251,15 @@ const elf_file* binaries::debug_file(const binary& owner, downloads allowed) con
 }
 
 std::optional<std::string> binaries::installed_debug_file(std::string_view build_id,
-                                                          const std::string& archive) const {
-    return search_.find_recorded(debug_folder + build_id_path(build_id) + ".debug", archive);
+                                                          const binary& owner) const {
+    return find_recorded(debug_folder + build_id_path(build_id) + ".debug", owner);
 }
 
 const elf_file* binaries::find_debug_file(const binary& owner, std::string& problem) const {
     const std::string& id = owner.elf->build_id();
     if (!is_build_id(id))
         return follow_debug_link(owner, problem);
-    const optional_path installed = installed_debug_file(id, owner.archive);
+    const optional_path installed = installed_debug_file(id, owner);
     const elf_file* file = open_build(installed, id);
     if (installed && !file)
         problem = open(*installed).why_unusable();
@@ -217,7 +267,9 @@ const elf_file* binaries::find_debug_file(const binary& owner, std::string& prob
         file = follow_debug_link(owner, problem);
     // Where oparchive puts one that was found by its build id.
     if (!file && owner.path)
-        file = open_build(readable_file(folder_of(*owner.path) + "/.debug/" + id.substr(2) + ".debug"), id);
+        file = open_build(
+            search_.find_beside(folder_of(*owner.path) + "/.debug/" + id.substr(2) + ".debug", owner.archive),
+            id);
     // The cache may also have the binary as it was before it was stripped.
     for (const char* name : {"debug", "elf"})
         if (!file)
@@ -241,9 +293,12 @@ const elf_file* binaries::follow_debug_link(const binary& owner, std::string& pr
     std::vector<std::string> paths;
     for (const std::string& recorded : {folder + "/.debug/", debug_folder + folder + "/", folder + "/"})
         std::ranges::move(search_.find(recorded + name, owner.archive), std::back_inserter(paths));
+    if (optional_path installed = find_recorded(debug_folder + folder + "/" + name, owner))
+        paths.push_back(std::move(*installed));
     if (owner.path)
         for (const char* beside : {"/.debug/", "/"})
-            if (optional_path path = readable_file(folder_of(*owner.path) + beside + name))
+            if (optional_path path =
+                    search_.find_beside(folder_of(*owner.path) + beside + name, owner.archive))
                 paths.push_back(std::move(*path));
     const optional_path replaced = search_.find_recorded(owner.name, owner.archive);
     for (auto path = paths.begin(); path != paths.end(); ++path) {
@@ -280,10 +335,12 @@ const elf_file* binaries::shared_debug_file(const binary& owner, const elf_file&
         return file && is_target_of(link, *file) ? file : nullptr;
     };
     const std::string beside = folder_of(holder.path()) + "/";
-    std::vector<optional_path> paths{readable_file(beside + link.path),
-                                     readable_file(beside + std::string(base_name(link.path)))};
+    std::vector<optional_path> paths{
+        search_.find_beside(beside + link.path, owner.archive),
+        search_.find_beside(beside + std::string(base_name(link.path)), owner.archive)};
     if (is_build_id(link.id))
-        paths.push_back(installed_debug_file(link.id, owner.archive));
+        paths.push_back(installed_debug_file(link.id, owner));
+    paths.push_back(find_recorded(link.path, owner));
     std::ranges::move(search_.find(link.path, owner.archive), std::back_inserter(paths));
     for (const optional_path& path : paths)
         if (const elf_file* file = open_target(path))
@@ -297,14 +354,14 @@ std::vector<std::string> binaries::split_debug_files(const binary& owner, const 
         search_.find(name.starts_with('/') ? name : directory + "/" + name, owner.archive);
     const std::string beside = folder_of(owner.elf->path()) + "/";
     for (const std::string& other : {beside + name, beside + std::string(base_name(name))})
-        if (optional_path path = readable_file(other))
+        if (optional_path path = search_.find_beside(other, owner.archive))
             paths.push_back(std::move(*path));
     return paths;
 }
 
 const elf_file* binaries::package_file(const binary& owner) const {
     std::vector<std::string> paths = search_.find(owner.name + ".dwp", owner.archive);
-    if (optional_path beside = readable_file(owner.elf->path() + ".dwp"))
+    if (optional_path beside = search_.find_beside(owner.elf->path() + ".dwp", owner.archive))
         paths.insert(paths.begin(), std::move(*beside));
     if (paths.empty())
         return nullptr;

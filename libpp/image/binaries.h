@@ -19,6 +19,8 @@ struct binary {
     u64 mtime = 0;
     // It is this machine's own file of the recorded name, and so did not come with the profile.
     bool is_at_recorded_path = false;
+    bool is_withheld = false; // there is a file, but image::change speaks against it
+    std::string container;    // /proc/PID/root, if it was found there
 };
 
 enum class downloads { no, yes };
@@ -31,7 +33,9 @@ public:
     // The one file that the recorded name leads to, whichever build it is.
     std::optional<std::string> found_path(const image& wanted) const;
 
-    // Warns if there is no usable file.
+    bool is_of_build(const std::string& path, std::string_view build_id) const;
+
+    // Warns if there is no usable file, unless it is withheld.
     const binary& of(const image& wanted) const;
 
     // A vmlinux of that build, without a warning if there is none.
@@ -78,10 +82,12 @@ private:
     const opened_file& open(const std::string& path) const;
     const elf_file* open_build(const optional_path& path, std::string_view build_id) const;
     std::vector<std::string> candidates(const image& wanted) const;
+    std::vector<std::string> stand_ins(const image& wanted) const;
+    optional_path find_recorded(const std::string& path, const binary& owner) const;
     binary locate(const image& wanted) const;
     const elf_file* find_by_build_id(const image& wanted) const;
     std::string explain_absence(const image& wanted, const std::vector<std::string>& paths) const;
-    optional_path installed_debug_file(std::string_view build_id, const std::string& archive) const;
+    optional_path installed_debug_file(std::string_view build_id, const binary& owner) const;
     // These leave in `problem` why a file that was in the right place is of no use.
     const elf_file* find_debug_file(const binary& owner, std::string& problem) const;
     const elf_file* follow_debug_link(const binary& owner, std::string& problem) const;
@@ -90,7 +96,9 @@ private:
     diagnostics& messages_;
     downloader downloader_;
     once_map<std::string, opened_file> files_;
-    once_map<std::tuple<std::string, std::string, std::string, std::string>, binary> binaries_;
+    once_map<std::tuple<std::string, std::string, std::string, std::string, file_identity, file_change>,
+             binary>
+        binaries_;
     once_map<std::tuple<std::string, std::string, std::string>, binary> modules_;
     once_map<std::pair<const binary*, downloads>, const elf_file*> debug_files_;
     once_map<const elf_file*, std::unique_ptr<elf_file>> mini_debug_files_;

@@ -10,8 +10,6 @@ inline constexpr size_t largest_unpacked_file = size_t{1} << 30;
 
 // Of gzip, xz or zstd.
 std::string unpack_file(std::string_view packed, std::string_view path);
-inline constexpr auto& unpack_xz = unpack_file;
-inline constexpr auto& unpack_zstd = unpack_file;
 
 // A section's contents, be they stored plainly, with zlib or zstd, or in the older .zdebug form.
 class packed_section {

@@ -3,13 +3,13 @@
 #include "libpp/image/build_id.h"
 #include "libpp/image/compression.h"
 #include "libutil++/error.h"
-#include "libutil++/input_stream.h"
 
 #include <gelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 namespace opsift {
@@ -19,17 +19,23 @@ namespace {
 constexpr u64 smallest_mapped_file = u64{32} << 10;
 constexpr size_t longest_section_name = 255;
 
+// libelf does not say which of its errors are for want of memory, but malloc does. Clear errno first.
+[[noreturn]] void fail_in_libelf(const std::string& where) {
+    fail_if_exhausted(errno, where);
+    fail("{}: {}", where, elf_errmsg(-1));
+}
+
 std::vector<elf_section> read_sections(Elf* handle, const std::string& path) {
     size_t count = 0;
     size_t names = 0;
     if (elf_getshdrnum(handle, &count) != 0 || elf_getshdrstrndx(handle, &names) != 0)
-        fail("{}: {}", path, elf_errmsg(-1));
+        fail_in_libelf(path);
     std::vector<elf_section> sections;
     sections.reserve(count);
     for (size_t index = 0; index < count; ++index) {
         GElf_Shdr header;
         if (!gelf_getshdr(elf_getscn(handle, index), &header))
-            fail("{}: section {}: {}", path, index, elf_errmsg(-1));
+            fail_in_libelf(fmt::format("{}: section {}", path, index));
         sections.push_back({{},
                             header.sh_type,
                             header.sh_link,
@@ -60,12 +66,8 @@ bool elf_section::is_compressed() const {
 }
 
 elf_file::elf_file(const regular_file& file) : path_(file.path()) {
-    if (path_.ends_with(".ko.gz")) {
-        owned_ = input_stream(path_).read_rest(largest_unpacked_file);
-    } else if (path_.ends_with(".ko.xz")) {
-        owned_ = unpack_xz(read_file(path_), path_);
-    } else if (path_.ends_with(".ko.zst")) {
-        owned_ = unpack_zstd(read_file(path_), path_);
+    if (path_.ends_with(".ko.gz") || path_.ends_with(".ko.xz") || path_.ends_with(".ko.zst")) {
+        owned_ = unpack_file(read_file(path_), path_);
     } else if (file.size() < smallest_mapped_file) {
         owned_.resize(file.size());
         owned_.resize(file.read_at(0, owned_));
@@ -92,7 +94,10 @@ elf_file::elf_file(std::string bytes, std::string path)
 
 elf_handle elf_file::open_handle() const {
     [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
+    errno = 0;
     elf_handle handle(elf_memory(const_cast<char*>(bytes_.data()), bytes_.size()), elf_end);
+    if (!handle)
+        fail_if_exhausted(errno, path_);
     if (!handle || elf_kind(handle.get()) != ELF_K_ELF)
         fail("{}: not an ELF file", path_);
     return handle;
@@ -100,9 +105,10 @@ elf_handle elf_file::open_handle() const {
 
 void elf_file::read_headers() {
     const elf_handle handle = open_handle();
+    errno = 0;
     GElf_Ehdr header;
     if (!gelf_getehdr(handle.get(), &header))
-        fail("{}: {}", path_, elf_errmsg(-1));
+        fail_in_libelf(path_);
     is_64_bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
     order_ = header.e_ident[EI_DATA] == ELFDATA2MSB ? std::endian::big : std::endian::little;
     machine_ = header.e_machine;

@@ -3,6 +3,7 @@
 #include "libpp/image/build_id.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/resolve_path.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>
@@ -15,8 +16,9 @@
 namespace opsift {
 namespace {
 
-std::string under(const std::string& prefix, const std::string& path) {
-    return prefix.empty() || path.starts_with('/') ? prefix + path : prefix + "/" + path;
+std::optional<std::string> if_readable(std::optional<std::string> path) {
+    return path && is_regular_file(*path) && ::access(path->c_str(), R_OK) == 0 ? std::move(path)
+                                                                                : std::nullopt;
 }
 
 // The kernel spells `-` and `,` in a module's name as `_`.
@@ -26,28 +28,10 @@ std::string module_name(std::string_view file_name) {
     return name;
 }
 
-// Follows links, and enters each folder once.
-std::vector<std::string> files_below(std::vector<std::string> folders) {
-    std::vector<std::string> files;
-    std::set<std::string> entered;
-    while (!folders.empty()) {
-        const std::optional<std::string> folder = real_path(folders.back());
-        folders.pop_back();
-        if (!folder || !entered.insert(*folder).second)
-            continue;
-        boost::system::error_code unreadable;
-        for (boost::filesystem::directory_iterator entry(*folder, unreadable), end; entry != end;
-             entry.increment(unreadable))
-            (boost::filesystem::is_directory(entry->status(unreadable)) ? folders : files)
-                .push_back(entry->path().string());
-    }
-    return files;
-}
-
 } // namespace
 
 std::optional<std::string> readable_file(const std::string& path) {
-    return is_regular_file(path) && ::access(path.c_str(), R_OK) == 0 ? real_path(path) : std::nullopt;
+    return if_readable(resolve_path(path));
 }
 
 std::string folder_of(std::string_view path) {
@@ -64,42 +48,109 @@ std::vector<std::string> file_search::prefixes(const std::string& archive) const
     return all;
 }
 
+const std::optional<std::string>& file_search::root_of(const std::string& prefix) const {
+    return roots_.get(prefix, [&] { return resolve_path(prefix); });
+}
+
+std::optional<std::string> file_search::resolve_under(const std::string& prefix,
+                                                      const std::string& path) const {
+    if (prefix.empty())
+        return resolve_path(path);
+    const std::optional<std::string>& root = root_of(prefix);
+    return root ? resolve_inside(*root, path) : std::nullopt;
+}
+
+bool file_search::has_folder(const std::string& prefix, const std::string& path) const {
+    const std::optional<std::string> found = resolve_under(prefix, path);
+    return found && is_directory(*found);
+}
+
 std::optional<std::string> file_search::find_recorded(const std::string& path,
                                                       const std::string& archive) const {
     for (const std::string& prefix : prefixes(archive))
-        if (std::optional<std::string> found = readable_file(under(prefix, path)))
+        if (std::optional<std::string> found = if_readable(resolve_under(prefix, path)))
             return found;
     return std::nullopt;
 }
 
-const file_search::indexed_files& file_search::files_below_image_paths(const std::string& prefix) const {
-    return indexes_.get(prefix, [&] {
-        std::vector<std::string> folders;
-        folders.reserve(settings_.image_paths.size());
-        for (const std::string& folder : settings_.image_paths)
-            folders.push_back(under(prefix, folder));
-        indexed_files index;
-        for (const std::string& path : files_below(std::move(folders))) {
-            const std::string_view name = base_name(path);
-            index.by_name.emplace(name, path);
-            for (const std::string_view ending : {".ko", ".ko.gz", ".ko.xz", ".ko.zst"})
-                if (name.ends_with(ending))
-                    index.by_module.emplace(module_name(name.substr(0, name.size() - ending.size())), path);
+std::optional<std::string> file_search::find_beside(const std::string& path,
+                                                    const std::string& archive) const {
+    for (const std::string& prefix : prefixes(archive))
+        if (const std::optional<std::string>& root = root_of(prefix); root && path.starts_with(*root + "/"))
+            return if_readable(resolve_inside(*root, path.substr(root->size())));
+    return readable_file(path);
+}
+
+// Follows links, and enters each folder once.
+file_search::indexed_files file_search::index_of(const std::string& prefix,
+                                                 const std::vector<std::string>& folders) const {
+    const std::string root = root_of(prefix).value_or("/");
+    const size_t root_size = root == "/" ? 0 : root.size();
+    indexed_files index;
+    std::set<std::string> entered;
+    for (std::vector<std::string> waiting = folders; !waiting.empty();) {
+        const std::optional<std::string> folder = resolve_under(prefix, waiting.back());
+        waiting.pop_back();
+        if (!folder || !entered.insert(*folder).second)
+            continue;
+        boost::system::error_code unreadable;
+        for (boost::filesystem::directory_iterator entry(*folder, unreadable), end; entry != end;
+             entry.increment(unreadable)) {
+            const std::string path = entry->path().string().substr(root_size);
+            const boost::filesystem::file_status status = entry->symlink_status(unreadable);
+            if (boost::filesystem::is_directory(status) ||
+                (boost::filesystem::is_symlink(status) && has_folder(prefix, path)))
+                waiting.push_back(path);
+            else
+                index.add(path);
         }
-        return index;
+        fail_if_exhausted(unreadable.value(), *folder);
+    }
+    index.prefix = prefix;
+    return index;
+}
+
+void file_search::indexed_files::add(const std::string& path) {
+    const std::string_view name = base_name(path);
+    by_name.emplace(name, path);
+    for (const std::string_view ending : {".ko", ".ko.gz", ".ko.xz", ".ko.zst"})
+        if (name.ends_with(ending))
+            by_module.emplace(module_name(name.substr(0, name.size() - ending.size())), path);
+}
+
+// An image path that neither the archive nor the root has is one of this machine.
+const std::vector<const file_search::indexed_files*>&
+file_search::indexes_for(const std::string& archive) const {
+    return searched_.get(archive, [&] {
+        std::vector<const indexed_files*> all;
+        const auto add = [&](const std::string& prefix, const std::vector<std::string>& folders) {
+            all.push_back(&indexes_.get({prefix, folders}, [&] { return index_of(prefix, folders); }));
+        };
+        std::vector<std::string> outside = settings_.image_paths;
+        for (const std::string& prefix : prefixes(archive)) {
+            add(prefix, settings_.image_paths);
+            std::erase_if(outside, [&](const std::string& folder) { return has_folder(prefix, folder); });
+        }
+        add("", outside);
+        return all;
     });
 }
 
 std::vector<std::string> file_search::find(const std::string& path, const std::string& archive) const {
     if (std::optional<std::string> found = find_recorded(path, archive))
         return {std::move(*found)};
+    return find_by_name(path, archive);
+}
+
+std::vector<std::string> file_search::find_by_name(const std::string& path,
+                                                   const std::string& archive) const {
     const std::string name(base_name(path));
     for (const auto& [index, key] :
          {std::pair(&indexed_files::by_name, name), std::pair(&indexed_files::by_module, module_name(name))})
-        for (const std::string& prefix : prefixes(archive)) {
+        for (const indexed_files* files : indexes_for(archive)) {
             std::set<std::string> hits;
-            for (auto [at, end] = (files_below_image_paths(prefix).*index).equal_range(key); at != end; ++at)
-                if (std::optional<std::string> found = readable_file(at->second))
+            for (auto [at, end] = (files->*index).equal_range(key); at != end; ++at)
+                if (std::optional<std::string> found = if_readable(resolve_under(files->prefix, at->second)))
                     hits.insert(std::move(*found));
             if (!hits.empty())
                 return {hits.begin(), hits.end()};
@@ -111,36 +162,37 @@ std::optional<std::string> file_search::find_cached(std::string_view build_id, s
                                                     const std::string& archive) const {
     if (!is_build_id(build_id))
         return std::nullopt;
-    std::vector<std::string> homes;
     for (const std::string& prefix : prefixes(archive)) {
+        std::vector<std::string> homes;
         if (!settings_.home.empty())
-            homes.push_back(under(prefix, settings_.home));
+            homes.push_back(settings_.home);
         // As with perf's --symfs, a root or an archive can have a cache at its top.
         if (!prefix.empty())
-            homes.push_back(prefix);
-    }
-    for (const std::string& home : homes) {
-        const std::string entry = home + "/.debug" + build_id_path(build_id);
-        if (auto found = readable_file(is_directory(entry) ? entry + "/" + std::string(name) : entry))
-            return found;
+            homes.emplace_back();
+        for (const std::string& home : homes) {
+            const std::string entry = home + "/.debug" + build_id_path(build_id);
+            const std::string file = has_folder(prefix, entry) ? entry + "/" + std::string(name) : entry;
+            if (auto found = if_readable(resolve_under(prefix, file)))
+                return found;
+        }
     }
     return std::nullopt;
 }
 
 std::string file_search::without_prefix(const std::string& found, const std::string& archive) const {
     for (const std::string& prefix : prefixes(archive))
-        if (const std::optional<std::string> real = real_path(prefix); real && found.starts_with(*real + "/"))
-            return found.substr(real->size());
+        if (const std::optional<std::string>& root = root_of(prefix); root && found.starts_with(*root + "/"))
+            return found.substr(root->size());
     return found;
 }
 
 void file_search::check_image_paths(const std::string& archive) const {
     const std::vector<std::string> places = prefixes(archive);
     for (const std::string& folder : settings_.image_paths)
-        if (std::ranges::none_of(places,
-                                 [&](const std::string& at) { return is_directory(under(at, folder)); }))
+        if (!is_directory(folder) &&
+            std::ranges::none_of(places, [&](const std::string& at) { return has_folder(at, folder); }))
             fail("{} isn't a valid directory{}", folder,
-                 places[0].empty() ? "" : " in " + join(places, " or "));
+                 places[0].empty() ? "" : " in " + join(places, " or ") + ", nor on this machine");
 }
 
 } // namespace opsift

@@ -6,6 +6,7 @@
 #include "libpp/image/kernel_sources.h"
 #include "libpp/image/table_source.h"
 #include "libutil++/error.h"
+#include "libutil++/strings.h"
 
 namespace opsift {
 namespace {
@@ -22,6 +23,24 @@ bool has_no_binary(const image& wanted) {
     return wanted.offsets == addressing::no_symbol_table || is_in_kallsyms(wanted);
 }
 
+std::string explain_change(const image& wanted) {
+    const std::string name = on_one_line(wanted.name);
+    if (wanted.change == file_change::superseded)
+        return fmt::format(
+            "warning: {} was several files during the recording, and the samples of those that "
+            "are gone have no names. perf record --buildid-mmap lets each be found by its build "
+            "id; --trust-binaries names them all from one file.",
+            name);
+    const std::string why =
+        wanted.mtime ? "the last modified time of the binary file does not match the one recorded for " + name
+        : wanted.change == file_change::replaced
+            ? name + " is not the file that was recorded: its inode is another"
+            : name + " has been modified since it was recorded";
+    return fmt::format("warning: {}. Its symbols are not used. Give the folder of the recorded build with "
+                       "--image-path, or --trust-binaries if this is the same build.",
+                       why);
+}
+
 } // namespace
 
 struct image_library::state {
@@ -30,6 +49,8 @@ struct image_library::state {
 
     const binary& checked_binary(const image& wanted) const {
         const binary& found = files.of(wanted);
+        if (found.is_withheld)
+            messages.warn(explain_change(wanted));
         if (!found.elf || !wanted.mtime || wanted.is_jit || wanted.mtime == found.mtime)
             return found;
         if (wanted.mtime == 0U)
@@ -117,6 +138,22 @@ std::optional<std::string> image_library::file_of(const image& wanted) {
 
 const elf_file* image_library::elf_of(const image& wanted) {
     return has_no_binary(wanted) ? nullptr : state_->checked_binary(wanted).elf;
+}
+
+bool image_library::is_withheld(const image& wanted) const {
+    return wanted.change != file_change::none && state_->files.of(wanted).is_withheld;
+}
+
+bool image_library::sees_host(const std::string& archive) const {
+    return archive.empty() && state_->search.settings().root.empty();
+}
+
+bool image_library::trusts_host() const {
+    return state_->search.settings().trusts_binaries;
+}
+
+bool image_library::is_of_build(const std::string& path, const std::string& build_id) const {
+    return state_->files.is_of_build(path, build_id);
 }
 
 const elf_file* image_library::debug_file_of(const image& wanted) {

@@ -35,6 +35,14 @@ public:
     // That file, opened. Null, with the same warnings, if there is none or it is not ELF.
     const elf_file* elf_of(const image& wanted);
 
+    // Whether its file is not the one that ran, and no other takes its place. No warning.
+    bool is_withheld(const image& wanted) const;
+
+    // See program_source.
+    bool sees_host(const std::string& archive) const;
+    bool trusts_host() const;
+    bool is_of_build(const std::string& path, const std::string& build_id) const;
+
     // The image's separate debug file, whose path() says where it was found; null if it has or needs none.
     const elf_file* debug_file_of(const image& wanted);
 

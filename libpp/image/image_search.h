@@ -7,12 +7,13 @@
 namespace opsift {
 
 struct image_search {
-    std::string root;                     // hides the host's files; empty for none
-    std::vector<std::string> image_paths; // searched by base name, inside the root or archive
-    bool find_functions = false;          // split unnamed code at the bounds in .eh_frame
-    bool trusts_binaries = false;         // only a build id refuses a file
-    std::string home;                     // has perf's .debug cache; empty for none
-    std::string debuginfod_urls;          // $DEBUGINFOD_URLS; if empty, nothing is downloaded
+    std::string root; // hides the host's files; empty for none
+    std::vector<std::string>
+        image_paths;              // searched by base name; inside the root or archive if they are there
+    bool find_functions = false;  // split unnamed code at the bounds in .eh_frame
+    bool trusts_binaries = false; // only a build id refuses a file
+    std::string home;             // has perf's .debug cache; empty for none
+    std::string debuginfod_urls;  // $DEBUGINFOD_URLS; if empty, nothing is downloaded
 };
 
 } // namespace opsift

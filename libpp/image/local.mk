@@ -36,4 +36,5 @@ libpp_a_SOURCES += \
 
 opsift_tests_SOURCES += \
   libpp/image/debug_info_test.cpp \
+  libpp/image/debuginfod_test.cpp \
   libpp/image/symbols_test.cpp

@@ -70,7 +70,8 @@ private:
 } // namespace
 
 const program* program_library::program_of(const image& wanted) {
-    const elf_file* file = images_.elf_of(wanted);
+    // A reader may learn more of the reason later, so the warning is left to whoever names the samples.
+    const elf_file* file = images_.is_withheld(wanted) ? nullptr : images_.elf_of(wanted);
     if (!file)
         return nullptr;
     const std::lock_guard lock(mutex_);

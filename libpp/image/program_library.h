@@ -18,6 +18,11 @@ public:
     const program* program_of(const image& wanted) override;
     std::optional<std::string> find_side_file(const std::string& recorded_path,
                                               const std::string& archive) override;
+    bool sees_host(const std::string& archive) override { return images_.sees_host(archive); }
+    bool trusts_host() override { return images_.trusts_host(); }
+    bool is_of_build(const std::string& path, const std::string& build_id) override {
+        return images_.is_of_build(path, build_id);
+    }
     std::string own_vdso_build_id() override { return images_.own_vdso_build_id(); }
 
 private:

@@ -11,6 +11,7 @@
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/error.h"
+#include "libutil++/file_status.h"
 #include "libutil++/input_stream.h"
 #include "libutil++/strings.h"
 
@@ -116,6 +117,9 @@ selection read_and_select(const input_place& place, const selector& wanted, read
     request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid,
                     separated.cpu || filtered.cpu, separated.comm || filtered.comm};
     request.archive = place.archive;
+    request.input_times = times_of(place.path == "-"          ? "/dev/stdin"
+                                   : is_directory(place.path) ? place.path + "/data"
+                                                              : place.path);
     request.symbols = &wanted.files();
     request.named_events = wanted.spec().events;
     selection result{place.is_session ? read_session_at(place, wanted, request)

@@ -1,5 +1,6 @@
 #include "testsuite/support/perf_builder.h"
 
+#include <sys/sysmacros.h>
 #include <zstd.h>
 
 #include <memory>
@@ -71,7 +72,11 @@ perf_builder& perf_builder::thread(i32 pid, i32 tid) {
 perf_builder& perf_builder::map(const perf_mapping& mapping) {
     byte_writer body = writer();
     body.put32(mapping.pid).put32(mapping.pid).put(mapping.start).put(mapping.length).put(mapping.offset);
-    body.put(mapping.build_id.size() / 2, 1).put(0, 3).bytes(build_id_bytes(mapping.build_id));
+    const file_identity& file = mapping.file;
+    if (mapping.build_id.empty())
+        body.put32(major(file.device)).put32(minor(file.device)).put(file.inode).put(file.generation);
+    else
+        body.put(mapping.build_id.size() / 2, 1).put(0, 3).bytes(build_id_bytes(mapping.build_id));
     body.put32(mapping.is_executable ? 5 : 3).put32(2).padded(mapping.path);
     const int flags = (mapping.is_executable ? 0 : 1 << 13) | (mapping.build_id.empty() ? 0 : 1 << 14);
     return record(10, static_cast<u16>(flags | (mapping.pid == -1 ? kernel_mode : user_mode)), body.str());

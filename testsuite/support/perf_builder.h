@@ -6,6 +6,7 @@
 //     folder.write("perf.data", data.file());
 #pragma once
 
+#include "libutil++/file_identity.h"
 #include "libutil++/ids.h"
 
 #include <bit>
@@ -60,6 +61,7 @@ struct perf_mapping {
     std::string path;
     bool is_executable = true;
     std::string build_id; // in hex
+    file_identity file;   // if it has no build id
 };
 
 inline constexpr u64 kernel_context = -u64{128};

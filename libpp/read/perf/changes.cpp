@@ -2,6 +2,8 @@
 
 #include "libutil++/strings.h"
 
+#include <sys/sysmacros.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -23,9 +25,14 @@ void apply_mapping(record_type type, u16 misc, byte_cursor body, moment clock, r
 
     std::string build_id;
     if (type == record_type::mmap2) {
-        const std::string_view identity = body.take(24);
-        if ((misc & mapping_build_id_flag) != 0)
+        if ((misc & mapping_build_id_flag) != 0) {
+            const std::string_view identity = body.take(24);
             build_id = to_hex(identity.substr(4, static_cast<u8>(identity[0])));
+        } else {
+            const auto high = body.read<u32>();
+            const auto low = body.read<u32>();
+            mapping.file = {makedev(high, low), body.read<u64>(), body.read<u64>()};
+        }
         body.skip(2 * sizeof(u32)); // protection and flags
     }
     mapping.build_id = build_id;

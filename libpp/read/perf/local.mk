@@ -4,9 +4,13 @@ libpp_a_SOURCES += \
   libpp/read/perf/deferred_chains.cpp libpp/read/perf/deferred_chains.h \
   libpp/read/perf/dwarf_expression.cpp libpp/read/perf/dwarf_expression.h \
   libpp/read/perf/event_table.cpp libpp/read/perf/event_table.h \
+  libpp/read/perf/evidence.cpp libpp/read/perf/evidence.h \
   libpp/read/perf/file_header.cpp libpp/read/perf/file_header.h \
   libpp/read/perf/jit_code.cpp libpp/read/perf/jit_code.h \
+  libpp/read/perf/jit_files.cpp libpp/read/perf/jit_files.h \
+  libpp/read/perf/live_process.cpp libpp/read/perf/live_process.h \
   libpp/read/perf/locator.cpp libpp/read/perf/locator.h \
+  libpp/read/perf/mapped_files.cpp libpp/read/perf/mapped_files.h \
   libpp/read/perf/metadata.cpp libpp/read/perf/metadata.h \
   libpp/read/perf/perf_reader.cpp libpp/read/perf/perf_reader.h \
   libpp/read/perf/pipeline.cpp libpp/read/perf/pipeline.h \
@@ -26,5 +30,6 @@ libpp_a_SOURCES += \
 
 opsift_tests_SOURCES += \
   libpp/read/perf/containers_test.cpp \
+  libpp/read/perf/evidence_test.cpp \
   libpp/read/perf/processes_test.cpp \
   libpp/read/perf/unwinder_test.cpp

@@ -66,6 +66,7 @@ public:
         others.parts.insert(others.parts.begin(), {run_named(file.path()),
                                                    [&] { return source_at(borrowed, header_.data.offset); }});
         others.can_reopen = true;
+        is_plain_file_ = true;
         others.total_size += file.size();
         read_records(others, request_, facts_, target_);
     }
@@ -110,6 +111,7 @@ public:
 
         description described = facts_.describe();
         described.kallsyms_file = std::move(kallsyms_file);
+        described.is_perfs_file = is_plain_file_;
         return std::move(target_).finish(std::move(described));
     }
 
@@ -125,7 +127,7 @@ private:
         if (header_.data.size == 0)
             request_.messages->warn(
                 fmt::format("warning: {} is incomplete: perf record did not finish it. Its "
-                            "samples count, but build ids cannot be checked.",
+                            "samples count, but it has no build ids.",
                             facts_.input_name()));
         else if (!read_features(header_, read, facts_))
             request_.messages->warn(
@@ -138,6 +140,7 @@ private:
     file_header header_;
     metadata facts_;
     recording target_;
+    bool is_plain_file_ = false;
 };
 
 std::string head_of(const regular_file& file) {

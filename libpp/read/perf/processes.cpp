@@ -1,9 +1,12 @@
 #include "libpp/read/perf/processes.h"
 
 #include "libpp/model/programs.h"
+#include "libpp/read/perf/jit_files.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
+
+#include <tuple>
 
 namespace opsift::perf {
 namespace {
@@ -12,9 +15,9 @@ map_content content_of(site_id site, site_kind kind, u64 shift) {
     return {shift, index_of(site), static_cast<u32>(kind)};
 }
 
-bool is_jitdump(std::string_view path) {
-    const std::string_view name = base_name(path);
-    return name.starts_with("jit-") && name.ends_with(".dump");
+bool is_library(std::string_view name) {
+    return name.ends_with(".so") || name.find(".so.") != std::string_view::npos ||
+           name.ends_with(".so (deleted)");
 }
 
 } // namespace
@@ -41,11 +44,10 @@ void processes::add(const mapping_record& record) {
         content = content_of(sites_.add(entry), entry.kind, 0);
     } else {
         const bool is_vdso = record.path == vdso_image;
-        const site_id file = sites_.add({site_kind::file, std::string(record.path),
-                                         std::string(record.build_id), is_vdso && record.start >> 32 == 0});
+        const site_id file = sites_.add_file(record);
         content = content_of(file, site_kind::file, (is_vdso ? 0 : record.file_offset) - record.start);
         if (record.is_executable && is_jitdump(record.path))
-            state.jitdump = read_jitdump(std::string(record.path));
+            state.jitdump = read_jitdump(file);
         else if (record.is_executable && !is_vdso)
             add_program(state, record, file);
     }
@@ -57,16 +59,38 @@ void processes::add(const mapping_record& record) {
 void processes::add_program(process_state& state, const mapping_record& record, site_id file) {
     if (request_.data_addresses && request_.programs)
         add_segments(state, record, file);
-    if (runs_[state.run].is_settled)
+    if (program_run& run = runs_[state.run]; run.is_settled) {
+        if (run.likelihood && run.pid == record.pid && likelihood_as_program(record) > run.likelihood)
+            std::tie(run.app, run.app_address, run.likelihood) =
+                std::tuple(file, record.start, likelihood_as_program(record));
         return;
+    }
     // A run that was inherited without a program stays so for the parent.
     if (runs_[state.run].pid != record.pid)
         state.run = runs_.add({.app = runs_[state.run].app, .pid = record.pid});
     program_run& run = runs_[state.run];
+    if (run.app == site_id::kernel && !run.is_from_exec)
+        run.likelihood = likelihood_as_program(record);
     if (run.app == site_id::kernel ||
-        (run.awaited != comm_id::unknown && base_name(record.path).starts_with(comms_[run.awaited])))
+        (run.awaited != comm_id::unknown && base_name(record.path).starts_with(comms_[run.awaited]))) {
         run.app = file;
+        run.app_address = record.start;
+    }
     run.is_settled = true;
+}
+
+// perf lists the mappings of a running process by address, so a library may come before the program.
+int processes::likelihood_as_program(const mapping_record& record) {
+    const std::string_view name = base_name(record.path);
+    const auto thread = threads_.find(record.pid);
+    const std::string& comm = comms_[thread == threads_.end() ? comm_id::unknown : thread->second.last()];
+    constexpr size_t longest_comm = 15;
+    if (!comm.empty() && name.substr(0, std::min(longest_comm, name.rfind(" (deleted)"))) == comm)
+        return 3;
+    if (is_library(name))
+        return 0;
+    // python3 is a link to python3.11.
+    return !comm.empty() && name.starts_with(comm) ? 2 : 1;
 }
 
 void processes::add_segments(process_state& state, const mapping_record& record, site_id file) {
@@ -95,16 +119,14 @@ void processes::add_segments(process_state& state, const mapping_record& record,
                          segment.memory_size - segment.file_size, content_of(file, site_kind::memory, -bias));
 }
 
-u32 processes::read_jitdump(const std::string& path) {
-    const auto [known, is_new] = jitdump_numbers_.try_emplace(path, 0);
+u32 processes::read_jitdump(site_id mapped) {
+    const auto [known, is_new] = jitdump_numbers_.try_emplace(mapped, 0);
     if (!is_new || !request_.programs || request_.data_addresses)
         return known->second;
-    if (const auto found = request_.programs->find_side_file(path, request_.archive)) {
-        jitdumps_.push_back({path, *found, regular_file(*found).size(),
-                             jit_code::read_dump(*found, has_monotonic_clock_, *request_.messages)});
+    if (const std::optional<side_file> dump = find_jitdump(mapped, sites_, request_)) {
+        jitdumps_.push_back({*dump, regular_file(dump->found).size(),
+                             jit_code::read_dump(dump->found, has_monotonic_clock_, *request_.messages)});
         known->second = static_cast<u32>(jitdumps_.size());
-    } else {
-        request_.messages->note(fmt::format("note: {} is gone, and with it the names of JIT code.", path));
     }
     return known->second;
 }
@@ -156,10 +178,16 @@ void processes::add(const comm_record& record) {
     threads_[record.tid].set(record.clock, known->second);
 
     if (record.is_exec) {
-        processes_[record.pid].set(record.clock, {.run = runs_.add({.pid = record.pid})});
+        note_beginning(record.pid, record.clock);
+        processes_[record.pid].set(record.clock,
+                                   {.run = runs_.add({.pid = record.pid, .is_from_exec = true})});
     } else if (record.may_be_exec && record.pid == record.tid) {
         process_state state = processes_[record.pid].last();
-        state.run = runs_.add({.app = app_of(state.run), .pid = record.pid, .awaited = known->second});
+        const program_run& before = runs_[state.run];
+        state.run = runs_.add({.app = before.app,
+                               .pid = record.pid,
+                               .awaited = known->second,
+                               .app_address = before.app_address});
         processes_[record.pid].set(record.clock, state);
     }
 }
@@ -172,10 +200,28 @@ void processes::add(const fork_record& record) {
         threads_[record.tid].set(record.clock, inherited);
     }
     if (record.pid != record.parent_pid) {
+        sites_.add_process(record.pid);
+        if (!record.is_synthesized)
+            note_beginning(record.pid, record.clock);
         const process_state copy =
             record.is_synthesized ? process_state() : processes_[record.parent_pid].last();
         processes_[record.pid].set(record.clock, copy);
     }
+}
+
+// Only the first counts: whatever ran under that pid since may have written its map.
+void processes::note_beginning(i32 pid, moment when) {
+    const auto known = processes_.find(pid);
+    if (when.time != 0 && (known == processes_.end() || known->second.last().mappings == map_version::empty))
+        beginnings_.try_emplace(pid, when.time);
+}
+
+process_origin processes::origin_of(i32 pid) const {
+    const auto process = processes_.find(pid);
+    const program_run& run = runs_[process == processes_.end() ? run_id::none : process->second.last().run];
+    const auto began = beginnings_.find(pid);
+    return {began == beginnings_.end() ? std::nullopt : std::optional(began->second), run.app,
+            run.app_address};
 }
 
 thread_view processes::view(i32 pid, i32 tid, moment when) const {

@@ -44,9 +44,21 @@ struct kernel_anchor {
     u64 address = 0;
 };
 
+// A file that gives names while a recording is read.
+struct side_file {
+    std::string place; // where it is sought in an archive
+    std::string found;
+};
+
+// What tells a process from others that had its pid.
+struct process_origin {
+    std::optional<u64> began; // unless it was running already
+    site_id program{};
+    u64 program_address = 0;
+};
+
 struct jitdump_file {
-    std::string recorded_path;
-    std::string found_path;
+    side_file file;
     u64 size = 0; // when it was read
     jit_code code;
 };
@@ -71,6 +83,8 @@ public:
     // A run with no program of its own, as far as is known, is the kernel's.
     site_id app_of(run_id run) const { return runs_[run].app; }
 
+    process_origin origin_of(i32 pid) const;
+
     const std::string& name_of(comm_id comm) const { return comms_[comm]; }
     std::map<i32, std::string> last_thread_names() const;
     // Nothing if the kernel's addresses were hidden or not recorded.
@@ -84,6 +98,10 @@ private:
         i32 pid = all; // that started it
         bool is_settled = false;
         comm_id awaited{}; // after what may or may not have been an exec: the new name
+        u64 app_address = 0;
+        bool is_from_exec = false;
+        // If perf listed the mappings of a running process: how much the app looks like its program.
+        std::optional<int> likelihood;
     };
 
     void add_to_kernel(const mapping_record& record);
@@ -91,7 +109,9 @@ private:
     map_version assigned(map_version old, u64 start, u64 length, const map_content& content);
     void add_program(process_state& state, const mapping_record& record, site_id file);
     void add_segments(process_state& state, const mapping_record& record, site_id file);
-    u32 read_jitdump(const std::string& path);
+    int likelihood_as_program(const mapping_record& record);
+    void note_beginning(i32 pid, moment when);
+    u32 read_jitdump(site_id mapped);
 
     const read_request& request_;
     site_table& sites_;
@@ -104,7 +124,8 @@ private:
     id_vector<comm_id, std::string> comms_{1};
     text_map<std::string, comm_id> comm_ids_;
     std::vector<jitdump_file> jitdumps_;
-    text_map<std::string, u32> jitdump_numbers_;
+    hash_map<site_id, u32> jitdump_numbers_;
+    hash_map<i32, u64> beginnings_;
     bool has_monotonic_clock_ = false;
     u64 generation_ = 1;
 };

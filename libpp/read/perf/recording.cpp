@@ -118,8 +118,11 @@ void recording::expect_host(const recorded_host& host) {
     if (std::exchange(state_->host, host) == host)
         return;
     const read_request& request = state_->shared.request;
-    if (kernel_setting(request, "hostname") == host.name &&
-        kernel_setting(request, "osrelease") == host.kernel_release)
+    const std::optional<std::string> own_name = kernel_setting(request, "hostname");
+    if (own_name && !host.name.empty())
+        state_->shared.sites.set_machine(own_name == host.name ? recorded_on::this_machine
+                                                               : recorded_on::other_machine);
+    if (own_name == host.name && kernel_setting(request, "osrelease") == host.kernel_release)
         state_->shared.sites.presume_own_vdso(request.programs->own_vdso_build_id());
 }
 
@@ -144,6 +147,7 @@ profile recording::finish(description described) && {
     for (const auto& [path, build_id] : described.build_ids)
         expect_build_id(path, build_id);
     expect_host(described.host);
+    read.sites.finish(totals.times.least, totals.times.most, described.is_perfs_file);
 
     profile_builder builder;
     site_images images(read, described, builder);
@@ -155,7 +159,9 @@ profile recording::finish(description described) && {
     facts.archive = read.request.archive;
     facts.duration_ns = totals.times.most - totals.times.least;
     facts.thread_names = read.history.last_thread_names();
-    facts.side_files.insert(facts.side_files.end(), images.side_files().begin(), images.side_files().end());
+    for (const auto& [place, found] : images.side_files())
+        facts.side_files.push_back(place);
+    facts.side_file_sources = images.side_files();
     builder.current().inputs.add(std::move(facts));
     return std::move(builder).finish();
 }

@@ -42,7 +42,8 @@ struct description {
     std::vector<event_description> events;        // one for each number that a sample used, at least
     std::map<std::string, std::string> build_ids; // by recorded path; the kernel's is under kallsyms_image
     recorded_host host;
-    std::string kallsyms_file; // a copy that was made with the recording
+    std::string kallsyms_file;  // a copy that was made with the recording
+    bool is_perfs_file = false; // as perf record wrote it, so that its file's times may be those of the run
 };
 
 class sample_counter;

@@ -38,7 +38,7 @@ struct sample_totals {
 // What the counters of a recording share.
 struct counting_context {
     counting_context(const read_request& asked, const size_limit& limit)
-        : request(asked), sites(asked.archive), history(asked, sites), counted{stack_table(limit), {}} {}
+        : request(asked), sites(asked), history(asked, sites), counted{stack_table(limit), {}} {}
 
     const read_request& request;
     site_table sites;

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/site_images.h"
 
+#include "libpp/read/perf/jit_files.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
@@ -38,6 +39,7 @@ const site_images::translation& site_images::translation_of(site_id id) {
     } else if (made.offsets == addressing::named) {
         result.name = builder_.add_string(entry.name);
     }
+    result.has_wrong_callers = read_.sites.was_mistaken(id, made);
     result.is_named = made.offsets == addressing::named;
     result.image = builder_.add_image(made);
     return result;
@@ -76,12 +78,12 @@ void site_images::find_jit_files(const site& memory, translation& result) {
     const jitdump_file* dump = read_.history.jitdump(memory.jitdump);
     if (!dump)
         return;
-    side_files_.insert(dump->recorded_path);
+    side_files_.emplace(dump->file.place, dump->file.found);
     result.dump = &dump->code;
     // When perf pipes to us, the file had hardly been started when its mapping came.
     const auto [grown, is_new] = grown_dumps_.try_emplace(memory.jitdump);
-    if (is_new && is_regular_file(dump->found_path) && regular_file(dump->found_path).size() > dump->size)
-        grown->second = jit_code::read_dump(dump->found_path, false, *read_.request.messages);
+    if (is_new && is_regular_file(dump->file.found) && regular_file(dump->file.found).size() > dump->size)
+        grown->second = jit_code::read_dump(dump->file.found, false, *read_.request.messages);
     result.grown_dump = grown->second ? &*grown->second : nullptr;
 }
 
@@ -89,10 +91,9 @@ const jit_code* site_images::perf_map_of(i32 pid) {
     const read_request& request = read_.request;
     const auto [known, is_new] = maps_.try_emplace(pid);
     if (is_new && request.programs) {
-        const std::string path = "/tmp/perf-" + std::to_string(pid) + ".map";
-        if (const auto found = request.programs->find_side_file(path, request.archive)) {
-            known->second = jit_code::read_map(*found, *request.messages);
-            side_files_.insert(path);
+        if (const std::optional<side_file> map = find_perf_map(pid, read_.history, read_.sites, request)) {
+            known->second = jit_code::read_map(map->found, *request.messages);
+            side_files_.emplace(map->place, map->found);
         }
     }
     return known->second ? &*known->second : nullptr;
@@ -114,6 +115,9 @@ u64 site_images::name_of(const translation& how, u64 offset) {
 
 void site_images::translate(site_id site, std::span<cell> cells) {
     const translation& how = translation_of(site);
+    if (how.has_wrong_callers)
+        for (cell& entry : cells)
+            entry.callers = no<stack_id>;
     if (how.is_named || how.shift != 0)
         for (cell& entry : cells)
             entry.offset = how.is_named ? name_of(how, entry.offset) : entry.offset + how.shift;
@@ -122,6 +126,8 @@ void site_images::translate(site_id site, std::span<cell> cells) {
 void site_images::translate(frame& entry) {
     const translation& how = translation_of(static_cast<site_id>(entry.image));
     entry.image = how.image;
+    if (how.has_wrong_callers)
+        entry.parent = no<stack_id>;
     if (how.is_named)
         entry.offset = name_of(how, entry.offset - (std::exchange(entry.is_return_address, false) ? 1 : 0));
     else

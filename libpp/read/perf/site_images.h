@@ -6,7 +6,6 @@
 #include "libpp/read/perf/sample_counter.h"
 
 #include <map>
-#include <set>
 #include <string>
 
 namespace opsift::perf {
@@ -25,14 +24,15 @@ public:
     // Its image is a site before the call.
     void translate(frame& entry);
 
-    // The recorded paths of the JIT files that were used.
-    const std::set<std::string>& side_files() const { return side_files_; }
+    // The JIT files that were used: where each was found, by its place in an archive.
+    const std::map<std::string, std::string>& side_files() const { return side_files_; }
 
 private:
     struct translation {
         image_id image = no<image_id>;
         u64 shift = 0;
         bool is_named = false;
+        bool has_wrong_callers = false;    // they were found by the unwind rules of another file
         string_id name = string_id::empty; // of all the site, if no JIT names its parts
         const jit_code* dump = nullptr;
         const jit_code* map = nullptr;
@@ -52,7 +52,7 @@ private:
     id_vector<site_id, translation> translations_;
     std::map<i32, std::optional<jit_code>> maps_;
     std::map<u32, std::optional<jit_code>> grown_dumps_;
-    std::set<std::string> side_files_;
+    std::map<std::string, std::string> side_files_;
 };
 
 } // namespace opsift::perf

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libpp/model/image.h"
+#include "libpp/read/perf/mapped_files.h"
 
 #include <map>
 #include <mutex>
@@ -36,6 +37,7 @@ struct site {
     i32 pid = 0;
     i32 mapped_by = 0;
     u32 jitdump = 0; // see processes::jitdump
+    file_number file{};
 
     auto operator<=>(const site&) const = default;
 };
@@ -48,10 +50,14 @@ struct place {
 // Any thread may call it.
 class site_table {
 public:
-    // `archive` goes into every image.
-    explicit site_table(std::string archive);
+    // Borrows the request.
+    explicit site_table(const read_request& request);
 
     site_id add(const site& entry);
+    // The site of a user mapping of a file. They are to come in the order in which they were made.
+    site_id add_file(const mapping_record& record);
+    // A process that may have mapped nothing itself.
+    void add_process(i32 pid);
     const site& operator[](site_id id) const;
     size_t size() const;
 
@@ -59,19 +65,33 @@ public:
     void set_build_id(const std::string& path, const std::string& build_id);
     // For a vdso of our own word size whose build id is not recorded.
     void presume_own_vdso(const std::string& build_id);
+    void set_machine(recorded_on machine);
+    // After the last record; see recording_period::set_span.
+    void finish(u64 first_time, u64 last_time, bool is_perfs_file);
 
-    // By what is known so far, and for the kernel without its anchor.
+    // For the kernel without its anchor. Before finish(), by what was known when it was first asked for.
     image image_of(site_id id) const;
+    // Whether that led to a file which is not the one that ran, by `actual`, the image after finish().
+    bool was_mistaken(site_id id, const image& actual) const;
+
+    // See mapped_files.
+    bool may_be_of_host() const;
+    recording_period period() const;
+    file_identity identity_of(site_id id) const;
 
 private:
+    site_id add_locked(const site& entry);
     std::string build_id_of(const site& entry) const;
 
-    std::string archive_;
+    const read_request& request_;
     mutable std::mutex mutex_;
     std::map<site, site_id> ids_;
     id_vector<site_id, const site*> sites_;
     std::map<std::string, std::string, std::less<>> build_ids_;
     std::string own_vdso_id_;
+    mutable mapped_files files_;
+    mutable std::map<site_id, image> presumed_;
+    bool is_finished_ = false;
 };
 
 inline constexpr std::string_view anonymous_name = "[anon]";

@@ -95,6 +95,7 @@ void address_resolver::finish(named_builder& whole, input& facts) && {
         profile resolved = std::move(run_).finish(std::move(described));
         name_apps_by_comm(resolved);
         facts.side_files = resolved.inputs[input_id{}].side_files;
+        facts.side_file_sources = resolved.inputs[input_id{}].side_file_sources;
         facts.thread_names.merge(resolved.inputs[input_id{}].thread_names);
         built_.tables().absorb(resolved);
     }

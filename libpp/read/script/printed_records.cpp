@@ -3,6 +3,8 @@
 #include "libpp/read/text/lines.h"
 #include "libutil++/strings.h"
 
+#include <sys/sysmacros.h>
+
 namespace opsift::script {
 namespace {
 
@@ -67,6 +69,17 @@ private:
     std::string_view rest_;
 };
 
+// " fe:00 1065883 320297198"; unknown if the record has none.
+file_identity parse_identity(std::string_view text) {
+    std::string_view device = take_word(text);
+    const auto high = parse_number<u32>(take_until(device, ':'), 16);
+    const auto low = parse_number<u32>(device, 16);
+    const auto inode = parse_number(take_word(text));
+    if (!high || !low || !inode)
+        return {};
+    return {makedev(*high, *low), *inode, parse_number(take_word(text)).value_or(0)};
+}
+
 // " 19278/19278: [0x5648868ab000(0x1000) @ 0x1000 fe:00 1065883 320297198]: r-xp /opt/demo/bin/tables"
 perf::mapping_record parse_mapping(field_cursor& fields) {
     perf::mapping_record mapped;
@@ -81,7 +94,7 @@ perf::mapping_record parse_mapping(field_cursor& fields) {
     mapped.file_offset = fields.hex();
     if (fields.skip(" <"))
         mapped.build_id = fields.until(">");
-    fields.until("]: ");
+    mapped.file = parse_identity(fields.until("]: "));
     mapped.is_executable = fields.until(" ").find('x') != nowhere;
     mapped.path = fields.rest();
     return mapped;

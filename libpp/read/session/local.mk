@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/read/session/changed_binaries.cpp libpp/read/session/changed_binaries.h \
   libpp/read/session/cpu_types.cpp libpp/read/session/cpu_types.h \
   libpp/read/session/event_tables.cpp libpp/read/session/event_tables.h \
   libpp/read/session/loss_counters.cpp libpp/read/session/loss_counters.h \

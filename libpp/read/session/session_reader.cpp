@@ -1,6 +1,7 @@
 #include "libpp/read/session/session_reader.h"
 
 #include "libpp/model/profile_builder.h"
+#include "libpp/read/session/changed_binaries.h"
 #include "libpp/read/session/cpu_types.h"
 #include "libpp/read/session/loss_counters.h"
 #include "libpp/read/session/sample_file.h"
@@ -14,6 +15,7 @@
 #include <fcntl.h>
 
 #include <deque>
+#include <map>
 #include <set>
 
 namespace opsift {
@@ -140,6 +142,7 @@ public:
         if (left_out_ != 0)
             request_.messages->warn(fmt::format(
                 "warning: the totals lack the samples of {} damaged files or folders", left_out_));
+        mark_changed_binaries(builder_.current(), call_files_, request_);
         builder_.current().inputs.add(std::move(source));
         return std::move(builder_).finish();
     }
@@ -262,6 +265,8 @@ private:
             if (!described || !have_same_event(described->first, leaf) || described->second != file.header) {
                 described.emplace(leaf, file.header);
                 std::tie(shared, sampled) = describe(folder, leaf, file.header);
+                if (folder.callee && !call_files_.contains(shared.key.image))
+                    call_files_.emplace(shared.key.image, folder.path + "/" + *file.name);
             }
             decode_keys(folder, file.header, sampled, file.cells);
             slice& added = builder_.current().slices.emplace_back(shared);
@@ -293,6 +298,7 @@ private:
     const read_request& request_;
     std::vector<std::string>* files_read_;
     std::set<std::string> listed_objects_;
+    std::map<image_id, std::string> call_files_;
     profile_builder builder_;
     size_t left_out_ = 0;
 };

@@ -1,0 +1,16 @@
+// A session has no build ids, but it has the time at which each sampled file was last modified.
+#pragma once
+
+#include "libpp/read/request.h"
+
+#include <map>
+#include <string>
+
+namespace opsift {
+
+// Sets image::change where this machine's file has another time. A file of calls has only the caller's time:
+// `call_files` has the path of one for each image that is called.
+void mark_changed_binaries(profile& session, const std::map<image_id, std::string>& call_files,
+                           const read_request& request);
+
+} // namespace opsift
