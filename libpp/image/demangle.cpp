@@ -2,10 +2,34 @@
 
 #include "libpp/image/demangle/forms.h"
 
+#include <algorithm>
+
 namespace opsift {
 namespace {
 
-constexpr std::string_view plt_suffix = "@plt";
+// A function's name, and what linkers and profilers put around it.
+struct name_parts {
+    std::string_view module; // libc.so.6` or libc.so.6!
+    std::string_view function;
+    std::string_view rest; // @@VERSION, @plt, +0x10, (libc.so.6)
+};
+
+bool looks_mangled(std::string_view name) {
+    return name.starts_with("_Z") || name.starts_with("_R");
+}
+
+name_parts take_apart(std::string_view name) {
+    size_t begin = 0;
+    if (const size_t mark = looks_mangled(name) ? std::string_view::npos : name.find_first_of("`!(< ");
+        mark != std::string_view::npos &&
+        (name[mark] == '`' || (name[mark] == '!' && looks_mangled(name.substr(mark + 1)))))
+        begin = mark + 1;
+    const std::string_view function = name.substr(begin);
+    size_t end = std::min(function.find('@'), function.size());
+    if (looks_mangled(function))
+        end = std::min({end, function.find('+'), function.find(' ')});
+    return {name.substr(0, begin), function.substr(0, end), function.substr(end)};
+}
 
 // Replaces what `printed` holds from `start` on by `part`, which lies within that.
 void keep_part(std::string& printed, size_t start, std::string_view part) {
@@ -21,23 +45,23 @@ void demangle(std::string_view name, demangling mode, bool is_given, bool is_jit
         printed += name;
         return;
     }
-    const bool is_plt = name.ends_with(plt_suffix);
-    if (is_plt)
-        name.remove_suffix(plt_suffix.size());
+    const auto [module, function, rest] = take_apart(name);
+    printed += module;
 
     const size_t start = printed.size();
-    // On 64-bit PowerPC a function's code is named with a dot before the name of its descriptor.
-    const bool was_mangled = append_demangled(name.starts_with('.') ? name.substr(1) : name, printed);
-    const bool was_signature = !was_mangled && !is_given && append_jvm_method(name, printed);
-    if (!was_mangled && !was_signature)
-        printed += name;
+    // On 64-bit PowerPC a function's code is named with a dot before the name of its descriptor. On macOS
+    // every name has an underscore more.
+    const bool has_mark = function.starts_with('.') || (is_given && function.starts_with("__Z"));
+    const bool was_mangled = append_demangled(function.substr(has_mark ? 1 : 0), printed);
+    const bool was_signature = !was_mangled && !is_given && append_jvm_method(function, printed);
+    if (!was_mangled && !was_signature && !(is_given && append_half_demangled(function, printed)))
+        printed += function;
 
     if (mode == demangling::smart && was_mangled)
         simplify_standard_types(printed, start);
     else if (mode == demangling::short_names && !is_jit && !was_signature)
         keep_part(printed, start, own_name(std::string_view(printed).substr(start)));
-    if (is_plt)
-        printed += plt_suffix;
+    printed += rest;
 }
 
 } // namespace opsift

@@ -26,13 +26,45 @@ void expect_printed(demangling mode, examples cases) {
 constexpr const char* unchanged = nullptr;
 constexpr const char* java = "Ljava/lang/String;indexOf(I[[JLa/B;)Z~2";
 
+TEST(demangle, keeps_what_stands_around_a_name) {
+    expect_printed(demangling::normal, {
+                                           {"_ZN1q4waitEi@V1@plt", "q::wait(int)@V1@plt"},
+                                           {"libq.so`_ZN1q4waitEi+0x1c", "libq.so`q::wait(int)+0x1c"},
+                                           {"libq.so!_ZN1q4waitEi", "libq.so!q::wait(int)"},
+                                           {"_ZN1q4waitEi (libq.so)", "q::wait(int) (libq.so)"},
+                                           {"memcpy@@GLIBC_2.14", unchanged},
+                                           {"`", unchanged},
+                                       });
+    expect_printed(demangling::short_names, {
+                                                {"libq.so`_ZN1q4waitEi@@V2", "libq.so`wait@@V2"},
+                                                {"libq.so`q::wait(int)@@V2", "libq.so`wait@@V2"},
+                                                {"operator!(q::flag)", "operator!"},
+                                            });
+    EXPECT_EQ(printed("__ZN1q4waitEi", demangling::normal, true), "q::wait(int)");
+}
+
+TEST(demangle, finishes_half_demangled_rust) {
+    const char* const drop = "_$LT$tool..Grid$u20$as$u20$core..ops..Drop$GT$::drop::h0123456789abcdef";
+    for (const auto& [name, expected] : examples{
+             {drop, "<tool::Grid as core::ops::Drop>::drop"},
+             {"tool::run::_$u7b$$u7b$closure$u7d$$u7d$", "tool::run::{{closure}}"},
+             {"tool::work::h0123456789abcdef.llvm.42", "tool::work"},
+             {"tool::a$u1b$::h0123456789abcdef", unchanged},
+             {"parse()::$_0::operator()", unchanged},
+             {"Shop$Cart$1::run", unchanged},
+         })
+        EXPECT_EQ(printed(name, demangling::normal, true), expected ? expected : name);
+    EXPECT_EQ(printed(drop, demangling::short_names, true), "drop");
+    EXPECT_EQ(printed(drop, demangling::none, true), drop);
+}
+
 TEST(demangle, normal) {
     expect_printed(demangling::normal, {
                                            {"_ZNSs6appendERKSs", "std::string::append(std::string const&)"},
                                            {"._Z3bari", "bar(int)"},
                                            {"_ZdlPvm@plt", "operator delete(void*, unsigned long)@plt"},
                                            {java, "boolean java.lang.String.indexOf(int, long[][], a.B)~2"},
-                                           {"_Z3bari@@V1", unchanged},
+                                           {"_Z3bari@@V1", "bar(int)@@V1"},
                                            {"_Znot_mangled", unchanged},
                                            {"Loop(x)", unchanged},
                                            {"i", unchanged},

@@ -7,7 +7,8 @@
 namespace opsift {
 
 // These append nothing, and return false, if `name` is not of their kind.
-bool append_demangled(std::string_view name, std::string& printed); // C++ and Rust
+bool append_demangled(std::string_view name, std::string& printed);      // C++ and Rust
+bool append_half_demangled(std::string_view name, std::string& printed); // Rust
 bool append_jvm_method(std::string_view name, std::string& printed);
 
 // The commonest C++ names, faster than the library and spelt as it does. A NUL must follow `name`.
@@ -18,6 +19,9 @@ void simplify_standard_types(std::string& printed, size_t start);
 
 // --demangle=short: the part of a demangled C++ or Rust name that is the function's own. All of any other.
 std::string_view own_name(std::string_view name);
+
+// The last word of a Rust name of the older kind.
+bool is_rust_hash(std::string_view word);
 
 constexpr bool is_identifier_letter(char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||

@@ -4,6 +4,7 @@ libpp_a_SOURCES += \
   libpp/image/demangle/forms.h \
   libpp/image/demangle/jvm.cpp \
   libpp/image/demangle/mangled.cpp \
+  libpp/image/demangle/rust.cpp \
   libpp/image/demangle/short.cpp \
   libpp/image/demangle/smart.cpp
 opsift_tests_SOURCES += \

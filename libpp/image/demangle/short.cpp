@@ -12,8 +12,6 @@
 namespace opsift {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
 // Longer ones first.
 constexpr std::string_view operator_signs[] = {
     " delete[]", " co_await", " delete", " new[]", " new", "<=>", "<<=", ">>=", "->*", "()", "[]",
@@ -22,10 +20,6 @@ constexpr std::string_view operator_signs[] = {
     "-",         "*",         "/",       "%",      "&",    "|",   "^",   "~",   "!",   "=",  ","};
 
 constexpr std::string_view qualifiers[] = {" const", " volatile", " restrict", " &&", " &", " noexcept"};
-
-bool is_rust_hash(std::string_view word) {
-    return word.size() == 17 && word[0] == 'h' && word.find_first_not_of("0123456789abcdef", 1) == none;
-}
 
 class name_scanner {
 public:
