@@ -9,6 +9,7 @@ opsift_tests_SOURCES += \
   testsuite/file_identity_test.cpp \
   testsuite/formats_test.cpp \
   testsuite/kept_files_test.cpp \
+  testsuite/inlined_functions_test.cpp \
   testsuite/limits_test.cpp \
   testsuite/ordinary_files_test.cpp \
   testsuite/perf_input_test.cpp \

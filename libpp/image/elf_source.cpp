@@ -18,7 +18,7 @@ std::vector<program_segment> loaded_parts(const elf_file& file) {
     return parts;
 }
 
-class elf_source : public symbol_source {
+class elf_source : public symbol_source, function_bounds {
 public:
     elf_source(const binaries& files, const binary& found, symbol_set kind, std::optional<u64> origin,
                diagnostics& messages)
@@ -57,7 +57,7 @@ public:
         std::ranges::fill(lines, source_line());
         if (addresses.empty() || !has_lines())
             return;
-        dwarf()->find_lines(addresses, lines, pool);
+        dwarf()->find_lines(addresses, lines, *this, pool);
         name_files_of_locals(addresses, lines);
     }
 
@@ -71,11 +71,36 @@ public:
         return calls;
     }
 
+    std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const override {
+        if (addresses.empty() || !has_lines())
+            return {};
+        return dwarf()->find_declarations(addresses, pool);
+    }
+
     std::string code(u32 index) const override {
         return std::string(file_.bytes_at(table_[index].address, table_[index].size));
     }
 
 private:
+    std::vector<bool> starts_between(std::span<const u64> earlier,
+                                     std::span<const u64> addresses) const override {
+        std::vector<bool> found(addresses.size());
+        address_range around; // the symbol of the last address, and mostly of the next
+        u32 index = uncovered;
+        for (size_t at = 0; at < addresses.size(); ++at) {
+            if (earlier[at] == addresses[at])
+                continue;
+            if (addresses[at] < around.begin || addresses[at] >= around.end) {
+                index = table_.find(addresses[at]);
+                around = index == uncovered ? address_range()
+                                            : address_range{table_.address_of(index), table_.end_of(index)};
+            }
+            if (earlier[at] < around.begin)
+                found[at] = symbols_.is_function(table_[index]);
+        }
+        return found;
+    }
+
     u64 locate(u64 offset) const {
         if (origin_)
             return *origin_ + offset;
@@ -96,7 +121,10 @@ private:
                 std::bind_front(&binaries::shared_debug_file, &files_, std::cref(binary_), std::cref(holder)),
                 std::bind_front(&binaries::split_debug_files, &files_, std::cref(binary_)),
                 std::bind_front(&binaries::package_file, &files_, std::cref(binary_))};
-            return std::make_unique<debug_info>(holder, std::move(related), messages_);
+            const auto keep_file = [this](std::string_view path, std::string_view checksum) {
+                return files_.sources().add(path, {&binary_, checksum});
+            };
+            return std::make_unique<debug_info>(holder, std::move(related), keep_file, messages_);
         };
         return debug_info_.get(open).get();
     }

@@ -1,13 +1,14 @@
 #include "libpp/image/elf_symbols.h"
 
 #include "libpp/image/dwarf/eh_frame.h"
-#include "libpp/image/elf_tables.h"
 #include "libpp/image/plt.h"
 #include "libutil++/parallel.h"
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <tuple>
+#include <utility>
 
 namespace opsift {
 namespace {
@@ -42,7 +43,7 @@ symbol_binding binding_of(const elf_symbol& symbol) {
     return symbol.binding == STB_WEAK ? symbol_binding::weak : symbol_binding::global;
 }
 
-bool is_function(const elf_symbol& symbol) {
+bool has_function_type(const elf_symbol& symbol) {
     return symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
 }
 
@@ -71,7 +72,8 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
     read(binary, SHT_SYMTAB);
     if (debug_file)
         read(*debug_file, SHT_SYMTAB);
-    if (found_.empty()) {
+    const bool has_table = !found_.empty();
+    if (!has_table) {
         read(binary, SHT_DYNSYM);
         // MiniDebugInfo holds only what .dynsym lacks.
         if (mini_debug_file)
@@ -81,9 +83,78 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
     if (!found_.empty() || kind == symbol_set::code_and_unwind_entries)
         for (const plt_entry& stub : stubs)
             invent(stub.address, stub.size, stub.name);
+    make_table();
+    if (has_table)
+        add_missing_exports(mini_debug_file);
     if (kind == symbol_set::code_and_unwind_entries)
         add_unwind_entries();
-    table_ = symbol_table(std::move(found_), is_better_alias);
+}
+
+// Of what has been found, and what the table has already.
+void elf_symbols::make_table() {
+    found_.insert(found_.end(), table_.all_symbols().begin(), table_.all_symbols().end());
+    table_ = symbol_table(std::exchange(found_, {}), is_better_alias);
+    // A symbol with a true size never reaches past it.
+    if (std::ranges::any_of(table_.all_symbols(), [](const table_symbol& symbol) {
+            return !symbol.has_true_size && symbol.binding != symbol_binding::invented;
+        }))
+        stop_at_unnamed_functions();
+}
+
+// .symtab nearly always has all of .dynsym, but `strip -K` and the like leave only a part.
+void elf_symbols::add_missing_exports(const elf_file* mini_debug_file) {
+    read(binary_, SHT_DYNSYM);
+    if (mini_debug_file)
+        read(*mini_debug_file, SHT_SYMTAB);
+    std::erase_if(found_, [&](const table_symbol& symbol) {
+        const u32 known = table_.find(symbol.address);
+        return known != symbol_source::uncovered && table_.address_of(known) == symbol.address &&
+               (table_[known].binding < symbol_binding::local || symbol.binding == symbol_binding::local);
+    });
+    if (!found_.empty())
+        make_table();
+    found_ = std::vector<table_symbol>();
+}
+
+// As in OProfile a symbol reaches to the next, but the next function may have lost its symbol. Most binaries
+// have no such function, and finding that out takes one pass over two sorted lists.
+void elf_symbols::stop_at_unnamed_functions() {
+    const std::vector<u64> starts = find_function_starts(binary_);
+    std::map<u64, u64> stated_ends; // of the symbols in which another function starts, by their addresses
+    auto next = starts.begin();
+    for (u32 index = 0; index < table_.size() && next != starts.end(); ++index) {
+        const u64 address = table_.address_of(index);
+        while (next != starts.end() && *next <= address)
+            ++next;
+        if (next != starts.end() && *next < table_.end_of(index) &&
+            table_[index].binding != symbol_binding::invented)
+            stated_ends.emplace_hint(stated_ends.end(), address, address + 1);
+    }
+    if (stated_ends.empty())
+        return;
+    for (const table_symbol& alias : table_.all_symbols())
+        if (const auto known = stated_ends.find(alias.address); known != stated_ends.end())
+            known->second = std::max(known->second, alias.address + capped_size(entry_of(alias).size));
+    for (const auto& [address, end] : stated_ends) {
+        const u32 index = table_.find(address);
+        const auto other = std::ranges::lower_bound(starts, end);
+        if (index != symbol_source::uncovered && other != starts.end() && *other > address &&
+            *other < table_.end_of(index))
+            table_.cut(index, *other);
+    }
+}
+
+// Blank for a symbol that we made up.
+elf_symbol elf_symbols::entry_of(const table_symbol& symbol) const {
+    const u32 ordinal = symbol.ordinal;
+    for (const read_table& table : tables_)
+        if (ordinal >= table.first_ordinal && ordinal - table.first_ordinal < table.entries.size())
+            return table.entries[ordinal - table.first_ordinal];
+    return {};
+}
+
+bool elf_symbols::is_function(const table_symbol& symbol) const {
+    return has_function_type(entry_of(symbol));
 }
 
 void elf_symbols::read(const elf_file& file, u32 table_type) {
@@ -91,6 +162,7 @@ void elf_symbols::read(const elf_file& file, u32 table_type) {
     const elf_symbol_table symbols(file, section);
     if (symbols.size() >= table_symbol::most_ordinals - next_ordinal_)
         fail("{}: more than {} symbols", file.path(), table_symbol::most_ordinals);
+    tables_.push_back({next_ordinal_, symbols});
     files_.push_back({next_ordinal_, ""});
     const elf_section* last_section = nullptr; // nearly always the next symbol's too
     bool is_placed = false;
@@ -117,13 +189,13 @@ void elf_symbols::add_code(const elf_file& file, elf_symbol& symbol, bool is_dyn
     if ((symbol.section->flags & SHF_EXECINSTR) == 0 && !follow_descriptor(file, symbol))
         return;
     // The lowest bit says that the function is in Thumb or microMIPS code.
-    if (is_function(symbol) && (file.machine() == EM_ARM || file.machine() == EM_MIPS))
+    if (has_function_type(symbol) && (file.machine() == EM_ARM || file.machine() == EM_MIPS))
         symbol.value &= ~u64{1};
     const u64 position = symbol.value - symbol.section->address;
     if (position >= symbol.section->size || (is_dynamic && symbol.size == 0))
         return;
     // A function with a size is no marker, and not looking at its name leaves the string table unread.
-    if ((!is_function(symbol) || symbol.size == 0) && is_marker(symbol.name))
+    if ((!has_function_type(symbol) || symbol.size == 0) && is_marker(symbol.name))
         return;
     // For the linker to shrink code, Clang keeps the local labels of these machines, without their names.
     if (!symbol.is_named && symbol.size == 0 && (file.machine() == EM_RISCV || file.machine() == loongarch))
@@ -150,7 +222,7 @@ bool elf_symbols::follow_descriptor(const elf_file& file, elf_symbol& symbol) {
 }
 
 void elf_symbols::add_data(const elf_symbol& symbol) {
-    if ((symbol.type == STT_OBJECT || is_function(symbol)) && symbol.size != 0 && symbol.is_named)
+    if ((symbol.type == STT_OBJECT || has_function_type(symbol)) && symbol.size != 0 && symbol.is_named)
         add(symbol, symbol.size, true);
 }
 
@@ -165,10 +237,10 @@ void elf_symbols::invent(u64 address, u64 size, std::string_view name) {
 }
 
 void elf_symbols::add_unwind_entries() {
-    const symbol_table named(found_, is_better_alias);
     for (const auto [begin, end] : find_function_bounds(binary_))
-        if (begin < end && named.find(begin) == symbol_source::uncovered && code_section_at(binary_, begin))
+        if (begin < end && table_.find(begin) == symbol_source::uncovered && code_section_at(binary_, begin))
             invent(begin, end - begin, fmt::format("sub_{:x}", begin));
+    make_table();
 }
 
 std::string_view elf_symbols::source_file(const table_symbol& symbol) const {

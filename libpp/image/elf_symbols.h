@@ -1,14 +1,11 @@
 // Which symbols of a binary and its debug file count, and what each covers.
 #pragma once
 
-#include "libpp/image/elf_file.h"
+#include "libpp/image/elf_tables.h"
 #include "libpp/image/symbol_table.h"
 #include "libutil++/string_pool.h"
 
 namespace opsift {
-
-class elf_symbol_table;
-struct elf_symbol;
 
 enum class symbol_set {
     code,
@@ -28,7 +25,14 @@ public:
     // The source file that the symbol table gives for a local symbol; empty for others.
     std::string_view source_file(const table_symbol& symbol) const;
 
+    // As opposed to a label, which may lie inside one.
+    bool is_function(const table_symbol& symbol) const;
+
 private:
+    struct read_table {
+        u32 first_ordinal;
+        elf_symbol_table entries;
+    };
     struct file_symbol {
         u32 ordinal;
         const char* name;
@@ -40,12 +44,17 @@ private:
     void add(const elf_symbol& symbol, u64 size, bool has_true_size);
     void invent(u64 address, u64 size, std::string_view name);
     void add_unwind_entries();
+    void add_missing_exports(const elf_file* mini_debug_file);
+    void make_table();
+    void stop_at_unnamed_functions();
+    elf_symbol entry_of(const table_symbol& symbol) const;
     bool follow_descriptor(const elf_file& file, elf_symbol& symbol);
 
     const elf_file& binary_;
     symbol_set kind_;
     std::vector<table_symbol> found_;
     u32 next_ordinal_ = 0;
+    std::vector<read_table> tables_;
     std::vector<file_symbol> files_;
     string_pool invented_names_;
     symbol_table table_;

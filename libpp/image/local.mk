@@ -9,13 +9,16 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/debug_package.cpp libpp/image/dwarf/debug_package.h \
   libpp/image/dwarf/eh_frame.cpp libpp/image/dwarf/eh_frame.h \
   libpp/image/dwarf/entries.h \
+  libpp/image/dwarf/functions.cpp libpp/image/dwarf/functions.h \
   libpp/image/dwarf/inlined_calls.cpp libpp/image/dwarf/inlined_calls.h \
   libpp/image/dwarf/line_program.cpp libpp/image/dwarf/line_program.h \
   libpp/image/dwarf/numbers.h \
   libpp/image/dwarf/plain_dwarf.cpp libpp/image/dwarf/plain_dwarf.h \
   libpp/image/dwarf/relocate.cpp libpp/image/dwarf/relocate.h \
+  libpp/image/dwarf/row_finder.h \
   libpp/image/dwarf/shared_link.cpp libpp/image/dwarf/shared_link.h \
   libpp/image/dwarf/split_unit.cpp libpp/image/dwarf/split_unit.h \
+  libpp/image/dwarf/unit_files.h \
   libpp/image/dwarf/unit_index.cpp libpp/image/dwarf/unit_index.h \
   libpp/image/elf_file.cpp libpp/image/elf_file.h \
   libpp/image/elf_source.cpp libpp/image/elf_source.h \
@@ -37,4 +40,5 @@ libpp_a_SOURCES += \
 opsift_tests_SOURCES += \
   libpp/image/debug_info_test.cpp \
   libpp/image/debuginfod_test.cpp \
+  libpp/image/neighbours_test.cpp \
   libpp/image/symbols_test.cpp

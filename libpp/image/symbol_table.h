@@ -47,6 +47,15 @@ public:
         return symbol;
     }
 
+    u64 address_of(u32 index) const { return extents_[index].address; }
+    u64 end_of(u32 index) const { return extents_[index].address + extents_[index].size; }
+
+    // What it was made from, with all the aliases.
+    std::span<const table_symbol> all_symbols() const { return symbols_; }
+
+    // Makes a symbol stop at an address that it covers.
+    void cut(u32 index, u64 end) { extents_[index].size = static_cast<u32>(end - extents_[index].address); }
+
     // For a caller that goes through the symbols in order: their names lie in another.
     [[gnu::always_inline]] void prefetch_after(u32 index) const {
         if (index + 24 < size_) {

@@ -1,6 +1,7 @@
 // A place with inlined calls becomes a chain of named places: the function that holds them at its call
 // site, each inlined function at the next call site, and the innermost at the place's own line.
 #include "libpp/model/profile_builder.h"
+#include "libpp/report/inlined_functions.h"
 #include "libpp/report/naming.h"
 #include "libpp/report/rewrite.h"
 #include "libutil++/hash.h"
@@ -67,18 +68,19 @@ private:
             return;
         std::vector<source_line> lines(addresses.size());
         source.find_lines(addresses, lines, pool_);
+        inlined_functions functions(source, addresses, calls, pool_);
 
         image twin = samples_.images[id];
         twin.offsets = addressing::named;
         found.named_twin = builder_.add_image(twin);
         for (size_t at = 0; at < places.size(); ++at)
             if (!calls[at].empty())
-                found.chains[places[at].first] =
-                    chain_of(addresses[at], names_.symbols[places[at].second], calls[at], lines[at]);
+                found.chains[places[at].first] = chain_of(addresses[at], names_.symbols[places[at].second],
+                                                          calls[at], lines[at], functions);
     }
 
     std::vector<u64> chain_of(u64 address, const symbol& holder, std::span<const inlined_call> calls,
-                              const source_line& innermost) {
+                              const source_line& innermost, inlined_functions& functions) {
         std::vector<u64> chain;
         named_place next{address, holder.address,
                          holder.kind == symbol_kind::named ? builder_.add_string(holder.raw_name)
@@ -89,7 +91,7 @@ private:
             next.line = line.line;
             chain.push_back(builder_.add_name(next));
             if (at < calls.size())
-                next = {address, 0, builder_.add_string(calls[at].name)};
+                next = {address, functions.start_of(calls[at]), builder_.add_string(calls[at].name)};
         }
         return chain;
     }

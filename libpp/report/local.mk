@@ -16,6 +16,7 @@ libpp_a_SOURCES += \
   libpp/report/given_places.cpp libpp/report/given_places.h \
   libpp/report/inclusive.cpp \
   libpp/report/inlined_calls.cpp \
+  libpp/report/inlined_functions.cpp libpp/report/inlined_functions.h \
   libpp/report/lines.cpp \
   libpp/report/naming.cpp libpp/report/naming.h \
   libpp/report/order.cpp libpp/report/order.h \

@@ -1,15 +1,16 @@
 #include "libpp/image/dwarf/debug_info.h"
 
+#include "libpp/image/dwarf/functions.h"
 #include "libpp/image/dwarf/inlined_calls.h"
+#include "libpp/image/dwarf/row_finder.h"
 #include "libpp/image/dwarf/split_unit.h"
 
 #include <dwarf.h>
 
+#include <map>
+
 namespace opsift {
 namespace {
-
-// A row of line 0 is code that the compiler made up. OProfile looks this many bytes on for a real line.
-constexpr u64 look_ahead = 15;
 
 // A thread's room for one unit at a time.
 struct alignas(64) decoded_lines {
@@ -17,65 +18,40 @@ struct alignas(64) decoded_lines {
     std::vector<line_sequence> sequences;
 };
 
-// Finds rows, fastest when addresses rise.
-class row_finder {
+// The files of whichever units the entries lie in. Link-time optimisation and dwz put a function's
+// declaration in another unit than its code.
+class other_units {
 public:
-    row_finder(const std::vector<line_row>& rows, const std::vector<line_sequence>& sequences)
-        : rows_(rows), sequences_(sequences) {}
+    other_units(const line_sections& own, const std::optional<plain_dwarf>& shared, Dwarf* handle,
+                const file_keeper& keep)
+        : own_(own), shared_(shared), handle_(handle), keep_(keep) {}
 
-    const line_row* find_line(u64 address) {
-        const line_row* covering = find(address);
-        if (covering && covering->line == 0)
-            for (u64 step = 1; step <= look_ahead; ++step)
-                if (const line_row* next = find(address + step); next && next->line != 0)
-                    return next;
-        return covering;
+    source_line at(Dwarf_Die& entry, u64 file, u32 line) {
+        const auto [known, is_new] = tables_.try_emplace(entry.cu);
+        Dwarf_Die root;
+        if (is_new && dwarf_diecu(&entry, &root, nullptr, nullptr))
+            if (const std::optional<u64> offset = number_of(root, DW_AT_stmt_list)) {
+                const bool is_shared = shared_ && dwarf_cu_getdwarf(entry.cu) != handle_;
+                known->second = std::make_unique<table>(is_shared ? line_sections(shared_->file()) : own_,
+                                                        *offset, text_of(root, DW_AT_comp_dir), keep_);
+            }
+        return known->second ? known->second->files.at(file, line) : source_line();
     }
 
 private:
-    const line_row* find(u64 address) {
-        if (!sequence_ || address < sequence_->begin || address >= sequence_->end) {
-            sequence_ = range_at(sequences_, address);
-            if (!sequence_)
-                return nullptr;
-            row_ = rows_.data() + sequence_->first_row;
-        }
-        const line_row* end = rows_.data() + sequence_->end_row;
-        if (row_->address <= address)
-            for (int tries = 0; tries < 4; ++tries, ++row_)
-                if (row_ + 1 == end || row_[1].address > address)
-                    return row_;
-        row_ = std::ranges::upper_bound(rows_.data() + sequence_->first_row, end, address, {},
-                                        &line_row::address) -
-               1;
-        return row_;
-    }
+    struct table {
+        table(const line_sections& sections, u64 offset, std::string_view directory, const file_keeper& keep)
+            : program(sections, offset), files(program, directory, keep) {}
 
-    const std::vector<line_row>& rows_;
-    const std::vector<line_sequence>& sequences_;
-    const line_sequence* sequence_ = nullptr;
-    const line_row* row_ = nullptr;
-};
+        line_program program;
+        unit_files files;
+    };
 
-// Makes the paths of only those of a unit's files that are asked for.
-class file_names {
-public:
-    file_names(const line_program& program, const dwarf_unit& unit, name_set& names)
-        : program_(program), unit_(unit), names_(names), known_(program.file_count()) {}
-
-    source_line at(u64 file, u32 line) {
-        if (file >= known_.size())
-            return {};
-        if (!known_[file])
-            known_[file] = names_.keep(program_.file_path(file, unit_.directory));
-        return known_[file]->empty() ? source_line() : source_line{known_[file], line};
-    }
-
-private:
-    const line_program& program_;
-    const dwarf_unit& unit_;
-    name_set& names_;
-    std::vector<const std::string_view*> known_;
+    const line_sections& own_;
+    const std::optional<plain_dwarf>& shared_;
+    Dwarf* handle_;
+    const file_keeper& keep_;
+    std::map<Dwarf_CU*, std::unique_ptr<table>> tables_;
 };
 
 } // namespace
@@ -98,8 +74,26 @@ struct debug_info::worker_handles {
     dwarf_handle own;
 };
 
-debug_info::debug_info(const elf_file& file, related_files related, diagnostics& messages)
-    : file_(file), related_(std::move(related)), messages_(messages) {
+struct debug_info::walked_unit {
+    std::vector<code_scopes> places; // their indexes are those of the addresses
+    unit_files& files;
+    function_describer functions;
+    std::function<source_line(u64 address)> line_at;
+
+    source_line call_site(Dwarf_Die& call) const {
+        return files.at(number_of(call, DW_AT_call_file).value_or(~u64{0}),
+                        static_cast<u32>(number_of(call, DW_AT_call_line).value_or(0)));
+    }
+
+    // The line that the function itself is at, which is `depth` calls deep.
+    source_line line_in(code_scopes& place, size_t depth) const {
+        return depth < place.calls.size() ? call_site(place.calls[depth]) : line_at(place.address);
+    }
+};
+
+debug_info::debug_info(const elf_file& file, related_files related, file_keeper keep_file,
+                       diagnostics& messages)
+    : file_(file), related_(std::move(related)), keep_file_(std::move(keep_file)), messages_(messages) {
     for (const elf_section& section : file.sections())
         if (section.is_code() && elf_file::is_placed(section))
             code_.push_back({section.address, section.address + section.size});
@@ -146,13 +140,19 @@ std::optional<plain_dwarf> debug_info::open_shared_file(workers pool) const {
     const std::optional<shared_link> link = find_shared_link(file_);
     if (!link)
         return std::nullopt;
-    if (const elf_file* found = related_.shared(*link))
-        return plain_dwarf(*found, pool);
+    // libdw refuses a file that has neither units nor lines.
+    const section_bytes least{".debug_line", " "};
+    if (const elf_file* found = related_.shared(*link)) {
+        plain_dwarf whole(*found, pool);
+        if (has_dwarf(*found))
+            return whole;
+        const section_bytes strings[] = {least, {".debug_str", whole.file().bytes_of(".debug_str")}};
+        return plain_dwarf(strings, *found);
+    }
     messages_.warn(fmt::format("warning: {}, which holds part of the debug information of {}, could not "
                                "be found.",
                                link->path, file_.path()));
-    // Left without one, libdw would take whatever lies at that path on the host. It refuses an empty one.
-    const section_bytes least{".debug_line", " "};
+    // Left without one, libdw would take whatever lies at that path on the host.
     return plain_dwarf({&least, 1}, file_);
 }
 
@@ -258,53 +258,87 @@ void debug_info::for_each_unit(const unit_index& units, std::span<const u64> add
 }
 
 void debug_info::find_lines(std::span<const u64> addresses, std::span<source_line> lines,
-                            workers pool) const {
+                            const function_bounds& functions, workers pool) const {
     const indexed_sections* sections = sections_for_lines(pool);
     if (!sections)
         return;
     std::vector<decoded_lines> spaces(pool.count);
+    std::vector<std::vector<stand_in>> offers(pool.count);
     const auto find = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
         auto& [rows, sequences] = spaces[worker];
         line_program program(sections->lines, unit.line_program);
         decode(program, rows, sequences);
         row_finder table(rows, sequences);
-        file_names files(program, unit, names_);
-        for (const address_run& run : runs)
-            for (size_t at = run.first; at < run.first + run.count; ++at)
-                if (const line_row* row = table.find_line(addresses[at]))
-                    lines[at] = files.at(row->file, row->line);
+        unit_files files(program, unit.directory, keep_file_);
+        std::vector<u64> row_starts;
+        for (const address_run& run : runs) {
+            row_starts.clear();
+            for (size_t at = run.first; at < run.first + run.count; ++at) {
+                const line_row* row = table.find(addresses[at]);
+                row_starts.push_back(row ? row->address : addresses[at]);
+                if (!row)
+                    continue;
+                lines[at] = files.at(row->file, row->line);
+                if (const line_row* next = row->line == 0 ? table.find_line_after(addresses[at]) : nullptr)
+                    offers[worker].push_back({at, next->address, files.at(next->file, next->line)});
+            }
+            // A row reaches to the next, over any function between them that has none.
+            const std::vector<bool> is_borrowed =
+                functions.starts_between(row_starts, addresses.subspan(run.first, run.count));
+            for (size_t at = 0; at < run.count; ++at)
+                if (is_borrowed[at])
+                    lines[run.first + at] = {};
+        }
     };
     for_each_unit(sections->units, addresses, pool, find);
     sections->plain.file().release(sections->lines.programs);
+
+    for (const std::vector<stand_in>& more : std::span(offers).subspan(1))
+        offers[0].insert(offers[0].end(), more.begin(), more.end());
+    if (!offers[0].empty())
+        use_stand_ins(offers[0], addresses, lines, functions, pool);
 }
 
-std::vector<std::vector<inlined_call>> debug_info::find_inlined(std::span<const u64> addresses,
-                                                                workers pool) const {
-    std::vector<std::vector<inlined_call>> calls(addresses.size());
+// Only those that are of the same function, and of the same inlined call in it.
+void debug_info::use_stand_ins(std::span<const stand_in> offers, std::span<const u64> addresses,
+                               std::span<source_line> lines, const function_bounds& functions,
+                               workers pool) const {
+    const size_t count = offers.size();
+    std::vector<u64> ends(2 * count);
+    for (size_t at = 0; at < count; ++at) {
+        ends[at] = addresses[offers[at].index];
+        ends[count + at] = offers[at].address;
+    }
+    const std::vector<bool> is_apart =
+        functions.starts_between(std::span(ends).first(count), std::span(ends).last(count));
+    // Entries of two units may come to lie at one address in turn.
+    std::vector<std::optional<std::pair<size_t, const void*>>> scopes(ends.size());
+    walk_units(ends, pool, [&](walked_unit& unit) {
+        for (const code_scopes& place : unit.places)
+            scopes[place.index] = {unit.places.front().index, place.innermost()};
+    });
+    for (size_t at = 0; at < count; ++at)
+        if (!is_apart[at] && scopes[at] && scopes[at] == scopes[count + at] && lines[offers[at].index].file)
+            lines[offers[at].index] = offers[at].line;
+}
+
+void debug_info::walk_units(std::span<const u64> addresses, workers pool,
+                            const std::function<void(walked_unit&)>& use) const {
     const indexed_sections* sections = all_sections(pool);
     if (!sections)
-        return calls;
+        return;
     const elf_file& plain = sections->plain.file();
     std::vector<std::optional<worker_handles>> handles(pool.count);
-    const auto find = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
+    const auto walk = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
         if (!handles[worker])
             handles[worker].emplace(*sections);
+        Dwarf* const handle = handles[worker]->own.dwarf.get();
         Dwarf_Die root;
-        if (!dwarf_offdie(handles[worker]->own.dwarf.get(), unit.entry, &root))
+        if (!dwarf_offdie(handle, unit.entry, &root))
             fail("{}", dwarf_errmsg(-1));
 
-        const line_program program(sections->lines, unit.line_program);
-        file_names files(program, unit, names_);
-        inline_query query{.code = &code_,
-                           .read_ranges = read_ranges,
-                           .describe = [&](std::string_view name, u64 file, u32 line) {
-                               return inlined_call{*names_.keep(name), files.at(file, line)};
-                           }};
-        for (const address_run& run : runs)
-            for (size_t at = run.first; at < run.first + run.count; ++at)
-                query.targets.push_back({addresses[at], &calls[at]});
-
         std::unique_ptr<split_unit> split;
+        range_reader read = read_ranges;
         if (const std::string name = split_file_name(root); !name.empty()) {
             if (package())
                 split = split_unit::open(root, plain, *package());
@@ -313,13 +347,70 @@ std::vector<std::vector<inlined_call>> debug_info::find_inlined(std::span<const 
             if (!split)
                 fail("{} is missing or of another build", name);
             root = split->root();
-            query.read_ranges = std::bind_front(&split_unit::read_ranges, split.get());
+            read = std::bind_front(&split_unit::read_ranges, split.get());
         }
-        find_inlined_calls(root, std::move(query));
+
+        line_program program(sections->lines, unit.line_program);
+        unit_files files(program, unit.directory, keep_file_);
+        other_units others(sections->lines, sections->shared, handle, keep_file_);
+        const auto make_line = [&](Dwarf_Die& entry, u64 file, u32 line) {
+            return split || entry.cu == root.cu ? files.at(file, line) : others.at(entry, file, line);
+        };
+        std::optional<decoded_lines> table; // seldom needed
+        const auto line_at = [&](u64 address) {
+            if (!table) {
+                table.emplace();
+                decode(program, table->rows, table->sequences);
+            }
+            const line_row* row = row_finder(table->rows, table->sequences).find(address);
+            return row ? files.at(row->file, row->line) : source_line();
+        };
+        walked_unit walked{{}, files, {root, make_line}, line_at};
+        for (const address_run& run : runs)
+            for (size_t at = run.first; at < run.first + run.count; ++at)
+                walked.places.push_back({addresses[at], at});
+        find_scopes(root, code_, read, walked.places);
+        use(walked);
     };
-    for_each_unit(sections->units, addresses, pool, find);
+    for_each_unit(sections->units, addresses, pool, walk);
     plain.release(plain.bytes());
+}
+
+std::vector<std::vector<inlined_call>> debug_info::find_inlined(std::span<const u64> addresses,
+                                                                workers pool) const {
+    std::vector<std::vector<inlined_call>> calls(addresses.size());
+    walk_units(addresses, pool, [&](walked_unit& unit) {
+        // Neighbours mostly share their calls.
+        std::vector<std::pair<const void*, inlined_call>> last;
+        for (code_scopes& place : unit.places)
+            for (size_t depth = 0; depth < place.calls.size(); ++depth) {
+                Dwarf_Die& entry = place.calls[depth];
+                last.resize(std::max(last.size(), depth + 1));
+                if (std::exchange(last[depth].first, entry.addr) != entry.addr) {
+                    const dwarf_function& function =
+                        unit.functions.describe(entry, [&] { return unit.line_in(place, depth + 1); });
+                    last[depth].second = {*names_.keep(function.name), unit.call_site(entry),
+                                          function.declared};
+                }
+                // Its name is in a file that is missing, so its code stays with the caller.
+                if (last[depth].second.name.empty())
+                    break;
+                calls[place.index].push_back(last[depth].second);
+            }
+    });
     return calls;
+}
+
+std::vector<declaration> debug_info::find_declarations(std::span<const u64> addresses, workers pool) const {
+    std::vector<declaration> found(addresses.size());
+    walk_units(addresses, pool, [&](walked_unit& unit) {
+        for (code_scopes& place : unit.places) {
+            const auto own_line = [&] { return unit.line_in(place, 0); };
+            found[place.index] = place.function ? unit.functions.describe(*place.function, own_line).declared
+                                                : declaration{.place = {own_line().file}};
+        }
+    });
+    return found;
 }
 
 void debug_info::warn_of_damage(std::string_view problem) const {

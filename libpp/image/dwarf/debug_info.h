@@ -11,6 +11,7 @@
 #include "libpp/image/dwarf/debug_package.h"
 #include "libpp/image/dwarf/line_program.h"
 #include "libpp/image/dwarf/shared_link.h"
+#include "libpp/image/dwarf/unit_files.h"
 #include "libpp/image/dwarf/unit_index.h"
 #include "libpp/image/once.h"
 #include "libpp/model/symbols.h"
@@ -44,15 +45,27 @@ struct related_files {
     std::function<const elf_file*()> package;
 };
 
+// What the symbol table knows of where functions lie. The debug information need not describe them all.
+class function_bounds {
+public:
+    virtual ~function_bounds() = default;
+
+    // For each address, whether it is in a function that starts after the matching one of `earlier`.
+    virtual std::vector<bool> starts_between(std::span<const u64> earlier,
+                                             std::span<const u64> addresses) const = 0;
+};
+
 // Any thread may call it. Damage costs the answers that depend on it, and draws a warning.
 class debug_info {
 public:
     // Borrows `file`, and reads nothing yet.
-    debug_info(const elf_file& file, related_files related, diagnostics& messages);
+    debug_info(const elf_file& file, related_files related, file_keeper keep_file, diagnostics& messages);
 
-    // Leaves the lines of addresses that no row covers as they are.
-    void find_lines(std::span<const u64> addresses, std::span<source_line> lines, workers pool) const;
+    // Leaves the lines of addresses that no row of their own function covers as they are.
+    void find_lines(std::span<const u64> addresses, std::span<source_line> lines,
+                    const function_bounds& functions, workers pool) const;
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses, workers pool) const;
+    std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const;
 
 private:
     struct indexed_sections {
@@ -65,6 +78,13 @@ private:
     };
     struct worker_handles;
     using unit_task = std::function<void(const dwarf_unit&, std::span<const address_run>, unsigned worker)>;
+    struct walked_unit;
+    // The line of a later address, for one that has line 0.
+    struct stand_in {
+        size_t index;
+        u64 address;
+        source_line line;
+    };
 
     // Null if they cannot be had.
     const indexed_sections* all_sections(workers pool) const;
@@ -78,10 +98,15 @@ private:
                 std::vector<line_sequence>& sequences) const;
     void for_each_unit(const unit_index& units, std::span<const u64> addresses, workers pool,
                        const unit_task& task) const;
+    void walk_units(std::span<const u64> addresses, workers pool,
+                    const std::function<void(walked_unit&)>& use) const;
+    void use_stand_ins(std::span<const stand_in> offers, std::span<const u64> addresses,
+                       std::span<source_line> lines, const function_bounds& functions, workers pool) const;
     void warn_of_damage(std::string_view problem) const;
 
     const elf_file& file_;
     related_files related_;
+    file_keeper keep_file_;
     diagnostics& messages_;
     std::vector<address_range> code_;
     once<std::unique_ptr<indexed_sections>> all_sections_;

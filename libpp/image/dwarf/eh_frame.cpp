@@ -51,7 +51,38 @@ u8 address_encoding(const Dwarf_CIE& common, const elf_file& file) {
     return DW_EH_PE_absptr;
 }
 
+// From .eh_frame_hdr in the one form that linkers write and unwinders search: a version, three encodings,
+// where .eh_frame is, a count, and for each function its start and its entry. Empty if there is no such
+// index.
+std::vector<u64> indexed_starts(const elf_file& file) {
+    constexpr size_t header_size = 12;
+    constexpr size_t entry_size = 8;
+    const elf_section* section = file.find_section(".eh_frame_hdr");
+    const std::string_view bytes = section ? file.bytes(*section) : std::string_view();
+    if (bytes.size() < header_size || bytes[0] != 1 || bytes[1] != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
+        bytes[2] != DW_EH_PE_udata4 || bytes[3] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+        return {};
+    std::vector<u64> starts(std::min<size_t>(load<u32>(bytes.data() + 8, file.order()),
+                                             (bytes.size() - header_size) / entry_size));
+    for (size_t at = 0; at < starts.size(); ++at)
+        starts[at] = section->address +
+                     static_cast<u64>(load<i32>(bytes.data() + header_size + at * entry_size, file.order()));
+    file.release(bytes);
+    return starts;
+}
+
 } // namespace
+
+std::vector<u64> find_function_starts(const elf_file& file) {
+    std::vector<u64> starts = indexed_starts(file);
+    if (starts.empty())
+        for (const auto [begin, end] : find_function_bounds(file))
+            if (begin < end)
+                starts.push_back(begin);
+    if (!std::ranges::is_sorted(starts))
+        std::ranges::sort(starts);
+    return starts;
+}
 
 std::vector<address_range> find_function_bounds(const elf_file& file) {
     const elf_section* section = file.find_section(".eh_frame");

@@ -9,32 +9,6 @@ namespace {
 
 constexpr unsigned deepest_nesting = 1000;
 constexpr unsigned most_blocks_without_code = 16;
-constexpr unsigned longest_origin_chain = 16;
-
-// Steps from a call to the function's definition, and from there to its declaration.
-bool follow_origin(Dwarf_Die& entry) {
-    Dwarf_Attribute link;
-    if (!dwarf_attr(&entry, DW_AT_abstract_origin, &link) && !dwarf_attr(&entry, DW_AT_specification, &link))
-        return false;
-    // libdw 0.188 looks for these in the wrong file. GNU's form of them has the same bytes.
-    if (link.form == DW_FORM_ref_sup4 || link.form == DW_FORM_ref_sup8)
-        link.form = DW_FORM_GNU_ref_alt;
-    return dwarf_formref_die(&link, &entry) != nullptr;
-}
-
-std::string_view function_name(Dwarf_Die entry) {
-    std::string_view plain;
-    for (unsigned steps = 0; steps < longest_origin_chain; ++steps) {
-        for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name})
-            if (const std::string_view name = text_of(entry, attribute); !name.empty())
-                return name;
-        if (plain.empty())
-            plain = text_of(entry, DW_AT_name);
-        if (!follow_origin(entry))
-            break;
-    }
-    return plain;
-}
 
 // Types are most of a unit. Their methods are defined outside them in C and C++, unless the type is local.
 bool defines_methods_outside(Dwarf_Die& root) {
@@ -50,13 +24,13 @@ public:
     struct scope {
         unsigned nesting = 0;
         bool enters_types = false;
-        const void* function = nullptr; // null unless it holds a target
+        const void* function = nullptr; // null unless it holds a place
         size_t calls = 0;               // the inlined ones around this place
     };
 
-    explicit inline_walk(inline_query query) : query_(std::move(query)) {
-        std::ranges::sort(query_.targets, {}, &inline_query::target::address);
-    }
+    inline_walk(const std::vector<address_range>& code, const range_reader& read,
+                std::span<code_scopes> places)
+        : code_(code), read_ranges_(read), places_(places) {}
 
     void visit_children(Dwarf_Die& parent, scope inside) {
         if (++inside.nesting > deepest_nesting)
@@ -99,21 +73,20 @@ private:
         }
     }
 
-    std::span<inline_query::target> targets_in(const address_range& range) {
-        const auto address = &inline_query::target::address;
-        const auto first = std::ranges::lower_bound(query_.targets, range.begin, {}, address);
-        return {first, std::ranges::lower_bound(first, query_.targets.end(), range.end, {}, address)};
+    std::span<code_scopes> places_in(const address_range& range) {
+        const auto first = std::ranges::lower_bound(places_, range.begin, {}, &code_scopes::address);
+        return {first, std::ranges::lower_bound(first, places_.end(), range.end, {}, &code_scopes::address)};
     }
 
     // Of functions that the linker folded into one, the first gets the addresses.
     bool claim(Dwarf_Die& function) {
         bool holds_any = false;
-        query_.read_ranges(function, ranges_);
+        read_ranges_(function, ranges_);
         for (const address_range& range : ranges_)
-            if (range_at(*query_.code, range.begin))
-                for (inline_query::target& target : targets_in(range))
-                    if (!target.function) {
-                        target.function = function.addr;
+            if (range_at(code_, range.begin))
+                for (code_scopes& place : places_in(range))
+                    if (!place.function) {
+                        place.function = function;
                         holds_any = true;
                     }
         return holds_any;
@@ -127,7 +100,7 @@ private:
         for (int status = dwarf_child(&parent, &entry); status == 0; status = dwarf_siblingof(&entry, &entry))
             if (const int tag = dwarf_tag(&entry);
                 tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
-                query_.read_ranges(entry, own);
+                read_ranges_(entry, own);
                 ranges_.insert(ranges_.end(), own.begin(), own.end());
                 if (own.empty() && levels > 0)
                     add_inner_ranges(entry, levels - 1);
@@ -135,36 +108,35 @@ private:
     }
 
     void visit_call(Dwarf_Die& entry, scope around) {
-        std::optional<inlined_call> call;
-        query_.read_ranges(entry, ranges_);
+        bool holds_any = false;
+        read_ranges_(entry, ranges_);
         if (ranges_.empty())
             add_inner_ranges(entry, most_blocks_without_code);
         for (const address_range& range : ranges_)
-            for (const inline_query::target& target : targets_in(range)) {
-                if (target.function != around.function || target.calls->size() != around.calls)
-                    continue;
-                if (!call)
-                    call = query_.describe(function_name(entry),
-                                           number_of(entry, DW_AT_call_file).value_or(~u64{0}),
-                                           static_cast<u32>(number_of(entry, DW_AT_call_line).value_or(0)));
-                // Its name is in a file that is missing, so its code stays with the caller.
-                if (call->name.empty())
-                    return;
-                target.calls->push_back(*call);
-            }
+            for (code_scopes& place : places_in(range))
+                if (place.function && place.function->addr == around.function &&
+                    place.calls.size() == around.calls) {
+                    place.calls.push_back(entry);
+                    holds_any = true;
+                }
         ++around.calls;
-        if (call)
+        if (holds_any)
             visit_children(entry, around);
     }
 
-    inline_query query_;
+    const std::vector<address_range>& code_;
+    const range_reader& read_ranges_;
+    std::span<code_scopes> places_;
     std::vector<address_range> ranges_;
 };
 
 } // namespace
 
-void find_inlined_calls(Dwarf_Die root, inline_query query) {
-    inline_walk(std::move(query)).visit_children(root, {.enters_types = !defines_methods_outside(root)});
+void find_scopes(Dwarf_Die root, const std::vector<address_range>& code, const range_reader& read_ranges,
+                 std::vector<code_scopes>& places) {
+    std::ranges::sort(places, {}, &code_scopes::address);
+    inline_walk(code, read_ranges, places)
+        .visit_children(root, {.enters_types = !defines_methods_outside(root)});
 }
 
 } // namespace opsift

@@ -1,27 +1,31 @@
-// Finds the calls inlined at many addresses of one unit, in one walk of its tree of entries.
+// Finds the functions and inlined calls at many addresses of one unit, in one walk of its tree of entries.
 #pragma once
 
 #include "libpp/image/dwarf/entries.h"
-#include "libpp/model/symbols.h"
 
 #include <functional>
+#include <optional>
 
 namespace opsift {
 
-struct inline_query {
-    struct target {
-        u64 address = 0;
-        std::vector<inlined_call>* calls = nullptr; // gets the answer, outermost first
-        const void* function = nullptr;             // the entry that was found to hold the address
-    };
+// The entries whose code an address is.
+struct code_scopes {
+    u64 address = 0;
+    size_t index = 0; // for the caller
+    std::optional<Dwarf_Die> function;
+    std::vector<Dwarf_Die> calls; // outermost first
 
-    const std::vector<address_range>* code = nullptr; // functions elsewhere were dropped by the linker
-    std::function<void(Dwarf_Die&, std::vector<address_range>&)> read_ranges;
-    std::function<inlined_call(std::string_view name, u64 file, u32 line)> describe;
-    std::vector<target> targets;
+    // Null if no function is known.
+    const void* innermost() const {
+        return !calls.empty() ? calls.back().addr : function ? function->addr : nullptr;
+    }
 };
 
+using range_reader = std::function<void(Dwarf_Die&, std::vector<address_range>&)>;
+
+// Sorts `places` by address and fills them in. Functions outside `code` were dropped by the linker.
 // Throws where the tree is damaged.
-void find_inlined_calls(Dwarf_Die root, inline_query query);
+void find_scopes(Dwarf_Die root, const std::vector<address_range>& code, const range_reader& read_ranges,
+                 std::vector<code_scopes>& places);
 
 } // namespace opsift

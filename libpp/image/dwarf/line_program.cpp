@@ -151,6 +151,10 @@ std::vector<line_program::entry> line_program::read_table(byte_cursor& header,
                 added.name = value.text;
             else if (content == DW_LNCT_directory_index)
                 added.directory = value.number;
+            // GNU as writes zeros for a file whose sum it was not told.
+            else if (content == DW_LNCT_MD5 && value.text.size() == 16 &&
+                     value.text.find_first_not_of('\0') != std::string_view::npos)
+                added.checksum = value.text;
         }
     }
     return entries;
@@ -161,9 +165,11 @@ std::string line_program::file_path(u64 index, std::string_view unit_directory) 
         return {};
     const entry& file = files_[index];
     std::string path(file.name);
-    const std::string_view directory =
-        file.directory < directories_.size() ? directories_[file.directory].name : std::string_view();
-    for (const std::string_view parent : {directory, unit_directory})
+    // Directory 0 is that of the compilation, and the others are relative to it.
+    const std::string_view own = file.directory != 0 && file.directory < directories_.size()
+                                     ? directories_[file.directory].name
+                                     : std::string_view();
+    for (const std::string_view parent : {own, directory().empty() ? unit_directory : directory()})
         if (!parent.empty() && !path.starts_with('/'))
             path.insert(0, std::string(parent) + '/');
     return path;

@@ -46,6 +46,8 @@ public:
     size_t file_count() const { return files_.size(); }
     // A file joined to its directory and the unit's, and not tidied. Empty if there is no such file.
     std::string file_path(u64 index, std::string_view unit_directory) const;
+    // The 16 bytes of its MD5 sum; empty if the table has none.
+    std::string_view file_checksum(u64 index) const { return files_[index].checksum; }
 
     // Replaces the contents of both. Of rows that share an address, only the last is kept.
     void run(std::vector<line_row>& rows, std::vector<line_sequence>& sequences);
@@ -54,6 +56,7 @@ private:
     struct entry {
         std::string_view name;
         u64 directory = 0;
+        std::string_view checksum;
     };
 
     void read_old_tables(byte_cursor& header);

@@ -7,6 +7,7 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace opsift {
 namespace {
@@ -123,9 +124,12 @@ plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, const elf_file
 
 dwarf_handle plain_dwarf::open() const {
     elf_handle elf = file_->open_handle();
+    errno = 0;
     Dwarf* dwarf = dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr);
-    if (!dwarf)
+    if (!dwarf) {
+        fail_if_exhausted(errno, file_->path());
         fail("{}: {}", file_->path(), dwarf_errmsg(-1));
+    }
     return {std::move(elf), {dwarf, dwarf_end}};
 }
 

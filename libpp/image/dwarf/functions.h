@@ -1,0 +1,57 @@
+// Which function a debugging entry stands for: its name, and where it is declared.
+//
+// GCC gives no linkage name to what other units cannot call: lambdas, static functions, the members of
+// unnamed namespaces. Their plain names, such as operator(), say little, so they get those of the entries
+// around them.
+#pragma once
+
+#include "libpp/image/dwarf/entries.h"
+#include "libpp/model/symbols.h"
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace opsift {
+
+struct dwarf_function {
+    std::string name; // empty if it is in a file that is missing
+    declaration declared;
+};
+
+// For one thread and one libdw handle.
+class function_describer {
+public:
+    // Finds a file by its number in the unit of an entry, which need not be the unit that refers to it.
+    using line_maker = std::function<source_line(Dwarf_Die& entry, u64 file, u32 line)>;
+
+    // `root` is the unit whose code is asked about.
+    function_describer(Dwarf_Die root, line_maker make_line);
+
+    // Of a function or an inlined call. With line tables only, compilers do not say where it is declared, and
+    // `own_line`, a line of its code, stands in for that.
+    const dwarf_function& describe(Dwarf_Die entry, const std::function<source_line()>& own_line);
+
+private:
+    struct child {
+        const void* address;
+        Dwarf_Die entry;
+    };
+
+    const std::vector<child>& children_of(Dwarf_Die& parent);
+    std::vector<Dwarf_Die> ancestors_of(Dwarf_Die& entry);
+    declaration declaration_of(Dwarf_Die entry) const;
+    std::string scoped_name(Dwarf_Die entry, unsigned depth);
+    bool is_lambda(Dwarf_Die entry);
+    size_t count_lambdas_before(Dwarf_Die& lambda, Dwarf_Die& scope, size_t depth);
+    std::string name_of_scope(std::span<Dwarf_Die> scopes);
+
+    bool has_scopes_;
+    line_maker make_line_;
+    std::map<const void*, dwarf_function> known_;
+    std::map<const void*, std::vector<child>> children_;
+};
+
+} // namespace opsift
