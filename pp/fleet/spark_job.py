@@ -24,8 +24,10 @@ from pyspark.sql import SparkSession, functions  # type: ignore[import]
 
 KEYS = {"symbol": ["event", "app", "image", "build_id", "symbol"], "stack": ["event", "build_id", "stack"]}
 SUMS = {"symbol": ["samples", "period"], "stack": ["weight"]}
-PROBLEM = ["path", "outcome", "message"]
-FOLDED = "folded"
+# The job's own columns. No label has = in its name.
+PROBLEM = ["=path", "=outcome", "=message"]
+FOLDED = "=folded"
+TIMES = "=times"
 RECORDINGS_A_TASK = 50
 UNKNOWN = "[unknown]"
 
@@ -57,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def read_manifest(manifest: Path) -> tuple[list[str], list[Recording]]:
+def read_manifest(manifest: Path, by: str) -> tuple[list[str], list[Recording]]:
     """The names of the labels, and the recordings. Paths count from the manifest's folder."""
     with manifest.open(newline="", encoding="utf-8-sig") as file:
         reader = csv.reader(file, strict=True, skipinitialspace=True)
@@ -69,7 +71,7 @@ def read_manifest(manifest: Path) -> tuple[list[str], list[Recording]]:
     place = header.index("path")
     labels = header[:place] + header[place + 1:]
     # To Spark, names that differ only in case are the same.
-    taken = {FOLDED, *PROBLEM, *(name for names in (*KEYS.values(), *SUMS.values()) for name in names)}
+    taken = {"path", *KEYS[by], *SUMS[by]}
     for label in labels:
         if label.lower() in taken or not re.fullmatch(r"\w+", label):
             raise ValueError(f"line {rows[0][0]}: the label {label!r} needs a name of its own, of letters and digits")
@@ -92,7 +94,8 @@ class Reporter:
         self._path = path
 
     def symbols(self) -> list[Row]:
-        return [(*(row[key] for key in KEYS["symbol"]), self._folded_name(row), int(row["samples"]), int(row["period"]))
+        return [(*(row[key] for key in KEYS["symbol"]), self._folded_name(row),
+                 whole_number(row["samples"]), whole_number(row["period"]))
                 for row in self._table("--symbols")]
 
     def stacks(self) -> list[Row]:
@@ -108,7 +111,7 @@ class Reporter:
             chosen = "event:" + event.replace(",", r"\,")
             for line in self._run("--format=folded", f"--weight={self._options.weight}", chosen).split("\n")[:-1]:
                 stack, _, weight = line.rpartition(" ")
-                rows.append((event, build_ids.get(stack.partition(";")[0], ""), stack, stack, int(weight)))
+                rows.append((event, build_ids.get(stack.partition(";")[0], ""), stack, stack, whole_number(weight)))
         return rows
 
     def _table(self, kind: str) -> list[dict[str, str]]:
@@ -141,6 +144,12 @@ class Reporter:
         return ";".join(map(frame_text, [name] if row["app"] == UNKNOWN else [base_name(row["app"]), name]))
 
 
+def whole_number(text: str) -> int:
+    if "." in text:
+        raise Refused("a weight has a fraction: add such profiles up with opreport itself")
+    return int(text)
+
+
 def base_name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
@@ -171,14 +180,17 @@ def add_up(spark: Any, labels: list[str], recordings: list[Recording], options: 
     tasks = max(4 * spark.sparkContext.defaultParallelism, len(recordings) // RECORDINGS_A_TASK)
     rows = spark.sparkContext.parallelize(recordings, min(tasks, len(recordings)))
     table = spark.createDataFrame(rows.flatMap(lambda each: rows_of(each, options)), schema, verifySchema=False)
-    return table.groupBy(*keys).agg(functions.count("*").alias("_rows"),
+    return table.groupBy(*keys).agg(functions.count("*").alias(TIMES),
                                     *(functions.sum(name).alias(name) for name in sums))
 
 
 def write_folded(totals: Any, weight: str, folder: Path) -> None:
     lines = totals.groupBy("event", FOLDED).agg(functions.sum(weight).alias("weight"))
-    for (event,) in totals.select("event").distinct().collect():
-        name = re.sub(r"[^\w.-]", "_", event) + ".folded"
+    taken: Counter[str] = Counter()
+    for (event,) in sorted(totals.select("event").distinct().collect()):
+        stem = re.sub(r"[^\w.-]", "_", event)
+        taken[stem] += 1  # cycles:u and cycles/u
+        name = stem + (f"+{taken[stem]}" if taken[stem] > 1 else "") + ".folded"
         with (folder / name).open("x", encoding="utf-8", newline="") as file:
             for _, stack, count in lines.where(lines.event == event).orderBy(FOLDED).toLocalIterator():
                 file.write(f"{stack} {count}\n")
@@ -186,7 +198,7 @@ def write_folded(totals: Any, weight: str, folder: Path) -> None:
 
 def write_results(summed: Any, count: int, options: argparse.Namespace, folder: Path) -> str:
     """Returns a summary. Exits if no recording could be read, as when an option for opreport is wrong."""
-    found = summed.where(summed.path.isNotNull()).select(*PROBLEM, "_rows").collect()
+    found = summed.where(summed[PROBLEM[0]].isNotNull()).select(*PROBLEM, TIMES).collect()
     problems = sorted(tuple(problem) for *problem, times in found for _ in range(times))
     for path, outcome, message in problems:
         if outcome == "damaged":
@@ -195,9 +207,9 @@ def write_results(summed: Any, count: int, options: argparse.Namespace, folder: 
     if outcomes["damaged"] == count:
         sys.exit("none of the recordings could be read")
     with (folder / "problems.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([PROBLEM, *problems])
+        csv.writer(file, lineterminator="\n").writerows([[name.lstrip("=") for name in PROBLEM], *problems])
 
-    totals = summed.where(summed.path.isNull()).drop(*PROBLEM, "_rows")
+    totals = summed.where(summed[PROBLEM[0]].isNull()).drop(*PROBLEM, TIMES)
     totals.drop(FOLDED).write.parquet(f"file:{folder / 'totals.parquet'}")
     write_folded(totals, options.weight if options.by == "symbol" else "weight", folder)
     return (f"{count} recordings: {count - outcomes['damaged']} added up, {outcomes['warning']} of them with "
@@ -207,7 +219,7 @@ def write_results(summed: Any, count: int, options: argparse.Namespace, folder: 
 def main() -> None:
     options = parse_arguments()
     try:
-        labels, recordings = read_manifest(options.manifest)
+        labels, recordings = read_manifest(options.manifest, options.by)
     except (OSError, ValueError, csv.Error) as problem:
         sys.exit(f"{options.manifest}: {problem}")
     output = options.output.absolute()
