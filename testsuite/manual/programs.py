@@ -17,12 +17,17 @@ class Option(NamedTuple):
     value: str
 
 
-def run(command: list[str], folder: str | Path) -> subprocess.CompletedProcess[str]:
-    """With this build's programs, none of the user's settings, and both streams as one."""
+def settings_for(home: str | Path, programs: Path = BUILD) -> dict[str, str]:
+    """An environment with this build's programs, and none of the user's settings."""
     settings = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-    settings |= {"PATH": f"{BUILD}:{os.environ['PATH']}", "HOME": str(folder), "LC_ALL": "C"}
-    return subprocess.run(command, cwd=folder, env=settings, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, encoding="utf-8", errors="replace", timeout=120, check=False)
+    return settings | {"PATH": f"{programs}:{os.environ['PATH']}", "HOME": str(home), "LC_ALL": "C"}
+
+
+def run(command: list[str], folder: str | Path) -> subprocess.CompletedProcess[str]:
+    """Both streams come as one."""
+    return subprocess.run(command, cwd=folder, env=settings_for(folder), stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+                          timeout=120, check=False)
 
 
 def options_of(program: str) -> list[Option]:

@@ -45,6 +45,7 @@ def record_compiler(path: Path, seconds: int) -> list[str]:
 def record_reports(path: Path, opreport: Path, session: Path, size: int) -> list[str]:
     """Records `opreport`, with copies of its stack, until `path` has `size` bytes. Returns the images as above."""
     _perf("record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "4000", "--call-graph", "dwarf", "-o", path,
+          *([] if os.geteuid() == 0 else ["--user-callchains"]),
           "--", "bash", "-c", REPORT_UNTIL_SIZE, opreport, session, path, str(size))
     return _sampled_images(path)
 
