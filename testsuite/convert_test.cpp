@@ -137,7 +137,7 @@ TEST_F(convert, a_failure_leaves_nothing) {
 TEST_F(convert, gmon_has_the_bins_and_the_calls_within_one_image) {
     add_usual_samples();
     add_usual_arcs();
-    EXPECT_EQ(run(folder, "opgprof -t 20").err, "");
+    EXPECT_EQ(output_of(folder, "opgprof -t 20 2>&1"), "");
     const std::string bytes = read_file(folder / "gmon.out");
     byte_cursor file(bytes, std::endian::native, "gmon.out");
     // As wide as the image's, which under an emulator is not our own width.

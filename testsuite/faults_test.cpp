@@ -62,7 +62,7 @@ TEST(a_signal, removes_what_was_half_written) {
             mkdir $signal && cd $signal && mkfifo ../pipe$signal && exec 3<>../pipe$signal
             env --default-signal=INT oparchive --input - -o archive <&3 &
             until [[ $(ls -A) ]]; do sleep 0.01; done
-            kill -$signal $! && wait $!; echo $?; ls -A)"),
+            kill -$signal $!; wait $! || echo $?; ls -A)"),
                   std::string(status) + "\n");
 }
 

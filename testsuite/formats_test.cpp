@@ -144,7 +144,7 @@ TEST_F(formats, options_that_a_format_cannot_use_draw_a_warning_if_typed) {
     EXPECT_THAT(run(folder, "opreport --input p --format=callgrind -t 5").err,
                 HasSubstr("--threshold has no"));
     folder.write("c", "threshold = 5\n");
-    EXPECT_EQ(run(folder, "opreport --input p --format=callgrind --config c").err, "");
+    EXPECT_EQ(shell("opreport --input p --format=callgrind --config c 2>&1 >out"), "");
 }
 
 TEST_F(formats, large_outputs_are_the_same_for_any_number_of_threads) {
@@ -154,8 +154,11 @@ TEST_F(formats, large_outputs_are_the_same_for_any_number_of_threads) {
     folder.write("p", stacks);
     for (const std::string options :
          {"--format=pprof", "--format=callgrind", "--format=json -c", "--format=html"})
-        shell(fmt::format("cmp <(opreport --input p --jobs 1 {0}) <(opreport --input p --jobs 5 {0})",
-                          options));
+        EXPECT_EQ(shell(fmt::format(
+                      "opreport --input p --jobs 1 {0} >one && opreport --input p --jobs 5 {0} >five && "
+                      "test -s one && cmp one five && echo same",
+                      options)),
+                  "same\n");
     EXPECT_EQ(shell("opreport --input p --format=pprof | opreport --input - --format=folded"),
               shell("LC_ALL=C sort p"));
 }

@@ -70,7 +70,7 @@ TEST_F(session_input, warns_of_lost_samples) {
     add_usual_samples();
     session.add_file("stats/total_samples", "20000\n");
     session.add_file("stats/lost_kernel", "2\n");
-    EXPECT_EQ(run(folder, "opreport --session-dir oprofile_data").err, "");
+    EXPECT_EQ(opreport("--session-dir oprofile_data 2>&1 >out"), "");
     session.add_file("stats/lost_no_mapping", "1\r\n");
     EXPECT_TRUE(run(folder, "opreport --session-dir oprofile_data")
                     .err.starts_with("WARNING: Lost samples detected!"));

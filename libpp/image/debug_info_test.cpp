@@ -121,8 +121,9 @@ TEST_F(debug_information, agrees_with_addr2line_at_every_address_of_optimised_co
     folder.write("addresses", addresses);
     folder.write("ours", ours);
     EXPECT_GT(split(ours, '\n').size(), 2 * split(addresses, '\n').size());
-    EXPECT_EQ(run(folder, "addr2line -sie lib.so <addresses | sed 's/ (disc.*//' | diff - ours | head").out,
-              "");
+    EXPECT_EQ(
+        run(folder, "addr2line -sie lib.so <addresses | sed 's/ (disc.*//' | diff - ours 2>&1 | head").out,
+        "");
 }
 
 TEST_F(debug_information, paths_are_joined_and_not_tidied) {

@@ -5,6 +5,7 @@
 
 #include <sys/wait.h>
 
+#include <csignal>
 #include <cstdlib>
 
 namespace opsift::testing {
@@ -28,12 +29,19 @@ outcome run(const scratch& folder, const std::string& command) {
         "timeout 60 bash -o pipefail '{2}' </dev/null >'{3}' 2>'{4}'",
         folder.path(), build_dir(), script, streams / "out", streams / "err");
     const int status = std::system(line.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams / "out"),
-            read_file(streams / "err")};
+    outcome result{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                   read_file(streams / "out"), read_file(streams / "err")};
+    constexpr int sanitizer_finding = 99; // as .ci/run sets it
+    constexpr int timed_out = 124;
+    for (const int fatal :
+         {sanitizer_finding, timed_out, 128 + SIGABRT, 128 + SIGSEGV, 128 + SIGILL, 128 + SIGFPE})
+        if (result.status == fatal)
+            fail("`{}` crashed or hung, with status {}:\n{}", command, result.status, result.err);
+    return result;
 }
 
 std::string output_of(const scratch& folder, const std::string& command) {
-    outcome result = run(folder, command);
+    outcome result = run(folder, "set -e; shopt -s inherit_errexit; " + command);
     if (result.status != 0)
         fail("`{}` exited with {}:\n{}", command, result.status, result.err);
     return std::move(result.out);

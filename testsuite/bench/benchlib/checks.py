@@ -22,7 +22,7 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
         return _compare_text(_lines(scenario, ours), _lines(scenario, peer))
     if peer and scenario.other_peer == PERF_SCRIPT:
         agreeing, shorter, total = compare_callers(ours, peer)
-        word = "ok" if agreeing >= 0.99 * total else "WRONG"
+        word = "ok" if total > 0 and agreeing >= 0.99 * total else "WRONG"
         return f"{word}: same callers in {agreeing} of {total} samples; perf stops sooner in {shorter}"
     expected = _total(peer, scenario.perf_row) if peer and scenario.perf_row else manifest.get("samples")
     if not peer and "--weight=period" in scenario.options:
@@ -30,7 +30,7 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
     if not scenario.row or expected is None:
         return "unchecked"
     found = _total(ours, scenario.row)
-    return "ok: same total" if found == expected else f"WRONG: {found} samples, not {expected}"
+    return "ok: same total" if found == expected != 0 else f"WRONG: {found} samples, not {expected}"
 
 
 def _total(report: Path, row: bytes) -> int:
@@ -69,7 +69,8 @@ def _with_ties_sorted(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _compare_text(ours: Iterable[object], peer: Iterable[object]) -> str:
+    number = 0
     for number, (our_line, peer_line) in enumerate(zip_longest(ours, peer), start=1):
         if our_line != peer_line:
             return f"WRONG: differs at line or element {number}"
-    return "ok: same report"
+    return "ok: same report" if number > 0 else "WRONG: there is nothing to compare"
