@@ -11,6 +11,8 @@ namespace opsift {
 namespace {
 
 std::string_view remedy_for(const image& entry) {
+    if (entry.change != file_change::none)
+        return "the file at its path is not the one that ran; give that one's folder with --image-path";
     if (entry.is_kernel)
         return "give a copy of /proc/kallsyms, read as root, under --root";
     if (entry.name == unknown_image)

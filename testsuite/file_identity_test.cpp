@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <fstream>
 
 namespace opsift::testing {
 namespace {
@@ -184,6 +186,56 @@ TEST_F(which_file, the_table_of_build_ids_describes_the_file_mapped_last) {
         EXPECT_THAT(report(options), AllOf(HasSubstr("p;[p] 1\np;wrong 2\n"), HasSubstr("several files")));
     EXPECT_EQ(report("-p old"), "p;hot 1\np;wrong 2\n");
     EXPECT_EQ(report("--trust-binaries"), "p;wrong 3\n");
+}
+
+// perf makes its file first, and reads build ids last.
+class during_a_recording : public which_file {
+protected:
+    void SetUp() override {
+        if (!has_plain_inodes() || status_of(path).value_or(file_status()).times.created == 0)
+            GTEST_SKIP() << "the file system does not say when a file was made";
+        shell_later("touch perf.data; sleep 0.05");
+    }
+
+    static u64 now() {
+        return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    }
+
+    void run_now(size_t samples) {
+        data.at(now());
+        run_program(identity_of("app/p"), samples);
+    }
+
+    void finish() {
+        data.build_id(path, "22222222");
+        shell_later(":");
+        std::ofstream(folder / "perf.data", std::ios::binary) << data.file();
+    }
+};
+
+TEST_F(during_a_recording, a_file_that_is_written_over_is_two) {
+    run_now(1);
+    shell_later("cp v2 app/p");
+    run_now(2);
+    finish();
+    EXPECT_THAT(report(), AllOf(HasSubstr("p;[p] 1\np;wrong 2\n"), HasSubstr("has been modified")));
+}
+
+TEST_F(during_a_recording, the_build_id_of_a_replacement_does_not_count) {
+    run_now(1);
+    shell_later("mv v2 app/p");
+    data.at(now()).exec(2, "sh");
+    data.map({.pid = 2, .start = base, .path = "/sh"});
+    finish();
+    expect_withheld(report(), "is not the file that was recorded");
+}
+
+TEST_F(during_a_recording, a_file_that_is_built_and_then_run_keeps_its_names) {
+    shell("cp v2 app/p");
+    run_now(1);
+    run_now(2);
+    finish();
+    EXPECT_EQ(report(), "p;wrong 3\n");
 }
 
 TEST_F(which_file, an_earlier_file_that_is_still_at_the_path_keeps_its_names) {

@@ -42,6 +42,7 @@ recording_period::recording_period(const std::optional<file_times>& file) {
 }
 
 void recording_period::set_span(u64 first, u64 last, bool is_perfs_file) {
+    boot_ = start_of_clock(CLOCK_MONOTONIC);
     first_ = first;
     last_ = last;
     // A copy is written in less time than was recorded.
@@ -57,14 +58,20 @@ std::optional<i64> recording_period::earliest(u64 time) const {
     if (!is_original_ || !created_ || time < first_)
         return std::nullopt;
     // A copy that was touched later looks like an original. The clock shows it up, until the next boot.
-    return std::min(*created_ + between(first_, time), start_of_clock(CLOCK_MONOTONIC) + between(0, time)) -
-           2 * longest_tick;
+    return std::min(*created_ + between(first_, time), boot_ + between(0, time)) - 2 * longest_tick;
+}
+
+std::optional<i64> recording_period::likely(u64 time) const {
+    if (!is_original_ || boot_ + between(0, first_) < created_ ||
+        boot_ + between(0, last_) - longest_tick > end_)
+        return std::nullopt;
+    return boot_ + between(0, time);
 }
 
 bool recording_period::holds(i64 time_of_day) const {
-    // perf takes up to a second to start and to finish. More than that, and the file was touched.
+    // perf takes up to a second to finish. More than that, and the file was touched.
     return is_original_ && created_ && time_of_day > *created_ && time_of_day <= end_ &&
-           time_of_day - second < earliest(last_);
+           time_of_day - second < std::max(earliest(last_), likely(last_));
 }
 
 bool recording_period::may_hold_after(i64 time_of_day, u64 elapsed) const {

@@ -26,6 +26,8 @@ public:
     // The latest and the earliest time of day that a record's time can stand for.
     std::optional<i64> latest(u64 time) const;
     std::optional<i64> earliest(u64 time) const;
+    // The same by the present boot's clock, if that fits the file's times. perf's clock may drift from it.
+    std::optional<i64> likely(u64 time) const;
 
     // Whether a time of day is known to lie within the recording.
     bool holds(i64 time_of_day) const;
@@ -35,6 +37,7 @@ public:
 private:
     std::optional<i64> created_;
     std::optional<i64> end_;
+    i64 boot_ = 0; // when the monotonic clock read 0
     u64 first_ = 0;
     u64 last_ = 0;
     bool is_original_ = false; // the file was made before the first record was

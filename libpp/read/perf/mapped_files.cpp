@@ -11,7 +11,7 @@ namespace opsift::perf {
 namespace {
 
 // Mappings that are this close in time stay one site.
-constexpr u64 time_step = u64{1} << 26;
+constexpr u64 time_step = u64{1} << 20;
 
 } // namespace
 
@@ -72,14 +72,25 @@ void mapped_files::finish(u64 first_time, u64 last_time, bool is_perfs_file) {
                      std::max(last_time_, last_time), is_perfs_file);
 }
 
+// Whether the file was written after this mapping, while perf was still running.
+bool mapped_files::is_overwritten(const mapped_file& file, i64 modified) const {
+    if (file.mapped_by == 0 || !(modified <= period_.end()))
+        return false;
+    // A file that is mapped once has often been built just before, so allow for the clocks' drift. With a
+    // later mapping, the write most likely came between the two.
+    const bool is_mapped_again = &files_[file.path->second.files.back()] != &file;
+    const auto drift = static_cast<i64>(is_mapped_again ? 0 : 20'000'000 + file.mapped_by / 10'000);
+    const std::optional<i64> likely = period_.likely(file.mapped_by);
+    return modified > period_.latest(file.mapped_by) || (likely && modified > *likely + drift);
+}
+
 file_change mapped_files::change_in(const mapped_file& file, const file_status& found) const {
     // A process goes on writing to it after the recording.
     if (is_jitdump(file.path->first))
         return change_of(file.identity, found, std::nullopt);
     const file_change change = change_of(file.identity, found, period_.end());
-    const bool is_overwritten = file.mapped_by != 0 && found.times.modified <= period_.end() &&
-                                found.times.modified > period_.latest(file.mapped_by);
-    return change == file_change::none && is_overwritten ? file_change::modified : change;
+    return change == file_change::none && is_overwritten(file, found.times.modified) ? file_change::modified
+                                                                                     : change;
 }
 
 // Text and unfinished recordings name no host. A file that is still here shows that it was this one, and

@@ -60,6 +60,7 @@ private:
         u64 mapped_by = 0; // only if the file may have been written after that, while the recording ran
     };
 
+    bool is_overwritten(const mapped_file& file, i64 modified) const;
     file_change change_in(const mapped_file& file, const file_status& found) const;
     file_change change_on_host(const mapped_file& file, const file_status& found);
     bool is_of_this_machine(const mapped_file& file, const file_status& found);

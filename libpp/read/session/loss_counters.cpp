@@ -1,5 +1,6 @@
 #include "libpp/read/session/loss_counters.h"
 
+#include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
 
@@ -34,6 +35,7 @@ bool has_overflowed(const std::string& stats) {
             read_counter(path + "/sample_lost_overflow").value_or(0) > 0)
             return true;
     }
+    fail_if_exhausted(unreadable.value(), stats);
     return false;
 }
 
