@@ -12,6 +12,7 @@ opsift_tests_SOURCES += \
   testsuite/inlined_functions_test.cpp \
   testsuite/limits_test.cpp \
   testsuite/ordinary_files_test.cpp \
+  testsuite/jitdump_test.cpp \
   testsuite/perf_input_test.cpp \
   testsuite/presets_test.cpp \
   testsuite/scale_test.cpp \
@@ -24,6 +25,7 @@ opsift_tests_SOURCES += \
   testsuite/support/image_fixture.h \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h \
+  testsuite/support/ruled_program.h \
   testsuite/support/run.cpp testsuite/support/run.h \
   testsuite/support/scratch.cpp testsuite/support/scratch.h \
   testsuite/support/session_builder.cpp testsuite/support/session_builder.h

@@ -31,4 +31,7 @@ private:
     Dwarf_CFI_s* table_ = nullptr;
 };
 
+// Nothing if the section has no rule for the address, or is damaged.
+std::optional<unwind_rule> rule_in(const loose_eh_frame& section, u64 address);
+
 } // namespace opsift

@@ -14,6 +14,8 @@ namespace {
 unwind_rule stub_rule(processor machine) {
     if (machine == processor::arm64)
         return {.cfa_register = 31, .return_register = 30};
+    if (machine == processor::power)
+        return {.cfa_register = 1, .return_register = 65};
     return {.cfa_register = 7, .cfa_offset = 8, .saved = {{16, -8}}, .return_register = 16};
 }
 
@@ -25,10 +27,14 @@ public:
     std::span<const program_segment> segments() const override { return file_.segments(); }
 
     processor machine() const override {
+        if (file_.machine() == EM_PPC64 || file_.machine() == EM_PPC)
+            return processor::power;
         if (file_.is_64_bit() && file_.machine() == EM_X86_64)
             return processor::x86_64;
         return file_.is_64_bit() && file_.machine() == EM_AARCH64 ? processor::arm64 : processor::other;
     }
+
+    std::string_view bytes_at(u64 offset, u64 size) const override { return file_.bytes(offset, size); }
 
     std::optional<unwind_rule> rule_at(u64 offset) const override {
         const auto segment = std::ranges::find_if(file_.segments(), [&](const program_segment& each) {
@@ -79,6 +85,10 @@ const program* program_library::program_of(const image& wanted) {
     if (!known)
         known = std::make_unique<elf_program>(*file, wanted, images_);
     return known.get();
+}
+
+std::optional<unwind_rule> program_library::rule_in(const loose_eh_frame& section, u64 address) {
+    return opsift::rule_in(section, address);
 }
 
 std::optional<std::string> program_library::find_side_file(const std::string& recorded_path,

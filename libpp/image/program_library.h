@@ -16,6 +16,7 @@ public:
     explicit program_library(image_library& images) : images_(images) {}
 
     const program* program_of(const image& wanted) override;
+    std::optional<unwind_rule> rule_in(const loose_eh_frame& section, u64 address) override;
     std::optional<std::string> find_side_file(const std::string& recorded_path,
                                               const std::string& archive) override;
     bool sees_host(const std::string& archive) override { return images_.sees_host(archive); }

@@ -126,7 +126,7 @@ void perf_builder::put_tail(byte_writer& body, const perf_event& event, const pe
             body.put(address);
     }
     if ((event.fields & with_raw) != 0)
-        body.put32(12).bytes("twelve bytes");
+        body.put32(taken.raw.size()).bytes(taken.raw);
     if ((event.fields & with_branches) != 0) {
         body.put(taken.branches.size()).put(7, (event.branch_type >> 17 & 1) * 8);
         for (const auto& [from, to] : taken.branches)
@@ -207,7 +207,8 @@ std::string perf_builder::attribute(const perf_event& event) const {
                                       {10, event.is_frequency},
                                       {18, true},
                                       {24, event.flags_execs},
-                                      {25, event.has_monotonic_clock}})
+                                      {25, event.has_monotonic_clock},
+                                      {27, event.is_backward}})
         flags |= u64{is_set} << (order_ == std::endian::little ? bit : 63 - bit);
     constexpr u64 ids_group_and_losses = 4 | 8 | 16;
     byte_writer out = writer();

@@ -50,6 +50,7 @@ struct perf_event {
     bool flags_execs = true;
     bool is_inherited = false;
     bool has_monotonic_clock = false;
+    bool is_backward = false;
     u32 attribute_size = 128;
 };
 
@@ -81,6 +82,7 @@ struct perf_sample {
     std::vector<u64> registers; // for each bit of the mask
     std::string stack;
     std::vector<std::pair<u64, u64>> branches; // from and to, the last one taken first
+    std::string raw = "twelve bytes";          // 4 more than a multiple of 8
 };
 
 // Integers in one byte order, and strings.

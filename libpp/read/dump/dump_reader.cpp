@@ -2,258 +2,216 @@
 // as the records of a perf.data.
 #include "libpp/read/dump/dump_reader.h"
 
-#include "libpp/read/named_builder.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/dump/dump_events.h"
+#include "libpp/read/dump/dumped_records.h"
+#include "libpp/read/perf/deferred_chains.h"
+#include "libpp/read/perf/group_reads.h"
 #include "libpp/read/script/header_comments.h"
-#include "libpp/read/script/printed_records.h"
-#include "libpp/read/script/sample_line.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/strings.h"
+
+#include <algorithm>
+#include <type_traits>
 
 namespace opsift {
 namespace {
 
-using namespace text;
+using namespace dump;
 
-// "[CPU] [NANOSECONDS] 0xOFFSET [0xSIZE]: PERF_RECORD_..."
-struct record_line {
-    i32 cpu = all;
-    std::optional<u64> time;
-    std::string_view record;
-
-    bool is_sample() const { return record.starts_with("PERF_RECORD_SAMPLE"); }
-};
-
-std::optional<record_line> parse_record_line(std::string_view line) {
-    if (line.starts_with('.') || line.starts_with('\t'))
-        return std::nullopt;
-    const size_t start = line.find("PERF_RECORD_");
-    std::string_view before = trim_front(line.substr(0, start));
-    if (start == nowhere || (!before.empty() && !skip_last(before, "]: ")))
-        return std::nullopt;
-    record_line found{.record = line.substr(start)};
-    take_last_word(before);
-    take_last_word(before);
-    found.time = parse_number(take_last_word(before));
-    found.cpu = parse_number<i32>(take_last_word(before)).value_or(all);
-    found.cpu = found.cpu < 0 ? all : found.cpu;
-    return found;
+std::string_view bytes_of(std::span<const u64> words) {
+    return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
 
-struct dumped_sample {
-    perf::sample taken;
-    bool reads_counters = false; // perf script prints it once for each event of a group
-    std::string_view event;
-    size_t chain_start = 0;
-    size_t chain_size = 0;
-};
+// perf lists the kernel's part of the chain, the last call's target, and then the call sites.
+std::span<const u64> call_sites_in(std::span<const u64> listed, perf::cpu_mode mode) {
+    const auto marker = std::ranges::find(listed, perf::user_marker);
+    const size_t skipped = (marker - listed.begin()) + (mode == perf::cpu_mode::kernel ? 1 : 2);
+    return listed.subspan(std::min(skipped, listed.size()));
+}
+
+perf::recorded_host host_in(std::string_view head) {
+    perf::recorded_host host;
+    text::line_cursor lines(without_bom(head));
+    for (std::string_view line; lines.next(line) && (line.empty() || line.starts_with('#'));) {
+        if (text::skip(line, "# hostname : "))
+            host.name = line;
+        else if (text::skip(line, "# os release : "))
+            host.kernel_release = line;
+    }
+    return host;
+}
 
 // What the threads share. They use it only where they run one at a time.
 class dump_file {
 public:
     dump_file(const read_request& request, const input_stream& source)
-        : request_(request), name_(source.name()), run_(request, size_limit(source)) {}
-
-    bool needs_times() const { return request_.time.has_value(); }
-
-    void add(const script::printed_record& record) {
-        std::visit([&](const auto& one) { apply(one); }, record);
+        : request_(request), facts_(script::read_header_comments(source.head())),
+          host_(host_in(source.head())), run_(request, size_limit(source)) {
+        facts_.name = source.name();
+        facts_.format = "perf dump";
+        run_.expect_host(host_);
+        run_.expect_machine(facts_.machine);
     }
 
-    void add(perf::sample taken, std::string_view event) {
-        auto known = events_.find(event);
-        if (known == events_.end())
-            known = events_.emplace(event, static_cast<u32>(events_.size())).first;
-        taken.event = known->second;
-        run_.add(taken);
-    }
+    const read_request& request() const { return request_; }
 
-    void add_closing_name(std::string_view event) { closing_names_.emplace_back(event); }
-
-    profile finish(input facts) && {
-        perf::description described;
-        described.events.resize(events_.size());
-        for (const auto& [name, number] : events_) {
-            perf::event_description& event = described.events[number];
-            event.name = name.empty() ? name_for_the_rest() : name;
-            const auto known = std::ranges::find(facts.events, event.name, &event_facts::name);
-            event.rate = known == facts.events.end() ? "" : known->rate;
-            if (std::string_view rate = event.rate; skip(rate, "period "))
-                event.count = parse_number(rate);
+    void add(const dumped_chunk& chunk) {
+        run_.add_time(chunk.times.least);
+        run_.add_time(chunk.times.most);
+        for (const dumped_record& record : chunk.records) {
+            ++clock_.position;
+            std::visit([&](const auto& one) { this->add(one, chunk); }, record);
         }
-        if (described.events.size() == 1)
-            described.events.front().lost = lost_.total();
-        script::warn_of(lost_, name_, *request_.messages);
-        facts.name = name_;
-        facts.format = "perf dump";
-        facts.archive = request_.archive;
-        facts.events.clear();
-        described.facts = std::move(facts);
+    }
+
+    profile finish() && {
+        deferred_.finish(run_.counter(0));
+        perf::description described = std::move(events_).describe(std::move(facts_), *request_.messages);
+        described.host = host_;
         return std::move(run_).finish(std::move(described));
     }
 
 private:
-    void apply(std::monostate) {}
-    void apply(const script::losses& more) { lost_ += more; }
-    void apply(perf::comm_record named) {
-        // Whether the kernel marks an exec is not printed; it does if it ever has.
-        has_marked_exec_ |= named.is_exec;
-        named.may_be_exec = !has_marked_exec_;
-        run_.add(named);
+    void add(const script::printed_record& record, const dumped_chunk& /*chunk*/) {
+        std::visit([&](const auto& one) { this->apply(one); }, record);
     }
-    template <class Record>
-    void apply(const Record& record) {
-        run_.add(record);
+    void add(const dumped_loss& loss, const dumped_chunk& /*chunk*/) {
+        events_.losses.add_of_buffer(loss.id, loss.lost.records);
+        events_.losses.add_of_counter(loss.id, loss.lost.samples);
+    }
+    void add(closing_name closing, const dumped_chunk& /*chunk*/) { events_.add_closing_name(closing.event); }
+    void add(closing_count closing, const dumped_chunk& /*chunk*/) {
+        events_.add_closing_count(closing.samples);
+    }
+    // Only with --overwrite does perf describe the start after the samples.
+    void add(milestone reached, const dumped_chunk& /*chunk*/) {
+        is_overwritten_ |= reached == milestone::end_of_start_up && has_seen_round_;
+        has_seen_round_ |= reached == milestone::end_of_round;
     }
 
-    // For samples that perf script did not print a second time.
-    std::string name_for_the_rest() const {
-        if (closing_names_.size() == 1)
-            return closing_names_.front();
-        if (closing_names_.size() > 1)
-            request_.messages->warn(fmt::format("warning: {}: the dump does not say which of the events {} "
-                                                "each sample is of, so they are pooled "
-                                                "as \"{}\"; perf script -D would tell them apart",
-                                                name_, join(closing_names_, ", "), unnamed_event));
-        return std::string(unnamed_event);
+    void add(const dumped_half& half, const dumped_chunk& chunk) {
+        // perf has put the records in order, so no sample comes long after its half.
+        const u64 block = clock_.position;
+        const std::span<const u64> addresses = half.chain.of(chunk.words);
+        deferred_.add_user_half(half.cookie, {addresses.begin(), addresses.end()}, block);
+        deferred_.settle(block, run_.counter(0));
+
+        if (const auto waited = unnamed_by_cookie_.extract(half.cookie))
+            for (size_t at = 0; at < std::min(waited.mapped().size(), half.lines.size); ++at)
+                events_.name_late(waited.mapped()[at], half.lines.of(chunk.lines)[at].event);
+    }
+
+    void add(const dumped_sample& dumped, const dumped_chunk& chunk) {
+        perf::sample taken = dumped.taken;
+        taken.clock = clock_;
+        taken.chain = dumped.chain.of(chunk.words);
+        taken.call_sites = call_sites_in(dumped.call_sites.of(chunk.words), taken.mode);
+        perf::user_state user = dumped.user;
+        user.registers = bytes_of(dumped.registers.of(chunk.words));
+        user.stack = std::string_view(chunk.stacks).substr(dumped.stack.start, dumped.stack.size);
+        taken.user = user.registers.empty() ? nullptr : &user;
+
+        const std::span<const script_line> lines = dumped.lines.of(chunk.lines);
+        if (dumped.reads_counters && (!lines.empty() || dumped.totals.size != 0))
+            return add_group(taken, dumped.totals.of(chunk.words), lines);
+        const std::string_view name = lines.empty() ? "" : lines.front().event;
+        taken.event = events_.add_sample(dumped.reads_counters ? 0 : dumped.id, name);
+        count(taken, !name.empty(), dumped.is_wait);
+    }
+
+    // The members that rose are samples. perf script prints them, and knows whose totals are a thread's own.
+    void add_group(perf::sample taken, std::span<const u64> totals, std::span<const script_line> lines) {
+        const bool is_oldest = !totals.empty() && !totals_.has_seen({totals[0]});
+        std::vector<u64> ids;
+        std::vector<u64> periods;
+        for (size_t at = 0; at + 1 < totals.size(); at += 2) {
+            if (const u64 rise = totals_.rise_of({totals[at]}, totals[at + 1]); rise != 0) {
+                ids.push_back(totals[at]);
+                periods.push_back(rise);
+            }
+        }
+        if (!lines.empty() && lines.size() != ids.size()) {
+            ids.assign(lines.size(), 0);
+            periods.assign(lines.size(), taken.period);
+        }
+        for (size_t member = 0; member < lines.size(); ++member)
+            periods[member] = lines[member].period.value_or(periods[member]);
+        if (is_oldest && is_overwritten_)
+            perf::leave_out_overwritten(periods, taken.period);
+
+        for (size_t member = 0; member < ids.size(); ++member) {
+            taken.event = events_.add_sample(ids[member], lines.empty() ? "" : lines[member].event);
+            taken.period = periods[member];
+            if (taken.period != 0)
+                count(taken, !lines.empty(), false);
+        }
+    }
+
+    void count(const perf::sample& taken, bool is_named, bool is_wait) {
+        if (!perf::is_false_time(taken.time))
+            run_.start_at(taken.time);
+        if (is_wait) {
+            run_.counter(0).add_with_ids_in_any_order(taken);
+        } else if (perf::is_deferred(taken.chain)) {
+            if (!is_named)
+                unnamed_by_cookie_[taken.chain.back()].push_back(taken.event);
+            deferred_.count(taken, run_.counter(0));
+        } else {
+            run_.counter(0).add(taken);
+        }
+    }
+
+    template <class Record>
+    void apply(Record record) {
+        if constexpr (std::is_same_v<Record, perf::comm_record>) {
+            // Whether the kernel marks an exec is not printed; it does if it ever has.
+            has_marked_exec_ |= record.is_exec;
+            record.may_be_exec = !has_marked_exec_;
+        }
+        if constexpr (requires { record.clock; }) {
+            record.clock = clock_;
+            run_.add(record);
+        }
     }
 
     const read_request& request_;
-    const std::string& name_;
+    input facts_;
+    perf::recorded_host host_;
     perf::recording run_;
-    text_map<std::string, u32> events_;
-    std::vector<std::string> closing_names_;
-    script::losses lost_;
+    perf::moment clock_; // A sample that waits for its half must not see later changes.
+    dump_events events_;
+    perf::running_totals totals_;
+    perf::deferred_chains deferred_;
+    hash_map<u64, std::vector<u32>> unnamed_by_cookie_;
     bool has_marked_exec_ = false;
+    bool has_seen_round_ = false;
+    bool is_overwritten_ = false;
 };
 
-struct dumped_chunk {
-    std::vector<std::variant<script::printed_record, dumped_sample>> records;
-    std::vector<u64> chains;
-    std::vector<std::string_view> closing_names;
-
-    void add_to(dump_file& file) {
-        for (auto& entry : records) {
-            if (auto* dumped = std::get_if<dumped_sample>(&entry)) {
-                dumped->taken.chain = std::span(chains).subspan(dumped->chain_start, dumped->chain_size);
-                file.add(dumped->taken, dumped->event);
-            } else {
-                file.add(std::get<script::printed_record>(entry));
-            }
-        }
-        for (const std::string_view event : closing_names)
-            file.add_closing_name(event);
-    }
-};
-
-class dump_parser : public chunk_parser {
+class dump_parser : public text::chunk_parser {
 public:
     explicit dump_parser(dump_file& file) : file_(file) {}
 
-    size_t cut(std::string_view lines) override {
-        for (std::string_view before = lines; !before.empty();)
-            if (const std::optional<record_line> last = parse_record_line(take_last_line(before)))
-                return last->is_sample() ? before.size() : lines.size();
-        return lines.size();
-    }
+    size_t cut(std::string_view lines) override { return whole_records(lines); }
 
-    commit parse(line_cursor& lines) override {
-        for (std::string_view line; lines.next(line);) {
-            if (const std::string_view indented = trim_front(line); indented.starts_with('.'))
-                read_dotted_line(indented);
-            else if (const std::optional<record_line> found = parse_record_line(line))
-                read_record(*found);
-            else if (!line.empty() && !line.starts_with('\t') && !line.starts_with('#'))
-                read_other_line(line);
-        }
-        return [&file = file_, found = std::exchange(found_, {})]() mutable { found.add_to(file); };
+    text::commit parse(text::line_cursor& lines) override {
+        return [&file = file_, found = parse_chunk(lines, file_.request())] { file.add(found); };
     }
 
 private:
-    dumped_sample* current_sample() {
-        return found_.records.empty() ? nullptr : std::get_if<dumped_sample>(&found_.records.back());
-    }
-
-    void read_record(const record_line& found) {
-        is_in_chain_ = false;
-        if (!found.is_sample()) {
-            found_.records.emplace_back(script::parse_record(found.record, found.time));
-            return;
-        }
-        if (file_.needs_times() && !found.time)
-            throw bad_line("--time needs the time of each sample, and this one has none");
-        dumped_sample dumped{script::parse_raw_sample(found.record)};
-        dumped.taken.cpu = found.cpu;
-        dumped.taken.time = found.time.value_or(0);
-        dumped.chain_start = found_.chains.size();
-        found_.records.emplace_back(dumped);
-    }
-
-    void read_dotted_line(std::string_view line) {
-        dumped_sample* const dumped = current_sample();
-        if (!dumped)
-            return;
-        if (is_in_chain_ && skip(line, "..... ")) {
-            const std::optional<u64> address = parse_number(first_word(after(line, ": ")), 16);
-            if (!address)
-                throw bad_line(fmt::format("{} is not an entry of a call chain", quoted(line)));
-            found_.chains.push_back(*address);
-            if (++dumped->chain_size > deepest_stack)
-                throw bad_line(too_deep_reason());
-            return;
-        }
-        // Branch stacks are printed in the same way as a chain.
-        is_in_chain_ = line.starts_with("... FP chain: nr:") || line.starts_with("... chain: nr:");
-        dumped->reads_counters |= line.starts_with("... sample_read:");
-    }
-
-    void read_other_line(std::string_view line) {
-        if (line.starts_with("Aggregated stats:")) {
-            found_.records.emplace_back(); // so that "TOTAL events: 26" does not name the last sample's event
-            return;
-        }
-        if (std::string_view event = line; skip_last(event, " stats:")) {
-            found_.records.emplace_back();
-            if (event != "dummy" && !event.starts_with("dummy:"))
-                found_.closing_names.push_back(event);
-            return;
-        }
-        dumped_sample* dumped = current_sample();
-        if (!dumped || (!dumped->event.empty() && !dumped->reads_counters) ||
-            line.find("]: event: ") != nowhere)
-            return;
-        const std::optional<script::sample_line> fields = script::parse_sample_line(line);
-        if (!fields || fields->event.empty())
-            return;
-        if (!dumped->event.empty())
-            dumped = &std::get<dumped_sample>(found_.records.emplace_back(dumped_sample(*dumped)));
-        dumped->event = fields->event;
-        if (dumped->reads_counters && fields->period)
-            dumped->taken.period = *fields->period;
-    }
-
     dump_file& file_;
-    bool is_in_chain_ = false;
-
-    dumped_chunk found_;
 };
 
 } // namespace
 
 bool is_dump(std::string_view head) {
-    return std::ranges::any_of(opening_lines(head), [](std::string_view line) {
-        const std::optional<record_line> found = parse_record_line(line);
-        if (!found)
-            return line.starts_with("0x") && line.find("]: event: ") != nowhere;
-        // perf script prints other records with nothing before them too.
-        return line.find("]: PERF_RECORD_") != nowhere || found->is_sample();
-    });
+    return std::ranges::any_of(text::opening_lines(head), is_dump_line);
 }
 
 profile read_dump(input_stream& source, const read_request& request) {
     dump_file file(request, source);
-    parse_in_parallel<dump_parser>(source, request, file);
-    return std::move(file).finish(script::read_header_comments(source.head()));
+    text::parse_in_parallel<dump_parser>(source, request, file);
+    return std::move(file).finish();
 }
 
 } // namespace opsift

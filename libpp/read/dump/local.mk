@@ -1,2 +1,7 @@
-libpp_a_SOURCES += libpp/read/dump/dump_reader.cpp libpp/read/dump/dump_reader.h
+libpp_a_SOURCES += \
+  libpp/read/dump/dump_events.cpp libpp/read/dump/dump_events.h \
+  libpp/read/dump/dump_reader.cpp libpp/read/dump/dump_reader.h \
+  libpp/read/dump/dumped_records.cpp libpp/read/dump/dumped_records.h \
+  libpp/read/dump/hex_dump.cpp libpp/read/dump/hex_dump.h
+
 opsift_tests_SOURCES += libpp/read/dump/dump_reader_test.cpp

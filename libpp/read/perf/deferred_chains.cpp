@@ -10,11 +10,18 @@ void count_joined(sample taken, std::span<const u64> first_half, std::span<const
     chain.insert(chain.end(), user_half.begin(), user_half.end());
     taken.chain = chain;
     taken.call_sites = {};
-    taken.user = nullptr;
     counter.add(taken);
 }
 
 } // namespace
+
+void deferred_chains::waiting_sample::count(std::span<const u64> user_half, sample_counter& counter) const {
+    user_state own_user = user;
+    own_user.registers = registers;
+    sample own = taken;
+    own.user = &own_user;
+    count_joined(own, chain, user_half, counter);
+}
 
 void deferred_chains::add_user_half(u64 cookie, std::vector<u64> addresses, u64 block) {
     added_.push_back({cookie, block, std::move(addresses)});
@@ -24,14 +31,19 @@ void deferred_chains::count(const sample& taken, sample_counter& counter) {
     const u64 cookie = taken.chain.back();
     if (const auto known = by_cookie_.find(cookie); known != by_cookie_.end())
         return count_joined(taken, taken.chain, known->second->addresses, counter);
+    waiting_sample kept{taken, {taken.chain.begin(), taken.chain.end()}};
+    if (taken.user) {
+        kept.user = {.register_mask = taken.user->register_mask, .order = taken.user->order};
+        kept.registers = taken.user->registers;
+    }
     const std::lock_guard lock(mutex_);
-    waiting_.emplace(cookie, waiting_sample{taken, {taken.chain.begin(), taken.chain.end()}});
+    waiting_.emplace(cookie, std::move(kept));
 }
 
 void deferred_chains::settle(u64 next_block, sample_counter& counter) {
     for (user_half& half : std::exchange(added_, {})) {
         while (const auto waited = waiting_.extract(half.cookie))
-            count_joined(waited.mapped().taken, waited.mapped().chain, half.addresses, counter);
+            waited.mapped().count(half.addresses, counter);
         const user_half& kept = halves_.emplace_back(std::move(half));
         by_cookie_[kept.cookie] = &kept;
     }
@@ -47,7 +59,7 @@ void deferred_chains::settle(u64 next_block, sample_counter& counter) {
 
 void deferred_chains::finish(sample_counter& counter) {
     for (const auto& [cookie, waited] : std::exchange(waiting_, {}))
-        count_joined(waited.taken, waited.chain, {}, counter);
+        waited.count({}, counter);
 }
 
 } // namespace opsift::perf

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace opsift::perf {
@@ -41,6 +42,10 @@ private:
     struct waiting_sample {
         sample taken;
         std::vector<u64> chain;
+        user_state user; // without its views
+        std::string registers;
+
+        void count(std::span<const u64> user_half, sample_counter& counter) const;
     };
 
     std::vector<user_half> added_;

@@ -52,7 +52,8 @@ attribute parse_attribute(std::string_view bytes, std::endian order) {
                     .has_trailers = flag(18),
                     .flags_execs = flag(24),
                     .has_monotonic_clock =
-                        flag(25) && load<i32>(whole.data() + 92, order) == linux_monotonic_clock};
+                        flag(25) && load<i32>(whole.data() + 92, order) == linux_monotonic_clock,
+                    .is_backward = flag(27)};
     place_fields(event);
     return event;
 }
@@ -76,6 +77,7 @@ void event_table::add(const attribute& event, std::string_view ids) {
     events_.push_back(event);
     is_timed_ = is_timed_ && event.has_trailers && event.has(field::time);
     flags_execs_ = flags_execs_ || event.flags_execs;
+    has_backward_event_ = has_backward_event_ || event.is_backward;
 }
 
 trailer event_table::trailer_of(std::string_view body) const {

@@ -10,6 +10,10 @@ namespace opsift::perf {
 
 inline constexpr u32 no_event = ~u32{0};
 
+enum event_kind : u32 { hardware_event, software_event, tracepoint_event };
+// The config of the software event that BPF programs write to.
+inline constexpr u64 bpf_output = 10;
+
 // What we need of a perf_event_attr.
 struct attribute {
     u32 type = 0;
@@ -24,6 +28,7 @@ struct attribute {
     bool has_trailers = false; // records other than samples end in a time and ids
     bool flags_execs = false;
     bool has_monotonic_clock = false;
+    bool is_backward = false; // its ring buffers are written newest first, as by perf record --overwrite
 
     // Where fields lie in the body of a sample, if it has them, and where those of fixed size end.
     u8 ip_at = 0;
@@ -36,6 +41,8 @@ struct attribute {
     u8 fixed_size = 0;
 
     bool has(u64 any_of) const { return (fields & any_of) != 0; }
+    // For a moment: it rises with time within a ring buffer.
+    u64 order_at(u64 position) const { return is_backward ? ~position : position; }
 };
 
 // An attribute of any size.
@@ -72,6 +79,7 @@ public:
     // Whether changes and samples can be put in order by their times.
     bool is_timed() const { return is_timed_; }
     bool flags_execs() const { return flags_execs_; }
+    bool has_backward_event() const { return has_backward_event_; }
 
     // These return no_event for an id that is not known.
     u32 event_of_id(u64 id) const {
@@ -100,6 +108,7 @@ private:
     hash_map<u64, u32> ids_;
     bool is_timed_ = true;
     bool flags_execs_ = false;
+    bool has_backward_event_ = false;
 };
 
 } // namespace opsift::perf

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/jit_code.h"
 
+#include "libpp/read/perf/jit_lines.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/file.h"
@@ -15,6 +16,20 @@ namespace {
 constexpr u64 timed_bit = u64{1} << 63;
 constexpr unsigned piece_shift = 32;
 constexpr u64 largest_piece = (u64{1} << piece_shift) - 1;
+
+// From the start of its code. perf inject puts the section after the code, at a multiple of 8. But Python
+// assumes the size that its code has on x86-64, so a lone entry is taken to start where the code does.
+u64 place_of_eh_frame(std::string_view section, u64 code_size) {
+    const u64 usual = (code_size + 7) & ~u64{7};
+    const auto word_at = [&](u64 at) {
+        return at + sizeof(u32) <= section.size() ? load<u32>(section.data() + at, std::endian::native) : 0;
+    };
+    const u64 entry = u64{word_at(0)} + sizeof(u32);
+    const u64 start_field = entry + 2 * sizeof(u32);
+    const u64 implied = -(start_field + static_cast<u64>(i64{static_cast<i32>(word_at(start_field))}));
+    const bool is_lone = word_at(entry + sizeof(u32) + word_at(entry)) == 0;
+    return is_lone && implied < usual && word_at(start_field + sizeof(u32)) == code_size ? implied : usual;
+}
 
 } // namespace
 
@@ -55,6 +70,9 @@ public:
         byte_cursor header = bytes_at(0, header_size);
         header.seek(8);
         u64 at = std::max<u64>(header.read<u32>(), header_size);
+        header.skip(sizeof(u32)); // the machine, which Python 3.13.1 gives as 0
+        constexpr u32 padding_of_v8 = 0xDEADBEEF;
+        is_of_v8_ = header.read<u32>() == padding_of_v8;
         header.seek(32);
         code_.has_times_ = (header.read<u64>() & raw_counter_flag) == 0 && has_monotonic_samples;
         while (at < file_.size())
@@ -62,7 +80,7 @@ public:
     }
 
 private:
-    enum record_kind : u32 { load_kind, move_kind, lines_kind };
+    enum record_kind : u32 { load_kind, move_kind, lines_kind, close_kind, unwinding_kind };
     static constexpr u64 prefix_size = 16;
 
     u64 read_record(u64 at) {
@@ -78,6 +96,8 @@ private:
             read_move(bytes_at(at + prefix_size, size - prefix_size), time);
         else if (kind == lines_kind)
             read_lines(bytes_at(at + prefix_size, size - prefix_size));
+        else if (kind == unwinding_kind && order_ == std::endian::native)
+            read_unwinding(bytes_at(at + prefix_size, size - prefix_size));
         return size;
     }
 
@@ -87,7 +107,8 @@ private:
         const u64 index = body.read<u64>();
         code.name = code_.text_.keep(body.take_string(body.left()));
         if (const auto lines = lines_.extract(code.start))
-            std::tie(code.first_row, code.row_count) = lines.mapped();
+            add_lines(lines.mapped(), code);
+        code.eh_frame = std::exchange(eh_frame_, {});
         loaded_[index] = code;
         code_.add(code);
     }
@@ -106,23 +127,33 @@ private:
         code_.add(code);
     }
 
-    void read_lines(byte_cursor body) {
+    // They can be read only with the help of the code's own record, which follows.
+    void read_lines(byte_cursor body) { lines_[byte_cursor(body).read<u64>()] = body.rest(); }
+
+    void add_lines(std::string_view record, piece& code) {
         std::vector<line_row>& rows = code_.rows_;
-        const u64 start = body.read<u64>();
-        const size_t first = rows.size();
+        code.first_row = rows.size();
         std::string_view file;
-        for (u64 count = body.read<u64>(); count > 0; --count) {
-            const u64 address = body.read<u64>();
-            const u32 line = body.read<u32>();
-            body.skip(4); // the discriminator
-            const std::string_view name = body.take_string(body.rest().find('\0') + 1);
-            // 0xff stands for the name before.
-            if (name != file && name != "\xff")
-                file = code_.text_.keep(name);
-            rows.push_back({address - start, line, file});
+        for (const jit_line& entry : is_of_v8_ ? read_v8_lines(record, order_, code.size, code.name)
+                                               : read_jit_lines(record, order_)) {
+            if (entry.file != file)
+                file = code_.text_.keep(entry.file);
+            rows.push_back({entry.offset, entry.line, file});
         }
-        std::ranges::stable_sort(std::span(rows).subspan(first), {}, &line_row::offset);
-        lines_[start] = {first, rows.size() - first};
+        code.row_count = rows.size() - code.first_row;
+        std::ranges::stable_sort(std::span(rows).subspan(code.first_row), {}, &line_row::offset);
+    }
+
+    // For the next code that is loaded: an .eh_frame, and then its index, which we do without.
+    void read_unwinding(byte_cursor body) {
+        const u64 size = body.read<u64>();
+        const u64 index_size = body.read<u64>();
+        body.skip(sizeof(u64)); // how much of it is mapped
+        const std::string_view section = body.rest().substr(0, size - std::min(size, index_size));
+        // All of Python's trampolines have the same.
+        if (section != last_eh_frame_ && !section.empty())
+            last_eh_frame_ = code_.text_.keep(section);
+        eh_frame_ = section.empty() ? std::string_view() : last_eh_frame_;
     }
 
     // Valid until the next call. Most of a dump is machine code, so it is never held whole.
@@ -141,8 +172,11 @@ private:
     std::endian order_ = std::endian::little;
     std::string window_;
     u64 window_start_ = 0;
-    std::map<u64, piece> loaded_;                    // by the JIT's index
-    std::map<u64, std::pair<size_t, size_t>> lines_; // rows that wait for the code at an address
+    std::map<u64, piece> loaded_;      // by the JIT's index
+    std::map<u64, std::string> lines_; // records that wait for the code at an address
+    std::string_view eh_frame_;        // waits for the next code
+    std::string_view last_eh_frame_;
+    bool is_of_v8_ = false;
 };
 
 jit_code jit_code::read_dump(const std::string& path, bool has_monotonic_samples, diagnostics& messages) {
@@ -184,18 +218,34 @@ u64 jit_code::offset_of(u64 address, u64 time) const {
     return timed_bit | u64{found.object} << piece_shift | (address + found.shift);
 }
 
-jit_place jit_code::describe(u64 offset) const {
+const jit_code::piece* jit_code::piece_at(u64 offset, u64& within) const {
     u64 index = (offset & ~timed_bit) >> piece_shift;
-    u64 within = offset & largest_piece;
+    within = offset & largest_piece;
     if (!has_times_) {
         const map_content found = map_.find(versions_.last(), offset).content;
         index = found.object;
         within = offset + found.shift;
     }
     if ((has_times_ && (offset & timed_bit) == 0) || index >= pieces_.size())
+        return nullptr;
+    return &pieces_[index];
+}
+
+std::optional<jit_frames> jit_code::frames_at(u64 offset) const {
+    u64 within = 0;
+    const piece* code = piece_at(offset, within);
+    if (!code || code->eh_frame.empty())
+        return std::nullopt;
+    return jit_frames{code->eh_frame, place_of_eh_frame(code->eh_frame, code->size), within};
+}
+
+jit_place jit_code::describe(u64 offset) const {
+    u64 within = 0;
+    const piece* found = piece_at(offset, within);
+    if (!found)
         return {offset};
 
-    const piece& code = pieces_[index];
+    const piece& code = *found;
     const auto rows = std::span(rows_).subspan(code.first_row, code.row_count);
     const auto next = std::ranges::upper_bound(rows, within, {}, &line_row::offset);
     if (next == rows.begin())

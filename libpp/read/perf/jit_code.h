@@ -1,4 +1,4 @@
-// The names that a JIT compiler gave to its code, from a perf map or a jitdump file.
+// The names, lines and unwind rules that a JIT compiler gave to its code, from a perf map or a jitdump file.
 #pragma once
 
 #include "libpp/read/perf/address_map.h"
@@ -6,6 +6,7 @@
 #include "libutil++/diagnostics.h"
 #include "libutil++/string_pool.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,13 @@ struct jit_place {
     std::string_view name; // empty if there is none
     std::string_view file;
     u32 line = 0;
+};
+
+struct jit_frames {
+    std::string_view eh_frame;
+    // From the start of the code.
+    u64 eh_frame_at = 0;
+    u64 within = 0;
 };
 
 class jit_code {
@@ -31,6 +39,7 @@ public:
     u64 offset_of(u64 address, u64 time) const;
 
     jit_place describe(u64 offset) const;
+    std::optional<jit_frames> frames_at(u64 offset) const;
 
 private:
     struct line_row {
@@ -45,9 +54,12 @@ private:
         std::string_view name;
         size_t first_row = 0;
         size_t row_count = 0;
+        std::string_view eh_frame;
     };
     class dump_reader;
 
+    // Null if no code is there.
+    const piece* piece_at(u64 offset, u64& within) const;
     void add(const piece& code);
     void remove(u64 start, u64 size, u64 time);
 

@@ -1,5 +1,7 @@
 #include "libpp/read/perf/metadata.h"
 
+#include "libpp/read/perf/off_cpu.h"
+#include "libpp/read/perf/tracing_data.h"
 #include "libutil++/strings.h"
 
 #include <array>
@@ -8,22 +10,23 @@ namespace opsift::perf {
 namespace {
 
 enum feature : u64 {
+    tracing_data = 1,
     build_ids = 2,
     host_name = 3,
     kernel_release = 4,
-    machine = 6,
+    machine_name = 6,
     cpu_name = 8,
     command_line = 11,
     event_names = 12
 };
-enum event_kind : u32 { hardware, software };
 
 constexpr std::array<std::string_view, 10> hardware_names{
     "cycles",        "instructions", "cache-references",        "cache-misses",           "branches",
     "branch-misses", "bus-cycles",   "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"};
-constexpr std::array<std::string_view, 10> software_names{
-    "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
-    "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
+constexpr std::array<std::string_view, 11> software_names{
+    "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+    "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+    "emulation-faults", "dummy",        "bpf-output"};
 
 std::string read_string(byte_cursor& content) {
     return std::string(content.take_string(content.read<u32>()));
@@ -43,19 +46,21 @@ metadata::metadata(std::string input_name, std::endian order) : events_(order) {
 }
 
 bool metadata::is_wanted_feature(u64 bit) {
-    return bit == build_ids || bit == host_name || bit == kernel_release || bit == machine ||
-           bit == cpu_name || bit == command_line || bit == event_names;
+    return bit == tracing_data || bit == build_ids || bit == host_name || bit == kernel_release ||
+           bit == machine_name || bit == cpu_name || bit == command_line || bit == event_names;
 }
 
 void metadata::add_feature(u64 bit, std::string_view bytes) {
     byte_cursor content = cursor_on(bytes);
     if (bytes.empty())
         return;
-    if (bit == host_name) {
+    if (bit == tracing_data) {
+        add_tracing_data(bytes);
+    } else if (bit == host_name) {
         described_.host.name = read_string(content);
     } else if (bit == kernel_release) {
         described_.host.kernel_release = read_string(content);
-    } else if (bit == machine) {
+    } else if (bit == machine_name) {
         described_.facts.machine = read_string(content);
     } else if (bit == cpu_name) {
         described_.facts.cpu = read_string(content);
@@ -73,6 +78,10 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
             add_build_id(misc, cursor_on(content.take(u64{content.read<u16>()} - record_header_size)));
         }
     }
+}
+
+void metadata::add_tracing_data(std::string_view bytes) {
+    tracepoint_names_.merge(tracepoint_names(bytes));
 }
 
 void metadata::add_event_names(byte_cursor content) {
@@ -144,19 +153,10 @@ void metadata::add_losses(const record& entry) {
     byte_cursor body = cursor_on(entry.body);
     if (entry.type == record_type::lost) {
         const u32 event = events_.event_of_id(body.read<u64>());
-        losses_[event].by_buffers += body.read<u64>();
+        losses_.add_of_buffer(event, body.read<u64>());
     } else if ((entry.misc & filtered_by_bpf_flag) == 0) {
-        losses_[events_.trailer_of(entry.body).event].by_counters += body.read<u64>();
+        losses_.add_of_counter(events_.trailer_of(entry.body).event, body.read<u64>());
     }
-}
-
-u64 metadata::lost() const {
-    losses sum;
-    for (const auto& [event, own] : losses_) {
-        sum.by_buffers += own.by_buffers;
-        sum.by_counters += own.by_counters;
-    }
-    return std::max(sum.by_buffers, sum.by_counters);
 }
 
 std::string metadata::name_of(u32 event) const {
@@ -164,10 +164,13 @@ std::string metadata::name_of(u32 event) const {
         return recorded->second;
     const attribute& counted = events_[event];
     const auto code = static_cast<u32>(counted.config); // The top half names a hybrid CPU's PMU.
-    if (counted.type == hardware && code < hardware_names.size())
+    if (counted.type == hardware_event && code < hardware_names.size())
         return std::string(hardware_names[code]);
-    if (counted.type == software && counted.config < software_names.size())
+    if (counted.type == software_event && counted.config < software_names.size())
         return std::string(software_names[code]);
+    if (const auto traced = tracepoint_names_.find(counted.config);
+        counted.type == tracepoint_event && traced != tracepoint_names_.end())
+        return traced->second;
     if (const auto old = names_by_config_.find(counted.config); old != names_by_config_.end())
         return old->second;
     return fmt::format("type{}:0x{:x}", counted.type, counted.config);
@@ -178,18 +181,19 @@ description metadata::describe() const {
     for (u32 event = 0; event < events_.size(); ++event) {
         const attribute& counted = events_[event];
         event_description& entry = result.events.emplace_back(event_description{name_of(event)});
+        const bool is_wait = entry.name == off_cpu_event;
         if (counted.is_frequency) {
             entry.rate = fmt::format("{} Hz", counted.rate);
-        } else if (counted.rate != 0) {
+        } else if (counted.rate != 0 && !is_wait) {
             entry.rate = fmt::format("period {}", counted.rate);
             entry.count = counted.rate;
         }
-        if (const auto own = losses_.find(event); own != losses_.end())
-            entry.lost = std::max(own->second.by_buffers, own->second.by_counters);
-        const bool is_clock = counted.type == software && counted.config <= 1;
-        entry.unit = is_clock ? "nanoseconds" : "";
+        const bool is_clock = counted.type == software_event && counted.config <= 1;
+        entry.unit = is_clock || is_wait ? "nanoseconds" : "";
         entry.has_times = counted.has(field::time);
     }
+    for (const auto& [event, count] : losses_.by_owner())
+        (event < result.events.size() ? result.events[event].lost : result.lost_of_no_event) += count;
     return result;
 }
 

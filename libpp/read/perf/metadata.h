@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/read/perf/event_table.h"
+#include "libpp/read/perf/losses.h"
 #include "libpp/read/perf/recording.h"
 
 #include <map>
@@ -18,25 +19,20 @@ public:
     static bool is_wanted_feature(u64 bit);
     void add_feature(u64 bit, std::string_view bytes);
     void add_event(std::string_view attribute_bytes, std::string_view ids);
+    void add_tracing_data(std::string_view bytes);
     // Ignores a record that is not about the recording as a whole.
     void add(const record& entry);
 
     const std::string& input_name() const { return described_.facts.name; }
     const event_table& events() const { return events_; }
     const recorded_host& host() const { return described_.host; }
+    const std::string& machine() const { return described_.facts.machine; }
     // The paths and ids that have come since the last call.
     std::map<std::string, std::string> take_build_ids() { return std::exchange(described_.build_ids, {}); }
 
-    u64 lost() const;
     description describe() const;
 
 private:
-    // Perf's closing LOST_SAMPLES records repeat what LOST records said, so the two cannot be added.
-    struct losses {
-        u64 by_buffers = 0;
-        u64 by_counters = 0;
-    };
-
     byte_cursor cursor_on(std::string_view bytes) const { return {bytes, events_.order(), input_name()}; }
     void add_build_id(u16 misc, byte_cursor body);
     void add_event_names(byte_cursor content);
@@ -47,7 +43,8 @@ private:
     event_table events_;
     std::map<u32, std::string> names_;
     std::map<u64, std::string> names_by_config_;
-    std::map<u32, losses> losses_;
+    std::map<u64, std::string> tracepoint_names_;
+    loss_table losses_; // by event
 };
 
 } // namespace opsift::perf

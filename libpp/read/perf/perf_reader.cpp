@@ -103,11 +103,6 @@ public:
         const std::string& name = facts_.input_name();
         if (facts_.events().size() == 0)
             fail("{}: it describes no events, and holds no samples", name);
-        if (const u64 lost = facts_.lost(); lost > 0)
-            request_.messages->warn(
-                fmt::format("warning: {}: {} samples or other records were lost while recording. A larger "
-                            "buffer (perf record -m) or a lower rate would help.",
-                            name, lost));
 
         description described = facts_.describe();
         described.kallsyms_file = std::move(kallsyms_file);

@@ -23,8 +23,8 @@ constexpr u64 end_of_time = ~u64{0};
 // The blocks of all parts, one part after another.
 class block_reader {
 public:
-    block_reader(const record_inputs& inputs, std::endian order, diagnostics& messages)
-        : inputs_(inputs), order_(order), messages_(messages) {}
+    block_reader(const record_inputs& inputs, metadata& facts, diagnostics& messages)
+        : inputs_(inputs), facts_(facts), messages_(messages) {}
 
     bool next(record_block& block) {
         while (!stream_ || !stream_->next(block)) {
@@ -32,7 +32,8 @@ public:
                 return false;
             const record_input& part = inputs_.parts[next_part_++];
             read_before_ = bytes_read();
-            stream_.emplace(part.open(), part.run, order_, messages_);
+            stream_.emplace(part.open(), part.run, facts_.events().order(), messages_,
+                            [this](std::string_view data) { facts_.add_tracing_data(data); });
         }
         return true;
     }
@@ -41,7 +42,7 @@ public:
 
 private:
     const record_inputs& inputs_;
-    std::endian order_;
+    metadata& facts_;
     diagnostics& messages_;
     size_t next_part_ = 0;
     u64 read_before_ = 0;
@@ -52,26 +53,34 @@ class pipeline {
 public:
     pipeline(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target)
         : inputs_(inputs), request_(request), facts_(facts), target_(target), events_(facts.events().order()),
-          decoders_(std::max(1U, request.pool.count), {events_, deferred_, request.wants_stacks}) {}
+          decoders_(std::max(1U, request.pool.count), {events_, deferred_, backward_, request.wants_stacks}) {
+    }
 
     void run() {
         // The files of a directory overlap in time, whatever markers they may have.
         const bool heeds_rounds = inputs_.parts.size() == 1;
         deferred_chains* const deferred = request_.wants_stacks ? &deferred_ : nullptr;
-        scanner first(facts_.events(), {&facts_, &changes_, deferred}, heeds_rounds);
+        scanner first(facts_.events(), {&facts_, &changes_, deferred, &backward_}, heeds_rounds);
         read_all(first);
+        target_.add_time(first.times().least);
+        target_.add_time(first.times().most);
         if (first_dropped_) {
             scanner second(events_, {.deferred = deferred}, heeds_rounds);
             is_second_reading_ = true;
             read_all(second);
         }
         deferred_.finish(target_.counter(0));
+        if (events_.has_backward_event() && !first.has_seen_user_mapping())
+            request_.messages->warn(fmt::format("warning: {}: perf record --overwrite overwrote the "
+                                                "mappings, so user code has no names. Make "
+                                                "-e dummy/no-overwrite/u the first event to keep them.",
+                                                facts_.input_name()));
         warn_of_omissions(first.short_records());
     }
 
 private:
     void read_all(scanner& scan) {
-        block_reader reader(inputs_, events_.order(), *request_.messages);
+        block_reader reader(inputs_, facts_, *request_.messages);
         for (bool has_more = true; has_more || !ready_.empty();) {
             parallel_for_workers(request_.pool, 1 + ready_.size(), [&](size_t task, unsigned worker) {
                 if (task > 0)
@@ -82,9 +91,15 @@ private:
             std::ranges::move(ready_, std::back_inserter(spare_));
             ready_.clear();
             publish_metadata();
-            if (has_more && !is_second_reading_)
+            if (has_more && !is_second_reading_) {
                 limit_held_blocks(scan);
-            release(has_more && !is_second_reading_ ? scan.settled() : end_of_time, scan);
+                if (!events_.has_backward_event())
+                    release(scan.settled(), scan);
+            } else {
+                if (!std::exchange(has_seen_all_, true))
+                    backward_.finish();
+                release(end_of_time, scan);
+            }
             request_.messages->progress("Reading samples", reader.bytes_read(), inputs_.total_size);
         }
     }
@@ -115,6 +130,7 @@ private:
         for (const auto& [path, build_id] : facts_.take_build_ids())
             target_.expect_build_id(path, build_id);
         target_.expect_host(facts_.host());
+        target_.expect_machine(facts_.machine());
         if (events_.size() == facts_.events().size())
             return;
         events_ = facts_.events();
@@ -131,6 +147,11 @@ private:
             scan.ignore_deferred_chains();
             std::ranges::move(held_, std::back_inserter(spare_));
             held_.clear();
+        } else if (events_.has_backward_event()) {
+            if (count > most_held_with_rounds)
+                fail("{}: more than the limit of 1 GiB of records that perf record --overwrite wrote; save "
+                     "it as a plain file first",
+                     facts_.input_name());
         } else if (count > (scan.has_seen_rounds() ? most_held_with_rounds : most_held_without_rounds)) {
             scan.settle(waiting[batch_blocks].latest);
         }
@@ -168,12 +189,14 @@ private:
     event_table events_;
     change_queue changes_;
     deferred_chains deferred_;
+    backward_reads backward_;
     std::vector<sample_decoder> decoders_;
     std::deque<record_block> held_;
     std::vector<record_block> ready_;
     std::vector<record_block> spare_;
     std::optional<u64> first_dropped_; // the number of the first block that is left to a second reading
     bool is_second_reading_ = false;
+    bool has_seen_all_ = false;
 };
 
 } // namespace

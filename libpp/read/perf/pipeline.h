@@ -5,7 +5,8 @@
 // held until perf's round markers show that every change up to its last sample has been seen.
 //
 // Old files and directories have no markers. If too much has to be held, a file is read to its end for the
-// changes and then again for the samples; a pipe has its oldest blocks counted regardless.
+// changes and then again for the samples; a pipe has its oldest blocks counted regardless. The markers
+// say nothing of what perf record --overwrite wrote, which is counted only when all of it has been seen.
 #pragma once
 
 #include "libpp/read/perf/metadata.h"

@@ -29,9 +29,10 @@ bool record_stream::backlog::refill(size_t most, const byte_source& source) {
     return bytes.size() > kept;
 }
 
-record_stream::record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages)
+record_stream::record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages,
+                             payload_reader read_tracing_data)
     : source_(std::move(source)), run_(std::move(run)), order_(order), messages_(messages),
-      zstd_(nullptr, ZSTD_freeDCtx) {}
+      read_tracing_data_(std::move(read_tracing_data)), zstd_(nullptr, ZSTD_freeDCtx) {}
 
 size_t record_stream::read(std::span<char> buffer) {
     if (run_.size && *run_.size - read_ < buffer.size())
@@ -113,7 +114,10 @@ void record_stream::open_wrapper(const record& wrapper) {
     byte_cursor body(wrapper.body, order_, run_.name);
     try {
         if (wrapper.type == record_type::tracing_data) {
-            skip(body.read<u32>());
+            std::string data;
+            skip(body.read<u32>(), &data);
+            if (read_tracing_data_)
+                read_tracing_data_(data);
         } else if (wrapper.type == record_type::hardware_trace) {
             messages_.warn(fmt::format(
                 "warning: {}: hardware traces are not decoded; only ordinary samples count", run_.name));
@@ -147,13 +151,20 @@ size_t record_stream::decompress(std::span<char> buffer) {
     return out.pos;
 }
 
-void record_stream::skip(u64 count) {
+void record_stream::skip(u64 count, std::string* kept) {
+    constexpr size_t most_kept = size_t{16} << 20;
+    const auto keep = [&](std::string_view part) {
+        if (kept && kept->size() < most_kept)
+            *kept += part;
+    };
     while (count > outer_.rest().size()) {
+        keep(outer_.rest());
         count -= outer_.rest().size();
         outer_.at = outer_.bytes.size();
         if (!outer_.refill(record_block::capacity, [&](std::span<char> buffer) { return read(buffer); }))
             return stop("it ends within trace data");
     }
+    keep(outer_.rest().substr(0, static_cast<size_t>(count)));
     outer_.at += static_cast<size_t>(count);
 }
 

@@ -53,7 +53,10 @@ struct record_run {
 
 class record_stream {
 public:
-    record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages);
+    using payload_reader = std::function<void(std::string_view)>;
+
+    record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages,
+                  payload_reader read_tracing_data = {});
 
     // False at the end.
     bool next(record_block& block);
@@ -77,7 +80,8 @@ private:
     std::string_view take_record(backlog& from);
     size_t decompress(std::span<char> buffer);
     void open_wrapper(const record& wrapper);
-    void skip(u64 count);
+    // Of the bytes that it passes, the first few MiB go into `kept` if that is not null.
+    void skip(u64 count, std::string* kept = nullptr);
     void finish();
     void stop(std::string_view reason);
 
@@ -85,6 +89,7 @@ private:
     record_run run_;
     std::endian order_;
     diagnostics& messages_;
+    payload_reader read_tracing_data_;
     u64 read_ = 0;
     u64 unpacked_ = 0;
     bool is_over_ = false;

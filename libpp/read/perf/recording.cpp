@@ -31,6 +31,22 @@ std::vector<event_id> add_events(const std::vector<event_description>& described
     return ids;
 }
 
+// It accounts for the losses that the events of the header leave out.
+void warn_of_losses(const description& described, diagnostics& messages) {
+    u64 lost = described.lost_of_no_event;
+    for (const event_description& event : described.events)
+        lost += event.lost;
+    u64 unlisted = lost;
+    for (const event_facts& event : described.facts.events)
+        unlisted -= event.lost;
+    if (lost != 0)
+        messages.warn(fmt::format(
+            "warning: {}: {} samples or other records were lost while recording{}. A larger buffer (perf "
+            "record -m) or a lower rate would help.",
+            described.facts.name, lost,
+            unlisted == 0 ? "" : fmt::format(", {} of them not of a sampled event", unlisted)));
+}
+
 void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
                 profile_builder& builder) {
     for (bucket& counted : read.counted.cells.take_buckets()) {
@@ -65,6 +81,7 @@ struct recording::state {
     recorded_host host;
     size_limit limit;
     u64 changes = 0;
+    extent times;
     std::vector<std::unique_ptr<sample_counter>> counters;
 };
 
@@ -92,6 +109,10 @@ void recording::add(const kernel_symbol_record& record) {
 void recording::add(const sample& taken) {
     start_at(taken.time);
     counter(0).add(taken);
+}
+
+void recording::add_time(u64 time) {
+    state_->times.add_time(time);
 }
 
 sample_counter& recording::counter(unsigned worker) {
@@ -126,6 +147,14 @@ void recording::expect_host(const recorded_host& host) {
         state_->shared.sites.presume_own_vdso(request.programs->own_vdso_build_id());
 }
 
+void recording::expect_machine(std::string_view name) {
+    if (!name.empty())
+        state_->shared.machine = name == "aarch64" || name == "arm64" ? processor::arm64
+                                 : name.starts_with("ppc")            ? processor::power
+                                 : name == "x86_64"                   ? processor::x86_64
+                                                                      : processor::other;
+}
+
 profile recording::finish(description described) && {
     counting_context& read = state_->shared;
     input& facts = described.facts;
@@ -144,6 +173,10 @@ profile recording::finish(description described) && {
     for (size_t event = 0; event < totals.events.size(); ++event)
         if (read.request.time && totals.events[event].samples > 0 && !described.events.at(event).has_times)
             fail("{}: --time needs samples with times. Record with perf record -T.", facts.name);
+    if (read.request.time && totals.has_false_times)
+        read.request.messages->warn(fmt::format("warning: {}: --time leaves out the waits that perf record "
+                                                "--off-cpu summed up, which have no times.",
+                                                facts.name));
     for (const auto& [path, build_id] : described.build_ids)
         expect_build_id(path, build_id);
     expect_host(described.host);
@@ -156,8 +189,11 @@ profile recording::finish(description described) && {
         images.translate(entry);
     add_slices(read, add_events(described.events, totals, facts, builder), images, builder);
 
+    warn_of_losses(described, *read.request.messages);
     facts.archive = read.request.archive;
-    facts.duration_ns = totals.times.most - totals.times.least;
+    add_time(totals.times.least);
+    add_time(totals.times.most);
+    facts.duration_ns = state_->times.width();
     facts.thread_names = read.history.last_thread_names();
     for (const auto& [place, found] : images.side_files())
         facts.side_files.push_back(place);

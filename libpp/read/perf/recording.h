@@ -41,6 +41,7 @@ struct description {
     input facts;
     std::vector<event_description> events;        // one for each number that a sample used, at least
     std::map<std::string, std::string> build_ids; // by recorded path; the kernel's is under kallsyms_image
+    u64 lost_of_no_event = 0;
     recorded_host host;
     std::string kallsyms_file;  // a copy that was made with the recording
     bool is_perfs_file = false; // as perf record wrote it, so that its file's times may be those of the run
@@ -59,6 +60,9 @@ public:
     void add(const comm_record& record);
     void add(const fork_record& record);
     void add(const kernel_symbol_record& record);
+
+    // Of a record of any kind, for the duration. Those of samples need not be given.
+    void add_time(u64 time);
 
     // The request's time window counts from the first sample that is added here.
     void add(const sample& taken);
@@ -79,6 +83,8 @@ public:
     // The same for the host, which stands in for the build ids of the kernel and the vdso where perf wrote
     // none.
     void expect_host(const recorded_host& host);
+    // As by uname -m; empty if it is not known yet.
+    void expect_machine(std::string_view name);
 
 private:
     struct state;

@@ -24,12 +24,13 @@ void sample_totals::add(const sample_totals& other) {
         events[event].periods.add(other.events[event].periods);
     }
     times.add(other.times);
+    has_false_times |= other.has_false_times;
     has_data_addresses |= other.has_data_addresses;
 }
 
 sample_counter::sample_counter(counting_context& shared)
     : shared_(shared), request_(shared.request), places_(shared.history, shared.sites),
-      unwinder_(shared.request, shared.sites, places_),
+      chains_(shared.request, shared.history, shared.sites, places_, shared.machine),
       // Threads and CPUs make enough buckets by themselves.
       region_mask_(request_.kept.tid || request_.kept.cpu ? 0 : most_regions - 1),
       recent_(size_t{1} << recent_bits),
@@ -42,7 +43,10 @@ sample_counter::sample_counter(counting_context& shared)
         totals_.events.resize(size_t{taken.event} + 1);
     ++totals_.events[taken.event].samples;
     totals_.events[taken.event].periods.add(taken.period);
-    totals_.times.add(taken.time);
+    if (is_false_time(taken.time)) [[unlikely]]
+        totals_.has_false_times = true;
+    else
+        totals_.times.add(taken.time);
     totals_.has_data_addresses |= taken.data_address != 0;
     if (!is_wanted(taken))
         return;
@@ -57,13 +61,28 @@ sample_counter::sample_counter(counting_context& shared)
         add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
 }
 
+void sample_counter::add_with_ids_in_any_order(sample taken) {
+    const auto is_process = [&](i32 id) {
+        return shared_.history.view(id, id, taken.clock).process.mappings != map_version::empty;
+    };
+    if (taken.pid != taken.tid && !is_process(taken.pid) && is_process(taken.tid))
+        std::swap(taken.pid, taken.tid);
+    add(taken);
+}
+
+std::span<const u64> sample_counter::whole_chain(const sample& taken) {
+    places_.enter(taken);
+    return chains_.whole_chain(taken);
+}
+
 inline bool sample_counter::is_wanted(const sample& taken) const {
     if (request_.data_addresses && taken.data_address == 0)
         return false;
     if (!request_.time)
         return true;
     const u64 since_start = taken.time - std::min(taken.time, shared_.start_time.value_or(0));
-    return since_start >= request_.time->from && since_start < request_.time->to;
+    return since_start >= request_.time->from && since_start < request_.time->to &&
+           !is_false_time(taken.time);
 }
 
 inline const sample_counter::recent_bucket& sample_counter::bucket_of(const sample& taken,
@@ -113,8 +132,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
     cpu_mode mode = taken.mode;
     bool is_exact = true;
     bool is_first = true;
-    bool has_user_part = false;
-    for (const u64 address : taken.chain) {
+    for (const u64 address : chains_.cleaned(taken.user ? chains_.whole_chain(taken) : taken.chain)) {
         if (address >= first_marker) [[unlikely]] {
             if (address == deferred_marker)
                 break; // A cookie follows, of a user part that never came.
@@ -122,7 +140,6 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
                 break; // It would follow frame pointers that the code does not keep.
             mode = mode_after(address);
             is_exact = true;
-            has_user_part |= mode == cpu_mode::user;
             continue;
         }
         // The first address is the sample's own, unless its half of the chain was not recorded.
@@ -133,12 +150,6 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
 
     for (const u64 address : taken.call_sites)
         callers_.push_back(caller_at(places_, cpu_mode::user, address, false));
-    if (taken.user && !has_user_part && taken.mode != cpu_mode::other) {
-        const size_t own = callers_.size();
-        unwinder_.unwind(*taken.user, callers_);
-        if (taken.mode == cpu_mode::user && callers_.size() > own)
-            callers_.erase(callers_.begin() + static_cast<std::ptrdiff_t>(own));
-    }
 }
 
 void sample_counter::flush_stacks(bool waits) {

@@ -1,9 +1,9 @@
 // Places samples and adds them to a recording's sums. One thread a counter.
 #pragma once
 
+#include "libpp/read/perf/chain_finder.h"
 #include "libpp/read/perf/locator.h"
 #include "libpp/read/perf/sums.h"
-#include "libpp/read/perf/unwinder.h"
 
 #include <algorithm>
 #include <vector>
@@ -20,6 +20,12 @@ struct extent {
         least = std::min(least, other.least);
         most = std::max(most, other.most);
     }
+    // What perf makes up has the time 0, or a false one.
+    void add_time(u64 time) {
+        if (time != 0 && !is_false_time(time))
+            add(time);
+    }
+    u64 width() const { return most < least ? 0 : most - least; }
 };
 
 // Of all samples, before any filter.
@@ -29,7 +35,8 @@ struct sample_totals {
         extent periods;
     };
     std::vector<of_event> events;
-    extent times;
+    extent times; // but for false ones
+    bool has_false_times = false;
     bool has_data_addresses = false;
 
     void add(const sample_totals& other);
@@ -45,6 +52,7 @@ struct counting_context {
     processes history;
     sums counted;
     std::optional<u64> start_time;
+    std::optional<processor> machine;
 };
 
 class alignas(64) sample_counter {
@@ -53,6 +61,12 @@ public:
     explicit sample_counter(counting_context& shared);
 
     void add(const sample& taken);
+
+    // For a wait, whose pid and tid some versions of perf have swapped.
+    void add_with_ids_in_any_order(sample taken);
+
+    // See chain_finder::whole_chain. It does not count the sample.
+    std::span<const u64> whole_chain(const sample& taken);
 
     // Hands over what it has kept back.
     void flush();
@@ -82,7 +96,7 @@ private:
     counting_context& shared_;
     const read_request& request_;
     locator places_;
-    unwinder unwinder_;
+    chain_finder chains_;
     sample_totals totals_;
     u64 region_mask_;
     std::vector<recent_bucket> recent_;

@@ -1,5 +1,7 @@
 #include "libpp/read/perf/sample_decoder.h"
 
+#include "libpp/read/perf/off_cpu.h"
+
 #include <bit>
 
 namespace opsift::perf {
@@ -43,7 +45,7 @@ inline void sample_decoder::count_sample(const record& entry, const record_block
     taken.data_address = word(field::address, event.address_at);
     taken.time = word(field::time, event.time_at);
     taken.clock = {events_.is_timed() && taken.time != 0 ? taken.time : block.settled_before,
-                   block.position_of(entry)};
+                   event.order_at(block.position_of(entry))};
     taken.chain = {};
     taken.call_sites = {};
     taken.user = nullptr;
@@ -54,8 +56,7 @@ inline void sample_decoder::count_sample(const record& entry, const record_block
 }
 
 void sample_decoder::count_with_tail(std::string_view body, sample& taken, sample_counter& counter) {
-    const u32 leader = taken.event;
-    const attribute& event = events_[leader];
+    const attribute& event = events_[taken.event];
     counter_values values{.end = event.fixed_size};
     if (event.has(field::read))
         values = counter_values_in(body, event, events_.order());
@@ -67,12 +68,26 @@ void sample_decoder::count_with_tail(std::string_view body, sample& taken, sampl
         ++short_records_;
         return;
     }
-    if (!event.has(field::read))
-        return add(taken, counter);
+    if (event.has(field::read))
+        count_members(body, values, taken, counter);
+    else if (event.has(field::raw) && event.type == software_event && event.config == bpf_output &&
+             read_wait(raw_, events_.order(), taken, chain_))
+        counter.add_with_ids_in_any_order(taken);
+    else
+        add(taken, counter);
+}
 
+void sample_decoder::count_members(std::string_view body, const counter_values& values, sample& taken,
+                                   sample_counter& counter) {
+    const u32 leader = taken.event;
+    const bool is_backward = events_[leader].is_backward;
+    const std::span<const u64> rises = is_backward ? backward_.rises_at(taken.clock) : std::span<const u64>();
     for (size_t member = 0; member < values.count; ++member) {
         const char* const value = body.data() + values.first_at + member * values.stride;
-        taken.period = load<u64>(value, std::endian::native); // as the scanner left it
+        if (is_backward)
+            taken.period = member < rises.size() ? rises[member] : 0;
+        else
+            taken.period = load<u64>(value, std::endian::native); // as the scanner left it
         taken.event = values.id_after != 0
                           ? events_.event_of_id(load<u64>(value + values.id_after, events_.order()))
                           : leader + static_cast<u32>(member);
@@ -95,20 +110,23 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
         taken.chain = {chain_.data(), count};
     }
     if (event.has(field::raw))
-        tail.skip(tail.read<u32>());
+        raw_ = tail.take(tail.read<u32>());
     if (event.has(field::branches))
         read_branches(tail, event.branch_type, taken);
 
     const u64 abi = event.has(field::user_registers) ? tail.read<u64>() : 0;
     constexpr u64 abi_of_64_bits = 2;
-    user_ = {.is_64_bit = abi == abi_of_64_bits, .register_mask = event.register_mask, .order = tail.order()};
+    user_ = {.is_64_bit = abi == abi_of_64_bits,
+             .has_stack = event.has(field::user_stack),
+             .register_mask = event.register_mask,
+             .order = tail.order()};
     if (abi != 0)
         user_.registers = tail.take(std::popcount(event.register_mask), sizeof(u64));
     if (const u64 size = event.has(field::user_stack) ? tail.read<u64>() : 0; size != 0) {
         const std::string_view copy = tail.take(size);
         user_.stack = copy.substr(0, static_cast<size_t>(std::min(size, tail.read<u64>())));
     }
-    if (abi != 0 && event.has(field::user_stack))
+    if (abi != 0)
         taken.user = &user_;
 }
 

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/scanner.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace opsift::perf {
@@ -12,31 +13,34 @@ void scanner::scan(record_block& block) {
     block.settled_before = settled_;
     block.for_each(events_.order(), [&](const record& entry) {
         if (entry.type == record_type::sample) [[likely]]
-            scan_sample(entry.body);
+            scan_sample(entry, block);
         else
             scan_other(entry, block);
     });
-    block.latest = latest_;
+    // What was written backwards waits for the end, even if it has no times.
+    block.latest = std::max<u64>(latest_, events_.has_backward_event() ? 1 : 0);
 }
 
 // Whoever counts the sample will report what is wrong with it.
-inline void scanner::scan_sample(std::string_view body) {
+inline void scanner::scan_sample(const record& entry, const record_block& block) {
+    const std::string_view body = entry.body;
     const u32 number = events_.event_of_sample(body);
     if (number == no_event || body.size() < events_[number].fixed_size) [[unlikely]]
         return;
     const attribute& event = events_[number];
-    if (event.has(field::time)) {
-        const u64 time = load<u64>(body.data() + event.time_at, events_.order());
+    const u64 time = event.has(field::time) ? load<u64>(body.data() + event.time_at, events_.order()) : 0;
+    if (event.has(field::time) && !is_false_time(time)) {
         first_sample_time_ = std::min(first_sample_time_, time);
+        times_.add_time(time);
         if (events_.is_timed())
             latest_ = std::max(latest_, time);
     }
     if (event.has(field::read)) [[unlikely]]
-        take_differences(body, number);
+        take_differences(body, event,
+                         {events_.is_timed() ? time : 0, event.order_at(block.position_of(entry))});
 }
 
-void scanner::take_differences(std::string_view body, u32 number) {
-    const attribute& event = events_[number];
+void scanner::take_differences(std::string_view body, const attribute& event, moment clock) {
     const std::endian order = events_.order();
     const counter_values values = counter_values_in(body, event, order);
     if (values.end > body.size())
@@ -44,28 +48,41 @@ void scanner::take_differences(std::string_view body, u32 number) {
     const bool is_by_thread = event.is_inherited && event.has(field::tid);
     const u64 thread = is_by_thread ? load<u32>(body.data() + event.tid_at + sizeof(u32), order) : 0;
 
+    values_.clear();
     for (size_t member = 0; member < values.count; ++member) {
         // The block's bytes are ours to change.
         char* const value = const_cast<char*>(body.data()) + values.first_at + member * values.stride;
-        const std::array<u64, 2> counter =
-            values.id_after != 0 ? std::array{load<u64>(value + values.id_after, order), thread}
-                                 : std::array{events_.id_of_sample(body), pair_key(member, thread)};
+        const counter_key counter = values.id_after != 0
+                                        ? std::array{load<u64>(value + values.id_after, order), thread}
+                                        : std::array{events_.id_of_sample(body), pair_key(member, thread)};
         const u64 total = load<u64>(value, order);
-        const u64 before = std::exchange(totals_[counter], total);
-        // A total that has fallen is of a new thread with an old number.
-        const u64 difference = total >= before ? total - before : total;
-        std::memcpy(value, &difference, sizeof difference);
+        if (event.is_backward) {
+            values_.push_back({counter, total});
+        } else {
+            const u64 rise = totals_.rise_of(counter, total);
+            std::memcpy(value, &rise, sizeof rise);
+        }
+    }
+    if (out_.backward) {
+        const u64 period = event.has(field::period) ? load<u64>(body.data() + event.period_at, order)
+                           : event.is_frequency     ? 0
+                                                    : event.rate;
+        out_.backward->add(clock, period, values_);
     }
 }
 
 void scanner::scan_other(const record& entry, const record_block& block) {
+    const trailer end = entry.type < record_type::attribute ? events_.trailer_of(entry.body) : trailer();
+    if (entry.body.size() >= end.size)
+        times_.add_time(end.time);
     try {
-        if (entry.type == record_type::finished_round && heeds_rounds_) {
+        // A backward ring buffer is read once, at the end, when its records are older than any marker.
+        if (entry.type == record_type::finished_round && heeds_rounds_ && !events_.has_backward_event()) {
             // Records may still come that are older than some before this marker, but not before the last.
             settle(std::exchange(latest_at_marker_, latest_));
             has_seen_rounds_ = true;
         } else if (change_size(entry.type) != 0) {
-            scan_change(entry, block);
+            scan_change(entry, end, block);
         } else if (entry.type == record_type::deferred_chain && out_.deferred) {
             scan_deferred_chain(entry.body);
         } else if (out_.facts) {
@@ -76,8 +93,7 @@ void scanner::scan_other(const record& entry, const record_block& block) {
     }
 }
 
-void scanner::scan_change(const record& entry, const record_block& block) {
-    const trailer end = events_.trailer_of(entry.body);
+void scanner::scan_change(const record& entry, const trailer& end, const record_block& block) {
     if (entry.body.size() < change_size(entry.type) + end.size) {
         ++short_records_;
         return;
@@ -85,10 +101,20 @@ void scanner::scan_change(const record& entry, const record_block& block) {
     const u64 time = events_.is_timed() ? end.time : 0;
     latest_ = std::max(latest_, time);
     changes_ += 1 + entry.body.size() / 256; // A long one is kept whole.
-    if (out_.changes)
-        out_.changes->add({entry.type, entry.misc, entry.body.substr(0, entry.body.size() - end.size)},
-                          {time != 0 ? time : settled_, block.position_of(entry)},
-                          events_.is_timed() && time == 0);
+    has_seen_user_mapping_ |= (entry.type == record_type::mmap || entry.type == record_type::mmap2) &&
+                              mode_of(entry.misc) == cpu_mode::user;
+    if (!out_.changes)
+        return;
+    const std::string_view body = entry.body.substr(0, entry.body.size() - end.size);
+    bool is_made_up = events_.is_timed() && time == 0;
+    u64 position = block.position_of(entry);
+    if (events_.has_backward_event()) {
+        // What perf makes up is in no ring buffer, and has a trailer of zeros.
+        is_made_up |=
+            end.size != 0 && entry.body.find_first_not_of('\0', body.size()) == std::string_view::npos;
+        position = is_made_up ? position : events_[end.event].order_at(position);
+    }
+    out_.changes->add({entry.type, entry.misc, body}, {time != 0 ? time : settled_, position}, is_made_up);
 }
 
 void scanner::scan_deferred_chain(std::string_view bytes) {

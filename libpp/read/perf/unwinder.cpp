@@ -2,23 +2,26 @@
 
 #include "libpp/read/perf/dwarf_expression.h"
 
-#include <bit>
+#include <algorithm>
+#include <array>
+#include <utility>
 
 namespace opsift::perf {
-namespace {
-
-constexpr u32 no_register = ~u32{0};
 
 struct architecture {
+    processor kind = processor::other;
     std::span<const u32> dwarf_numbers; // by perf's number of a register
     u32 perf_sp = 0;
     u32 perf_ip = 0;
     u32 sp = 0;
     u32 frame_pointer = 0;
     u32 return_register = 0;
-    u64 address_mask = ~u64{0};
     bool calls_push = true; // else a leaf may leave the stack pointer alone
 };
+
+namespace {
+
+constexpr u32 no_register = ~u32{0};
 
 // ax bx cx dx si di bp sp ip flags cs ss ds es fs gs r8...r15
 constexpr std::array<u32, 24> x86_64_numbers{
@@ -34,24 +37,14 @@ constexpr std::array<u32, 33> arm64_numbers = [] {
     return numbers;
 }();
 
-constexpr architecture x86_64{x86_64_numbers, 7, 8, 7, 6, 16};
-// The mask takes pointer authentication codes off return addresses.
-constexpr architecture arm64{arm64_numbers, 31, 32, 31, 29, 30, (u64{1} << 48) - 1, false};
-
-std::optional<u64> recorded_register(const user_state& user, u32 perf_number) {
-    const u64 bit = u64{1} << perf_number;
-    const size_t at = sizeof(u64) * std::popcount(user.register_mask & (bit - 1));
-    if ((user.register_mask & bit) == 0 || at + sizeof(u64) > user.registers.size())
-        return std::nullopt;
-    return load<u64>(user.registers.data() + at, user.order);
-}
+constexpr architecture x86_64{processor::x86_64, x86_64_numbers, 7, 8, 7, 6, 16};
+constexpr architecture arm64{processor::arm64, arm64_numbers, 31, 32, 31, 29, 30, false};
 
 // Goes by the registers, since pipes and cut files need not name their machine. x86 has no register 31.
 const architecture& architecture_of(const user_state& user) {
     return (user.register_mask >> arm64.perf_sp & 3) == 3 ? arm64 : x86_64;
 }
 
-// JIT code has no call frame information, but mostly keeps a frame pointer.
 unwind_rule frame_pointer_rule(const architecture& machine) {
     return {.cfa_register = machine.frame_pointer,
             .cfa_offset = 16,
@@ -89,75 +82,115 @@ bool step_out(const unwind_rule& rule, const architecture& machine, bool is_exac
     return new_sp > old_sp || (new_sp == old_sp && is_exact && !machine.calls_push && !rule.is_signal_frame);
 }
 
-} // namespace
+// An arm64 frame record may lie anywhere in its frame, so it does not give the caller's stack pointer. The
+// caller's rule does, if it says where the caller's own record is.
+void recover_stack_pointer(const unwind_rule& rule, machine_state& state) {
+    const auto record =
+        std::ranges::find(rule.saved, arm64.frame_pointer, &unwind_rule::saved_register::number);
+    const std::optional<u64> frame_pointer = state.get(arm64.frame_pointer);
+    if (record != rule.saved.end() && frame_pointer && rule.cfa_register == arm64.sp)
+        state.set(arm64.sp, *frame_pointer - record->offset - rule.cfa_offset);
+}
 
-unwinder::unwinder(const read_request& request, const site_table& sites, locator& places)
-    : request_(request), sites_(sites), places_(places), x86_64_guess_(frame_pointer_rule(x86_64)),
-      arm64_guess_(frame_pointer_rule(arm64)) {}
-
-void unwinder::unwind(const user_state& user, std::vector<caller>& frames) {
-    const architecture& machine = architecture_of(user);
-    const std::optional<u64> ip = recorded_register(user, machine.perf_ip);
-    const std::optional<u64> sp = recorded_register(user, machine.perf_sp);
-    if (!ip || !sp)
-        return;
-    caller frame = caller_at(places_, cpu_mode::user, *ip, false);
-    const program* binary = facts_of(frame.site).binary;
-    if (!user.is_64_bit || (binary && binary->machine() == processor::other))
-        return warn_of_machine();
-    frames.push_back(frame);
-
-    machine_state state(user.stack, *sp, user.order);
+machine_state state_of(const user_state& user, const architecture& machine, u64 sp) {
+    machine_state state(user.stack, sp, user.order);
     byte_cursor values(user.registers, user.order, {});
     for (u32 number = 0; number < machine.dwarf_numbers.size(); ++number)
         if ((user.register_mask >> number & 1) != 0 && values.left() >= sizeof(u64))
             state.set(machine.dwarf_numbers[number], values.read<u64>());
+    return state;
+}
 
+} // namespace
+
+// The code takes the bits above the kernel's size of addresses, which is not recorded. Nothing is mapped
+// above that size, so the longest address that is mapped is the one.
+u64 without_signature(locator& places, u64 address) {
+    for (const unsigned bits : {52, 48, 47, 42, 39, 36}) {
+        const u64 shorter = address & ((u64{1} << bits) - 1);
+        if (places.code_at(cpu_mode::user, shorter - 1).site != site_id::unknown)
+            return shorter;
+    }
+    return address;
+}
+
+unwinder::unwinder(frame_rules& rules, locator& places, diagnostics& messages)
+    : rules_(rules), places_(places), messages_(messages), x86_64_framed_(frame_pointer_rule(x86_64)),
+      x86_64_entered_{.cfa_register = x86_64.sp,
+                      .cfa_offset = 8,
+                      .saved = {{x86_64.return_register, -8}},
+                      .return_register = x86_64.return_register},
+      x86_64_pushed_(x86_64_framed_), arm64_framed_(frame_pointer_rule(arm64)) {
+    x86_64_pushed_.cfa_register = x86_64.sp;
+}
+
+void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
+    const architecture& machine = architecture_of(user);
+    const std::optional<u64> ip = user.value_of(machine.perf_ip);
+    const std::optional<u64> sp = user.value_of(machine.perf_sp);
+    if (!ip || !sp)
+        return;
+    caller frame = caller_at(places_, cpu_mode::user, *ip, false);
+    const program* binary = rules_.facts_of(frame.site).binary;
+    if (!user.is_64_bit || (binary && binary->machine() != machine.kind))
+        return warn_of_machine();
+    chain.push_back(user_marker);
+    chain.push_back(*ip);
+
+    machine_state state = state_of(user, machine, *sp);
+    const unwind_rule* last_rule = nullptr;
     // Every frame but a leaf has a return address in the stack.
     for (size_t left = user.stack.size() / sizeof(u64) + 1; left > 0; --left) {
-        const unwind_rule* rule = rule_for(frame);
-        const bool is_guess = !rule && facts_of(frame.site).is_memory;
+        const unwind_rule* rule = rules_.rule_for(frame, machine.kind);
+        const bool is_guess = !rule;
         if (is_guess)
-            rule = &machine == &arm64 ? &arm64_guess_ : &x86_64_guess_;
+            rule = guess_for(frame, machine);
+        if (!rule)
+            return;
+        if (std::exchange(last_rule, rule) == &arm64_framed_)
+            recover_stack_pointer(*rule, state);
         // A handler returns to the first instruction of its trampoline, which no call precedes.
-        if (rule && rule->is_signal_frame)
-            frames.back().is_return_address = false;
-        if (!rule || !step_out(*rule, machine, !frame.is_return_address, state))
+        if (rule->is_signal_frame && frame.is_return_address)
+            chain.insert(chain.end() - 1, user_marker);
+        if (!step_out(*rule, machine, !frame.is_return_address, state))
             return;
-        const u64 address = state.get(rule->return_register).value_or(0) & machine.address_mask;
+        u64 address = state.get(rule->return_register).value_or(0);
+        if (machine.kind == processor::arm64)
+            address = without_signature(places_, address);
         frame = caller_at(places_, cpu_mode::user, address, !rule->is_signal_frame);
-        if (address == 0 || (is_guess && frame.site == site_id::unknown))
+        if (address == 0 || address >= first_marker || (is_guess && frame.site == site_id::unknown))
             return;
-        frames.push_back(frame);
+        if (rule->is_signal_frame)
+            chain.push_back(user_marker);
+        chain.push_back(address);
     }
+}
+
+// A binary that is missing most likely has rules and no frame pointers, which would then skip callers.
+const unwind_rule* unwinder::guess_for(const caller& frame, const architecture& machine) {
+    const frame_rules::site_facts facts = rules_.facts_of(frame.site);
+    if (!facts.binary && !facts.is_memory)
+        return nullptr;
+    if (machine.kind == processor::arm64)
+        return &arm64_framed_;
+    if (!facts.binary || frame.is_return_address)
+        return &x86_64_framed_;
+
+    // In a prologue and at a return, the frame pointer is the caller's.
+    const std::string_view code = facts.binary->bytes_at(frame.offset, 4);
+    constexpr std::string_view endbr64 = "\xf3\x0f\x1e\xfa";
+    constexpr std::string_view push_rbp = "\x55";
+    constexpr std::string_view mov_rsp_rbp = "\x48\x89\xe5";
+    constexpr std::string_view ret = "\xc3";
+    if (code == endbr64 || code.starts_with(push_rbp) || code.starts_with(ret))
+        return &x86_64_entered_;
+    return code.starts_with(mov_rsp_rbp) ? &x86_64_pushed_ : &x86_64_framed_;
 }
 
 void unwinder::warn_of_machine() {
     if (!std::exchange(has_warned_, true))
-        request_.messages->warn("warning: only x86-64 and arm64 stacks can be unwound; other code has no "
-                                "callers. Record it with perf record -g.");
-}
-
-unwinder::site_facts unwinder::facts_of(site_id site) {
-    const auto [known, is_new] = facts_.try_emplace(site);
-    if (is_new) {
-        const site_kind kind = sites_[site].kind;
-        known->second.is_memory = kind == site_kind::memory;
-        if (kind == site_kind::file && request_.programs)
-            known->second.binary = request_.programs->program_of(sites_.image_of(site));
-    }
-    return known->second;
-}
-
-const unwind_rule* unwinder::rule_for(const caller& frame) {
-    const u64 offset = frame.offset - (frame.is_return_address ? 1 : 0);
-    const auto [known, is_new] = rules_by_place_.try_emplace({offset, index_of(frame.site)});
-    if (is_new) {
-        const program* binary = facts_of(frame.site).binary;
-        if (std::optional<unwind_rule> rule = binary ? binary->rule_at(offset) : std::nullopt)
-            known->second = &rules_.emplace_back(std::move(*rule));
-    }
-    return known->second;
+        messages_.warn("warning: only x86-64 and arm64 stacks can be unwound; other code has no callers. "
+                       "Record it with perf record -g --user-callchains.");
 }
 
 } // namespace opsift::perf

@@ -1,11 +1,10 @@
-// Finds the callers in a copy of a thread's registers and stack, by the binaries' call frame information.
+// Finds the callers in a copy of a thread's registers and stack: by call frame information, and where code
+// has none, by frame pointers.
 #pragma once
 
-#include "libpp/model/programs.h"
+#include "libpp/read/perf/frame_rules.h"
 #include "libpp/read/perf/locator.h"
-#include "libpp/read/perf/sums.h"
 
-#include <deque>
 #include <vector>
 
 namespace opsift::perf {
@@ -21,33 +20,32 @@ inline caller caller_at(locator& places, cpu_mode mode, u64 address, bool is_ret
     return {found.offset + back, found.site, is_return_address};
 }
 
+// An arm64 return address without its pointer authentication code.
+u64 without_signature(locator& places, u64 address);
+
+struct architecture;
+
 // One thread an unwinder.
 class unwinder {
 public:
     // Borrows all three.
-    unwinder(const read_request& request, const site_table& sites, locator& places);
+    unwinder(frame_rules& rules, locator& places, diagnostics& messages);
 
-    // Appends the frames of the sample that the locator is at, from the registers' own address outwards.
-    void unwind(const user_state& user, std::vector<caller>& frames);
+    // Appends the user part of a call chain, for the sample that the locator is at. As in the kernel's
+    // chains, an address is exact if it follows a marker, and otherwise a return address.
+    void unwind(const user_state& user, std::vector<u64>& chain);
 
 private:
-    struct site_facts {
-        const program* binary = nullptr;
-        bool is_memory = false;
-    };
-
-    site_facts facts_of(site_id site);
-    const unwind_rule* rule_for(const caller& frame);
+    const unwind_rule* guess_for(const caller& frame, const architecture& machine);
     void warn_of_machine();
 
-    const read_request& request_;
-    const site_table& sites_;
+    frame_rules& rules_;
     locator& places_;
-    hash_map<site_id, site_facts> facts_;
-    hash_map<std::array<u64, 2>, const unwind_rule*, hash_bytes> rules_by_place_;
-    std::deque<unwind_rule> rules_;
-    unwind_rule x86_64_guess_;
-    unwind_rule arm64_guess_;
+    diagnostics& messages_;
+    unwind_rule x86_64_framed_;
+    unwind_rule x86_64_entered_;
+    unwind_rule x86_64_pushed_;
+    unwind_rule arm64_framed_;
     bool has_warned_ = false;
 };
 

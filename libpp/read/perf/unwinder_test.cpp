@@ -3,6 +3,7 @@
 #include "libpp/read/perf/perf_reader.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
+#include "testsuite/support/ruled_program.h"
 
 #include <dwarf.h>
 #include <gtest/gtest.h>
@@ -13,28 +14,6 @@ namespace {
 constexpr u64 code = 0x10000;
 constexpr u64 jit_code = 0x900000;
 constexpr u64 sp = 0x7000;
-
-// A function each 0x100 bytes, with one rule.
-class ruled_program : public program, public program_source {
-public:
-    ruled_program(processor machine, std::vector<unwind_rule> rules)
-        : machine_(machine), rules_(std::move(rules)) {}
-
-    std::span<const program_segment> segments() const override { return {}; }
-    processor machine() const override { return machine_; }
-    std::optional<unwind_rule> rule_at(u64 offset) const override {
-        return offset / 0x100 < rules_.size() ? std::optional(rules_[offset / 0x100]) : std::nullopt;
-    }
-    const program* program_of(const image& /*wanted*/) override { return this; }
-    std::optional<std::string> find_side_file(const std::string& /*path*/,
-                                              const std::string& /*archive*/) override {
-        return std::nullopt;
-    }
-
-private:
-    processor machine_;
-    std::vector<unwind_rule> rules_;
-};
 
 // The frames, outermost first.
 std::string unwind(ruled_program binary, u64 register_mask, perf_sample taken,
@@ -92,6 +71,30 @@ TEST(unwinder, crosses_jit_code_by_its_frame_pointer) {
     EXPECT_EQ(unwind_x86({x86_outermost}, jit_code + 1, {0, 0, code + 2}, sp + 8), "0x2@/a;0x900001@[anon]");
 }
 
+TEST(unwinder, follows_frame_pointers_where_a_binary_has_no_rules) {
+    // push %rbp; mov %rsp,%rbp; nop; ret. The caller, at 0x12, has its frame at sp + 16.
+    const ruled_program binary(processor::x86_64, {}, "\x55\x48\x89\xe5\x90\xc3");
+    const auto from = [&](u64 offset, u64 bp, const std::vector<u64>& stack) {
+        return unwind(binary, 7 << 6, {.ip = code + offset, .registers = {bp, sp, code + offset}}, stack);
+    };
+    EXPECT_EQ(from(0, sp + 16, {code + 0x12, 0, 0, code + 0x22}), "0x22@/a;0x12@/a;0x0@/a");
+    EXPECT_EQ(from(1, sp + 16, {sp + 16, code + 0x12, 0, code + 0x22}), "0x22@/a;0x12@/a;0x1@/a");
+    EXPECT_EQ(from(4, sp, {sp + 16, code + 0x12, 0, code + 0x22}), "0x22@/a;0x12@/a;0x4@/a");
+    EXPECT_EQ(from(5, sp + 16, {code + 0x12, 0, 0, code + 0x22}), "0x22@/a;0x12@/a;0x5@/a");
+    // What is no frame pointer adds no frame.
+    EXPECT_EQ(from(4, sp, {0, 0x123456789}), "0x4@/a");
+}
+
+TEST(unwinder, on_arm64_goes_back_to_rules_after_a_frame_without_any) {
+    const unwind_rule framed{
+        .cfa_register = 31, .cfa_offset = 32, .saved = {{29, -32}, {30, -24}}, .return_register = 30};
+    // Two words of locals lie above the inner frame's record.
+    EXPECT_EQ(unwind({processor::arm64, {framed}}, u64{15} << 29,
+                     {.ip = code + 0x104, .registers = {sp, 0, sp, code + 0x104}},
+                     {sp + 32, code + 8, 1, code + 0x44, 0, code + 0x208}),
+              "0x208@/a;0x8@/a;0x104@/a");
+}
+
 TEST(unwinder, starts_a_kernel_sample_where_it_left_user_code) {
     EXPECT_EQ(unwind({processor::x86_64, {x86_leaf}}, 3 << 7,
                      {.ip = 5, .callers = {6}, .is_kernel = true, .registers = {sp, code + 1}}, {code + 2}),
@@ -102,11 +105,13 @@ TEST(unwinder, on_arm64_uses_the_link_register_and_strips_signatures) {
     const unwind_rule leaf{.cfa_register = 31, .return_register = 30};
     const unwind_rule framed{
         .cfa_register = 31, .cfa_offset = 16, .saved = {{29, -16}, {30, -8}}, .return_register = 30};
-    constexpr u64 signature = u64{0x5a} << 48;
-    EXPECT_EQ(unwind({processor::arm64, {leaf, framed}}, u64{15} << 29,
-                     {.ip = code + 4, .registers = {0, code + 0x108, sp, code + 4}},
-                     {0, signature | (code + 0x10c)}),
-              "0x10c@/a;0x108@/a;0x4@/a");
+    for (const unsigned address_bits : {36, 39, 42, 47, 48, 52}) {
+        const u64 signature = ~u64{0} << address_bits & ~(u64{1} << 55);
+        EXPECT_EQ(unwind({processor::arm64, {leaf, framed}}, u64{15} << 29,
+                         {.ip = code + 4, .registers = {0, signature | (code + 0x108), sp, code + 4}},
+                         {0, signature | (code + 0x10c)}),
+                  "0x10c@/a;0x108@/a;0x4@/a");
+    }
 }
 
 TEST(dwarf_expression, has_a_value_only_if_every_step_is_sound) {
