@@ -61,6 +61,19 @@ std::vector<std::string> with_implied_values(std::vector<std::string> words,
     return words;
 }
 
+// In a value, popt replaces "!#:+" by the next word. So every '!' passes through it as "!_".
+std::string shielded(std::string word) {
+    for (size_t at = word.find('!'); at != std::string::npos; at = word.find('!', at + 2))
+        word.insert(at + 1, "_");
+    return word;
+}
+
+std::string unshielded(std::string word) {
+    for (size_t at = word.find("!_"); at != std::string::npos; at = word.find("!_", at + 1))
+        word.erase(at + 1, 1);
+    return word;
+}
+
 bool print_help(const char* program, poptContext context, const arguments& given) {
     if (given.has("help"))
         poptPrintHelp(context, stdout, 0);
@@ -103,7 +116,11 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
     tables.top.emplace_back();
 
     given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
-    const std::vector<std::string> words = with_implied_values(given.typed, tables.known);
+    std::vector<std::string> words = with_implied_values(given.typed, tables.known);
+    std::ranges::transform(words, words.begin(), shielded);
+    // With either of these, popt would take the options after a profile for the names of images.
+    ::unsetenv("POSIXLY_CORRECT");
+    ::unsetenv("POSIX_ME_HARDER");
     // If we were installed under a prefix, the plain name is OProfile's.
     const std::string invoked(argv.empty() ? program : base_name(argv.front()));
     std::vector<const char*> pointers{invoked.c_str()};
@@ -122,13 +139,14 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
         std::vector<std::string>& values = given.options[entry.name];
         if (!entry.is_repeatable)
             values.clear();
-        values.emplace_back(value && entry.value_name ? value.get() : "");
+        values.push_back(unshielded(value && entry.value_name ? value.get() : ""));
     }
     if (position != -1)
-        fail("{}: {}\n{} --help lists the options.", poptBadOption(context.get(), POPT_BADOPTION_NOALIAS),
-             poptStrerror(position), invoked);
+        fail("{}: {}\n{} --help lists the options.",
+             unshielded(poptBadOption(context.get(), POPT_BADOPTION_NOALIAS)), poptStrerror(position),
+             invoked);
     while (const char* word = poptGetArg(context.get()))
-        given.words.emplace_back(word);
+        given.words.push_back(unshielded(word));
     return !print_help(program, context.get(), given);
 }
 
