@@ -14,6 +14,7 @@ libutil___a_SOURCES += \
   libutil++/key_sort.cpp libutil++/key_sort.h \
   libutil++/output.cpp libutil++/output.h \
   libutil++/parallel.cpp libutil++/parallel.h \
+  libutil++/pattern.cpp libutil++/pattern.h \
   libutil++/permissions.cpp libutil++/permissions.h \
   libutil++/prefetch.h \
   libutil++/resolve_path.cpp libutil++/resolve_path.h \

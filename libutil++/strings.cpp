@@ -21,11 +21,13 @@ struct character {
 };
 
 character first_character(std::string_view bytes) {
-    // libxml2's decoder lets through overlong forms, and sequences that start with a continuation byte.
+    // libxml2's decoder lets through overlong forms, surrogates, and sequences that start with a continuation
+    // byte.
     constexpr int least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
     int length = static_cast<int>(std::min<size_t>(bytes.size(), 4));
     const int code = xmlGetUTF8Char(reinterpret_cast<const unsigned char*>(bytes.data()), &length);
-    if ((bytes[0] & 0xc0) == 0x80 || code < least_of_length[length])
+    if ((bytes[0] & 0xc0) == 0x80 || code < least_of_length[length] || (code >= 0xd800 && code < 0xe000) ||
+        code > 0x10ffff)
         return {static_cast<unsigned char>(bytes[0])};
     return {code, static_cast<size_t>(length), true};
 }

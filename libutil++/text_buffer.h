@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libutil++/ids.h"
+#include "libutil++/strings.h"
 
 #include <algorithm>
 #include <charconv>
@@ -22,6 +23,13 @@ public:
     text_buffer& operator<<(char letter) {
         *room(1) = letter;
         ++size_;
+        return *this;
+    }
+
+    // Text from a profile or a binary, whose control characters are blotted out.
+    text_buffer& name(std::string_view text) {
+        *this << text;
+        blot_out_controls({bytes_.get() + size_ - text.size(), text.size()});
         return *this;
     }
 

@@ -9,7 +9,7 @@
 #include "pp/advice.h"
 #include "pp/destination.h"
 #include "pp/opreport_options.h"
-#include "pp/pipeline.h"
+#include "pp/option_rules.h"
 #include "pp/program.h"
 
 namespace opsift {
@@ -26,35 +26,6 @@ std::optional<double> limit_of(const arguments& given) {
     if (!percent)
         fail("--fail-above={}: give a percentage of the baseline's total, such as 2.5", text);
     return percent;
-}
-
-const comparison_format& comparison_format_of(const arguments& given) {
-    const std::string name = given.has("xml") ? "xml" : given.value("format", "text");
-    std::vector<std::string> names;
-    for (const comparison_format& format : comparison_formats()) {
-        if (format.name == name)
-            return format;
-        names.emplace_back(format.name);
-    }
-    fail("--format={} is incompatible with --baseline\nThe choices are: {}.", name, join(names, ", "));
-}
-
-void check_options(const arguments& given, const format_options& layout) {
-    if (!given.has("baseline"))
-        fail("--fail-above needs runs to compare with: give them with --baseline");
-    if (split_sides(given.words).size() > 1)
-        fail("--baseline is incompatible with {{ }} {{ }}: give the candidate's runs with --input");
-    for (const char* name :
-         {"callgraph", "details", "tree", "debug-info", "show-address", "accumulated", "cover-set",
-          "breakdown", "global-percent", "long-filenames", "sort", "reverse-sort", "separate"})
-        if (given.has(name))
-            fail("--{} is incompatible with --baseline, which lists symbols by the size of their change",
-                 name);
-
-    for (const auto& [key, value] : layout.labels)
-        if (is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit", "fails_gate",
-                           "baseline_runs", "candidate_runs"}))
-            fail("--label {}={}: {} is the name of a column already", key, value, key);
 }
 
 // A path is one run, even if it is an archive of several files.
@@ -114,26 +85,29 @@ option_group baseline_options() {
     return {"Comparison:", options};
 }
 
-int compare_with_baseline(const arguments& given, diagnostics& messages) {
+int compare_with_baseline(arguments& given, pipeline& steps) {
+    diagnostics& messages = steps.messages();
+    const std::optional<double> limit = limit_of(given);
+    chosen_inputs inputs = steps.choose_inputs(given.words);
+    const run_table runs = add_baselines(given, inputs);
+    settle_options(given, inputs.has_session(), messages);
     format_options layout = format_options_of(given, given.words);
-    check_options(given, layout);
-    const comparison_format& format = comparison_format_of(given);
+    const comparison_format& format =
+        *std::ranges::find(comparison_formats(), format_name(given), &comparison_format::name);
     const comparison_options options{.is_inclusive = given.has("inclusive"),
                                      .wants_trees = format.wants_trees,
-                                     .limit = limit_of(given),
+                                     .limit = limit,
                                      .content = report_options_of(given, {})};
     const report_options building = options_for_runs(options);
     arrange_options arranging = arrange_options_of(given);
     arranging.kept = {.input = true};
+    arranging.measures.pools_session_rates = true;
     arranging.merges_libraries = true;
 
-    pipeline steps(given, messages, "samples directory.");
-    chosen_inputs inputs = steps.choose_inputs(given.words);
-    const run_table runs = add_baselines(given, inputs);
     read_request how = steps.request(building.needs.stacks);
     how.kept = arranging.kept;
     const analysis all_runs =
-        steps.analyse(steps.read(inputs, how, steps.summing(building.needs, arranging)), building, arranging);
+        steps.analyse(inputs, how, steps.summing(building.needs, arranging), building, arranging);
     if (options.is_inclusive)
         require_stacks(*all_runs.samples, "--inclusive");
 

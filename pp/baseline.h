@@ -1,14 +1,13 @@
 // opreport --baseline: compares runs, and is a gate for CI.
 #pragma once
 
-#include "libutil++/diagnostics.h"
-#include "pp/options.h"
+#include "pp/pipeline.h"
 
 namespace opsift {
 
 option_group baseline_options();
 
 // Returns the exit status: 3 if the gate fails.
-int compare_with_baseline(const arguments& given, diagnostics& messages);
+int compare_with_baseline(arguments& given, pipeline& steps);
 
 } // namespace opsift

@@ -2,6 +2,7 @@
 
 #include "libpp/arrange/class_axis.h"
 #include "libpp/read/session/event_tables.h"
+#include "libpp/report/selection.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
 
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 namespace opsift {
 namespace {
@@ -52,21 +52,12 @@ void describe_recording(const report& built, line_list& lines) {
         lines.push_back("Recorded command: " + first.command);
 }
 
-std::string describe_event(const report& built, class_id of) {
-    const profile_class& column = built.classes[of];
-    const event& counted = built.event_of(of);
-    const std::string weighing = column.by_period ? "; shares go by period" : "";
+std::string describe_event(const report& built, const profile_class& column) {
     if (column.counted)
-        return describe_counter(*column.counted, counted.name, event_tables());
+        return describe_counter(*column.counted, column.event, event_tables());
 
-    event_facts sum;
-    for (const input& source : built.source->inputs)
-        for (const event_facts& facts : source.events)
-            if (facts.name == counted.name) {
-                sum.rate = sum.samples == 0 || sum.rate == facts.rate ? facts.rate : "several rates";
-                sum.samples += facts.samples;
-                sum.lost += facts.lost;
-            }
+    const measure& summed = built.measures[column.measure];
+    const event_facts& sum = summed.recorded;
     line_list facts;
     if (!sum.rate.empty())
         facts.push_back(sum.rate);
@@ -74,8 +65,9 @@ std::string describe_event(const report& built, class_id of) {
         facts.push_back(fmt::format("{} samples", sum.samples));
     if (sum.lost != 0)
         facts.push_back(fmt::format("{} lost", sum.lost));
-    return fmt::format("Counted {} events{}{}", counted.name,
-                       facts.empty() ? "" : " (" + join(facts, ", ") + ")", weighing);
+    return fmt::format("Counted {} events{}{}", column.event,
+                       facts.empty() ? "" : " (" + join(facts, ", ") + ")",
+                       summed.by_period ? "; shares go by period" : "");
 }
 
 std::string describe_task(const profile& samples, i32 id) {
@@ -108,17 +100,20 @@ line_list header_lines(const report& built, bool has_one_axis) {
     line_list lines;
     describe_recording(built, lines);
     const class_axis axis = has_one_axis ? find_axis(*built.source, built.classes) : class_axis::event;
-    std::set<event_id> described;
     for (const class_id of : built.classes.ids())
-        if (described.insert(built.classes[of].event).second &&
-            (axis == class_axis::event || of == class_id{}))
-            lines.push_back(describe_event(built, of));
+        if (built.measure_of(of).classes.front() == of)
+            lines.push_back(describe_event(built, built.classes[of]));
+    id_vector<measure_id, u64> left;
+    for (const measure& summed : built.measures)
+        left.add(built.total_of(summed).samples);
+    if (std::string selection = describe_selection(built, left); !selection.empty())
+        lines.push_back(std::move(selection));
     if (axis != class_axis::event)
         for (const profile_class& column : built.classes)
             lines.push_back(describe_class(*built.source, column, axis));
     // Names come from the profile, and must not start a line of their own.
     for (std::string& line : lines)
-        std::ranges::replace(line, '\n', ' ');
+        blot_out_controls(line);
     return lines;
 }
 

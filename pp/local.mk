@@ -15,7 +15,8 @@ bin_PROGRAMS += opreport
 opreport_SOURCES = \
   pp/baseline.cpp pp/baseline.h \
   pp/opreport.cpp \
-  pp/opreport_options.cpp pp/opreport_options.h
+  pp/opreport_options.cpp pp/opreport_options.h \
+  pp/option_rules.cpp pp/option_rules.h
 
 bin_PROGRAMS += opannotate oparchive opgprof opimport
 opannotate_SOURCES = pp/opannotate.cpp

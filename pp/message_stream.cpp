@@ -1,5 +1,7 @@
 #include "pp/message_stream.h"
 
+#include "libutil++/strings.h"
+
 #include <fmt/core.h>
 
 #include <cstdio>
@@ -15,8 +17,12 @@ void write(std::string_view text) {
 } // namespace
 
 void message_stream::show(std::string_view text) {
+    // Messages quote names from profiles.
+    std::string lines;
+    for (const std::string_view line : split(text, '\n'))
+        lines += on_one_line(line) + '\n';
     const std::lock_guard lock(mutex_);
-    write(fmt::format("{}{}\n", take_bar(), text));
+    write(fmt::format("{}{}", take_bar(), lines));
 }
 
 void message_stream::show_progress(std::string_view work, u64 done, u64 total) {
@@ -29,7 +35,7 @@ void message_stream::show_progress(std::string_view work, u64 done, u64 total) {
         return write(take_bar());
     }
     if (!work.empty())
-        last_ = {std::string(work), done, total};
+        last_ = {on_one_line(work), done, total};
     if (now - start_ > 1s && now - last_drawn_ > 100ms) {
         const auto filled =
             static_cast<size_t>(last_.total == 0 ? ++turns_ % width : last_.done * width / last_.total);

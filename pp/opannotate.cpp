@@ -64,7 +64,7 @@ listing_options listing_options_of(const arguments& given, std::string_view invo
                             .pool = pool};
     const class_axis axis = find_axis(*built.source, built.classes);
     for (const profile_class& column : built.classes)
-        options.column_titles.push_back(axis == class_axis::event ? built.source->events[column.event].name
+        options.column_titles.push_back(axis == class_axis::event ? column.event
                                                                   : short_name(*built.source, column, axis));
     return options;
 }
@@ -142,8 +142,8 @@ int annotate(std::string_view invoked, const arguments& given, diagnostics& mess
     arranging.merges_libraries = true;
 
     pipeline steps(given, messages, "session-dir");
-    const analysis result = steps.analyse(
-        steps.read(steps.choose_inputs(steps.only_side()), steps.request(false)), options, arranging);
+    const analysis result =
+        steps.analyse(steps.choose_inputs(steps.only_side()), steps.request(false), {}, options, arranging);
     const listing_options layout = listing_options_of(given, invoked, result.built, steps.pool());
     output out;
     const bool has_succeeded =

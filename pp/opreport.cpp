@@ -1,11 +1,11 @@
 #include "libpp/arrange/class_axis.h"
 #include "libpp/report/difference.h"
-#include "libutil++/strings.h"
 #include "pp/advice.h"
 #include "pp/baseline.h"
 #include "pp/destination.h"
 #include "pp/header.h"
 #include "pp/opreport_options.h"
+#include "pp/option_rules.h"
 #include "pp/pipeline.h"
 #include "pp/presets.h"
 #include "pp/program.h"
@@ -27,36 +27,30 @@ void describe(const report& built, const output_format& format, diagnostics& mes
     layout.warnings = warnings_to_show(messages);
 }
 
-// Only of what was typed: a config file's defaults are for every format, and suit some.
-void warn_of_unused(const arguments& typed, std::string_view format, diagnostics& messages) {
-    const auto check = [&](std::string_view name, std::initializer_list<std::string_view> formats) {
-        if (typed.has(name) && is_among(format, formats))
-            messages.warn(fmt::format("warning: --{} has no effect on {} output", name, format));
-    };
-    check("label", {"text", "tree", "xml", "folded"});
-    check("threshold", {"folded", "pprof", "callgrind"});
-}
-
 int opreport(arguments& given, diagnostics& messages) {
-    const arguments typed = given;
     apply_presets(opreport_options(), check_values, given);
-    if (given.has("baseline") || given.has("fail-above"))
-        return compare_with_baseline(given, messages);
-    const std::vector<word_list> sides = split_sides(given.words);
-    const output_format& format = format_of(given);
-    const report_options options = report_options_of(given, needs_of(given, format, sides.size() > 1));
-    format_options layout = format_options_of(given, sides.front());
-    if (options.needs.nested && given.has("sort"))
-        messages.warn("warning: sort options ignored because they are incompatible with --xml");
-    warn_of_unused(typed, format.name, messages);
+    check_values(given);
+    settle_conflicts(given);
     pipeline steps(given, messages, "samples directory.");
+    if (given.has("baseline"))
+        return compare_with_baseline(given, steps);
+
+    const std::vector<word_list> words = split_sides(given.words);
+    std::vector<chosen_inputs> sides;
+    sides.reserve(words.size());
+    for (const word_list& side : words)
+        sides.push_back(steps.choose_inputs(side));
+    settle_options(given, std::ranges::any_of(sides, &chosen_inputs::has_session), messages);
+    const output_format& format = format_of(given);
+    const report_options options = report_options_of(given, needs_of(given, format));
+    format_options layout = format_options_of(given, words.front());
 
     // In a diff the threshold is for the changes.
     report_options each = options;
     each.threshold = sides.size() > 1 ? 0 : options.threshold;
     std::vector<analysis> results;
-    for (const word_list& words : sides) {
-        results.push_back(steps.analyse(words, each));
+    for (const chosen_inputs& inputs : sides) {
+        results.push_back(steps.analyse(inputs, each));
         check_stacks(given, format, *results.back().samples);
     }
     const report& first = results.front().built;

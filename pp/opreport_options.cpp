@@ -48,42 +48,15 @@ constexpr option output_options[] = {
     {"no-source", 0, nullptr, "put no source text into html"},
 };
 
-void refuse_if(bool is_wrong, std::string_view reason) {
-    if (is_wrong)
-        fail("{}", reason);
-}
-
-void check_difference(const arguments& given, const output_format& format) {
-    for (const char* name : {"callgraph", "details", "cover-set", "breakdown", "tree"})
-        if (given.has(name))
-            fail("differential profiles are incompatible with --{}", name);
-    refuse_if(format.name == "xml", "differential profiles are incompatible with --xml");
-    if (format.write_difference == nullptr)
-        fail("differential profiles are incompatible with --format={}: use text, csv or json, or compare "
-             "with --baseline",
-             format.name);
-}
-
-void check_without_symbols(const arguments& given, bool is_difference) {
-    refuse_if(is_difference, "different profiles are meaningless without --symbols");
-    refuse_if(given.has("show-address"), "--show-address is meaningless without --symbols");
-    refuse_if(given.has("debug-info") || given.has("accumulated"),
-              "--debug-info and --accumulated are meaningless without --symbols");
-    refuse_if(given.has("include-symbols") || given.has("exclude-symbols"),
-              "--exclude-symbols and --include-symbols are meaningless without --symbols");
-    const std::vector<std::string> keys = given.list("sort");
-    refuse_if(std::ranges::find(keys, "vma") != keys.end(), "--sort=vma is meaningless without --symbols");
-}
-
-const output_format& breakdown_format(const arguments& given, std::string_view format_name) {
-    static constexpr output_format breakdown{
-        .name = "text", .needs = {.symbols = true}, .write = write_breakdown};
-    if (format_name != breakdown.name)
-        fail("--breakdown is text only, and so incompatible with --format={}", format_name);
-    for (const char* name : {"callgraph", "details", "inclusive", "tree", "cover-set"})
-        if (given.has(name))
-            fail("--breakdown is incompatible with --{}", name);
-    return breakdown;
+bool is_column(const arguments& given, std::string_view key) {
+    if (is_among(key, {"event", "count", "unitmask", "tgid", "tid", "cpu", "input", "app", "image", "symbol",
+                       "vma", "file", "line", "samples", "period", "build_id", "inclusive_samples",
+                       "inclusive_period", "comm"}))
+        return true;
+    if (given.has("baseline"))
+        return is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit",
+                              "fails_gate", "baseline_runs", "candidate_runs"});
+    return split_sides(given.words).size() > 1 && is_among(key, {"baseline_samples", "baseline_period"});
 }
 
 named_values labels_of(const arguments& given) {
@@ -93,9 +66,7 @@ named_values labels_of(const arguments& given) {
         if (equals == 0 || equals == std::string::npos)
             fail("--label {}: write it as KEY=VALUE", text);
         const std::string key = text.substr(0, equals);
-        if (is_among(key, {"event", "count", "unitmask", "tgid", "tid", "cpu", "input", "app", "image",
-                           "symbol", "vma", "file", "line", "samples", "period", "build_id",
-                           "inclusive_samples", "inclusive_period", "comm"}))
+        if (is_column(given, key))
             fail("--label {}: {} is the name of a column already", text, key);
         std::erase_if(labels, [&](const auto& label) { return label.first == key; });
         labels.emplace_back(key, text.substr(equals + 1));
@@ -124,12 +95,6 @@ const output_format& tree_format(const arguments& given) {
     const std::string direction = given.value("tree");
     if (direction != "callees" && direction != "callers")
         fail("--tree={}: give callees or callers", direction);
-    if (given.value("format", "text") != "text")
-        fail("--tree is text, so it is incompatible with --format={}", given.value("format"));
-    for (const char* name : {"xml", "callgraph", "details", "breakdown", "cover-set", "debug-info",
-                             "show-address", "accumulated", "sort", "reverse-sort"})
-        if (given.has(name))
-            fail("--{} is incompatible with --tree", name);
     return direction == "callers" ? up : down;
 }
 
@@ -178,51 +143,31 @@ void check_values(const arguments& given) {
     stack_filters_of(given);
 }
 
+std::string format_name(const arguments& given) {
+    return given.value("format", given.has("xml") ? "xml" : "text");
+}
+
 const output_format& format_of(const arguments& given) {
-    if (given.has("tree"))
-        return tree_format(given);
-    const std::string name = given.value("format", given.has("xml") ? "xml" : "text");
-    if (given.has("xml") && name != "xml")
-        fail("--format={} is incompatible with --xml", name);
-    if (given.has("breakdown"))
-        return breakdown_format(given, name);
+    static constexpr output_format breakdown{
+        .name = "text", .needs = {.symbols = true}, .write = write_breakdown};
+    const std::string name = format_name(given);
     std::vector<std::string> names;
     for (const output_format& format : output_formats()) {
         if (format.name == name)
-            return format;
+            return given.has("tree") ? tree_format(given) : given.has("breakdown") ? breakdown : format;
         names.emplace_back(format.name);
     }
-    refuse_if(name == "markdown", "--format=markdown is for comparisons: it needs --baseline");
     fail("unknown format: {}\nThe choices are: {}.", name, join(names, ", "));
 }
 
-report_needs needs_of(const arguments& given, const output_format& format, bool is_difference) {
-    const bool is_xml = format.name == "xml";
-    const report_needs asked = complete({.symbols = given.has("symbols") || given.has("cover-set"),
-                                         .details = given.has("details"),
-                                         .code = is_xml && given.has("details"),
-                                         .graph = given.has("callgraph"),
-                                         .inclusive = given.has("inclusive")});
-    refuse_if(asked.graph && asked.details, "--callgraph is incompatible with --details");
-    if (is_difference)
-        check_difference(given, format);
-    refuse_if(is_xml && given.has("accumulated"), "--accumulated is incompatible with --xml");
-    refuse_if(is_xml && given.has("global-percent"), "--global_percent is incompatible with --xml");
-    refuse_if(is_xml && asked.inclusive, "--inclusive is incompatible with --xml, which has no place for it");
-    refuse_if(
-        asked.graph && format.name == "csv",
-        "--callgraph is incompatible with --format=csv, which has no place for arcs: use json or callgrind");
-    refuse_if(given.has("cover-set") && complete(format.needs).stacks,
-              "--cover-set chooses rows, so it needs a table: use text, xml, csv or json");
-    // XML always has symbols, but wants them asked for all the same, only to match OProfile.
-    if (!asked.symbols && (is_xml || !complete(format.needs).symbols))
-        check_without_symbols(given, is_difference);
-    refuse_if(asked.symbols && !asked.details && !asked.graph && given.has("global-percent"),
-              "--global-percent is meaningless with --symbols and without --details or --callgraph");
-
-    report_needs needs = combine(asked, format.needs);
-    needs.lines |= given.has("debug-info");
-    return needs;
+report_needs needs_of(const arguments& given, const output_format& format) {
+    return combine({.symbols = given.has("symbols") || given.has("cover-set"),
+                    .lines = given.has("debug-info"),
+                    .details = given.has("details"),
+                    .code = format.name == "xml" && given.has("details"),
+                    .graph = given.has("callgraph"),
+                    .inclusive = given.has("inclusive")},
+                   format.needs);
 }
 
 format_options format_options_of(const arguments& given, const word_list& specification) {

@@ -1,4 +1,4 @@
-// opreport's own options, and which of them go together.
+// opreport's own options, and what they ask for.
 #pragma once
 
 #include "libpp/format/format.h"
@@ -12,10 +12,11 @@ std::vector<option_group> opreport_options();
 // Throws if an option has a value that is not valid.
 void check_values(const arguments& given);
 
+std::string format_name(const arguments& given);
 const output_format& format_of(const arguments& given);
 
-// What the options and the format ask for. Throws for a combination that makes no sense.
-report_needs needs_of(const arguments& given, const output_format& format, bool is_difference);
+// What the options and the format ask for.
+report_needs needs_of(const arguments& given, const output_format& format);
 
 // All but the header and the warnings.
 format_options format_options_of(const arguments& given, const word_list& specification);

@@ -4,6 +4,7 @@
 #include "libutil++/ids.h"
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,9 +29,10 @@ struct option_group {
 // What was given. Options go by their long names; a flag has one empty value.
 struct arguments {
     std::map<std::string, std::vector<std::string>, std::less<>> options;
-    std::vector<std::string> words;        // the profile specification
-    std::vector<std::string> typed;        // everything after the program's name
-    std::vector<std::string> config_files; // those that were read
+    std::vector<std::string> words;              // the profile specification
+    std::vector<std::string> typed;              // everything after the program's name
+    std::vector<std::string> config_files;       // those that were read
+    std::set<std::string, std::less<>> defaults; // the options that only their defaults gave
 
     bool has(std::string_view name) const { return options.contains(name); }
     std::string value(std::string_view name, std::string_view otherwise = "") const;

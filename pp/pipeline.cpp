@@ -26,6 +26,28 @@ void append_inputs(const std::string& path, std::vector<input_place>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
 }
 
+word_list filters_of(const arguments& given, word_list specification) {
+    for (const std::string name : {"time", "events-from", "exclude-dependent", "focus", "ignore", "hide",
+                                   "include-symbols", "exclude-symbols"})
+        for (const std::string& value : given.values(name))
+            specification.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    return specification;
+}
+
+void warn_of_missing_axes(const profile& samples, axes separated, diagnostics& messages) {
+    const auto check = [&](bool is_wanted, auto field, auto unrecorded, std::string_view complaint) {
+        if (is_wanted && std::ranges::all_of(samples.slices, [&](const slice& part) {
+                return part.key.*field == unrecorded;
+            }))
+            messages.warn(fmt::format("warning: --separate has no effect on {}", complaint));
+    };
+    check(separated.cpu, &slice_key::cpu, all,
+          "CPUs, as none were recorded; perf record --sample-cpu records them");
+    check(separated.tid, &slice_key::tid, all, "threads, as none were recorded");
+    check(separated.tgid, &slice_key::tgid, all, "processes, as none were recorded");
+    check(separated.comm, &slice_key::comm, no<string_id>, "the names of threads, as none were recorded");
+}
+
 } // namespace
 
 pipeline::pipeline(const arguments& given, diagnostics& messages, std::string default_notice)
@@ -66,6 +88,10 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
         if (names_a_profile(word, !is_chosen))
             word.insert(0, "input:");
     chosen_inputs chosen{parse_profile_spec(tagged)};
+    std::ranges::copy_if(tagged, std::back_inserter(chosen.filters), [](std::string_view word) {
+        return !is_among(word.substr(0, word.find(':') + 1),
+                         {"input:", "archive:", "session:", "session-exclude:"});
+    });
     profile_spec& spec = chosen.spec;
     spec.excludes_dependent = given_.has("exclude-dependent");
     if (given_.has("events-from")) {
@@ -95,8 +121,7 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
     drop_companion_files(chosen.places);
     if (std::ranges::count(chosen.places, "-", &input_place::path) > 1)
         fail("standard input can be read only once");
-    if (spec.sessions != profile_spec().sessions &&
-        std::ranges::none_of(chosen.places, &input_place::is_session))
+    if (spec.sessions != profile_spec().sessions && !chosen.has_session())
         fail("session: chooses among OProfile sessions, and {} is none", chosen.places.front().name);
     images_.check_image_paths(chosen.places.front().archive);
     return chosen;
@@ -111,7 +136,8 @@ read_request pipeline::request(bool wants_stacks) {
             .time = time_window_of(given_),
             .pool = pool_,
             .messages = &messages_,
-            .programs = &programs_};
+            .programs = &programs_,
+            .weighs_by_samples = given_.value("weight") == "samples"};
 }
 
 sum_options pipeline::summing(const report_needs& needs, const arrange_options& arranging) {
@@ -151,9 +177,9 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
                     samples.images.size(), samples.stacks.size()));
 
-    if (how.kept.cpu &&
-        std::ranges::all_of(samples.slices, [](const slice& part) { return part.key.cpu == all; }))
-        messages_.note("note: no CPUs were recorded to separate; perf record --sample-cpu records them");
+    // Several inputs have lost the axes of --merge by now.
+    if (!given_.defaults.contains("separate") && !given_.has("merge"))
+        warn_of_missing_axes(samples, separated_axes(given_), messages_);
 
     if (given_.has("inline"))
         samples = expand_inlined_calls(samples, widened.wants_stacks, images_, pool_);
@@ -166,17 +192,19 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     return samples;
 }
 
-analysis pipeline::analyse(profile samples, const report_options& options, const arrange_options& arranging) {
+analysis pipeline::analyse(const chosen_inputs& inputs, const read_request& how, const sum_options& merged,
+                           const report_options& options, const arrange_options& arranging) {
+    analysis result{std::make_unique<profile>(read(inputs, how, merged))};
     const heartbeat busy(messages_);
-    analysis result{std::make_unique<profile>(std::move(samples))};
     const arrangement arranged = arrange_profiles(*result.samples, arranging);
     log(fmt::format("arranged {} classes", arranged.classes.size()));
     result.built = build_report(*result.samples, arranged, options, images_);
+    result.built.filters = filters_of(given_, inputs.filters);
     log(fmt::format("built {} rows", result.built.rows.size()));
     return result;
 }
 
-analysis pipeline::analyse(const word_list& words, const report_options& options) {
+analysis pipeline::analyse(const chosen_inputs& inputs, const report_options& options) {
     const report_needs needs = complete(options.needs);
     arrange_options arranging = arrange_options_of(given_);
     arranging.orders_by_thread = needs.nested;
@@ -184,7 +212,7 @@ analysis pipeline::analyse(const word_list& words, const report_options& options
     how.wants_inlined |= needs.inlined;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= needs.nested && how.kept.tid && arranging.kept.tid;
-    return analyse(read(choose_inputs(words), how, summing(needs, arranging)), options, arranging);
+    return analyse(inputs, how, summing(needs, arranging), options, arranging);
 }
 
 void pipeline::log(std::string_view done) const {

@@ -15,6 +15,9 @@ namespace opsift {
 struct chosen_inputs {
     profile_spec spec; // without the words that name profiles
     std::vector<input_place> places;
+    word_list filters; // the words of the specification that select samples
+
+    bool has_session() const { return std::ranges::any_of(places, &input_place::is_session); }
 };
 
 // A report, and the profile that it borrows.
@@ -45,10 +48,12 @@ public:
     // Reads and selects, and applies --inline and the stack filters.
     profile read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged = {});
 
-    analysis analyse(profile samples, const report_options& options, const arrange_options& arranging);
+    // Reads, arranges and builds.
+    analysis analyse(const chosen_inputs& inputs, const read_request& how, const sum_options& merged,
+                     const report_options& options, const arrange_options& arranging);
 
-    // All of the above, with the options as given.
-    analysis analyse(const word_list& words, const report_options& options);
+    // The same, with the options as given.
+    analysis analyse(const chosen_inputs& inputs, const report_options& options);
 
     const std::vector<input_place>& places_read() const { return places_read_; }
     image_library& images() { return images_; }

@@ -215,8 +215,15 @@ void apply_presets(std::span<const option_group> groups, const std::function<voi
     for (const std::string& path : given.config_files)
         files.push_back(config_parser(groups).read(path));
     arguments merged;
-    for (const layer* settings : layers_of(files, given))
-        apply(*settings, check, merged);
+    const std::vector<const layer*> layers = layers_of(files, given);
+    for (size_t at = 0; at < layers.size(); ++at) {
+        apply(*layers[at], check, merged);
+        for (const setting& next : *layers[at])
+            if (at < files.size() && !given.has(next.of->name))
+                given.defaults.emplace(next.of->name);
+            else
+                given.defaults.erase(next.of->name);
+    }
     if ((merged.has("input") || merged.has("session-dir")) && std::ranges::any_of(given.words, is_input)) {
         merged.options.erase("input");
         merged.options.erase("session-dir");

@@ -167,7 +167,7 @@ arrange_options arrange_options_of(const arguments& given) {
                      .cpu = (merged & cpu) == 0,
                      .comm = separated.comm,
                      .input = separated.input},
-            .merges_unit_masks = (merged & unit_mask) != 0,
+            .measures = {.merges_unit_masks = (merged & unit_mask) != 0},
             .merges_libraries = (merged & lib) != 0};
 }
 
@@ -196,8 +196,6 @@ report_options report_options_of(const arguments& given, const report_needs& nee
             fail("--cover-set={}: give a percentage above 0 and up to 100, such as 90 or 99.5",
                  given.value("cover-set"));
     }
-    if (given.has("breakdown"))
-        options.threshold = 0;
     using enum order_key;
     for (const std::string& word : given.list("sort"))
         options.order.keys.push_back(choose<order_key>(word,
@@ -212,13 +210,10 @@ report_options report_options_of(const arguments& given, const report_needs& nee
 }
 
 stack_filters stack_filters_of(const arguments& given) {
-    const auto any_of = [&](const char* name) {
-        const std::vector<std::string> patterns = given.values(name);
-        if (std::ranges::count(patterns, "") != 0)
+    for (const char* name : {"focus", "ignore", "hide"})
+        if (std::ranges::count(given.values(name), "") != 0)
             fail("--{} needs a regular expression", name);
-        return join(patterns, "|");
-    };
-    return {any_of("focus"), any_of("ignore"), any_of("hide")};
+    return {given.values("focus"), given.values("ignore"), given.values("hide")};
 }
 
 } // namespace opsift

@@ -77,7 +77,8 @@ TEST_F(comparing, lists_absolute_changes_with_the_largest_first) {
                                                   "[unknown],added,0,300,new\n");
     EXPECT_THAT(opreport(sides), ContainsRegex("\nslower +1000 +1500 +\\+500 +\\+50.0% .* slow\n"));
     EXPECT_THAT(opreport(sides), Not(HasSubstr("one run")));
-    EXPECT_THAT(opreport("--baseline old-1 new-1"), HasSubstr("one run a side only sampling noise"));
+    EXPECT_THAT(opreport("--baseline old-1 new-1"),
+                HasSubstr("one run a side the noise between runs is unknown"));
 }
 
 TEST_F(comparing, inclusive_costs_count_a_stack_once_for_all_parts_of_a_function) {
@@ -116,7 +117,7 @@ TEST_F(comparing, rates_folders_and_formats_do_not_keep_runs_apart) {
     folder.write("coarse.data", data.file());
     opreport("--format=pprof -o fine.pb.gz fine.data");
     for (const std::string baseline : {"fine.data", "fine.pb.gz"})
-        EXPECT_EQ(verdicts("coarse.data --baseline " + baseline), ",(total),1000000,1400000,slower\n"
+        EXPECT_EQ(verdicts("coarse.data --baseline " + baseline), ",(total),1000000,1400000,same\n"
                                                                   "demo,cold,200000,600000,slower\n"
                                                                   "demo,hot,800000,800000,same\n");
     expect_refusal("--baseline fine.data coarse.data --weight=samples", "period 1000 in one and period 4000");

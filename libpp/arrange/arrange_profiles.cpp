@@ -7,14 +7,17 @@
 namespace opsift {
 namespace {
 
-// Fields that sort as classes do. Events and thread names stand in it by their rank.
+// Fields that sort as classes do. Thread names stand in it by their rank.
 using class_key = std::array<i32, 6>;
 
-// Equal entries get equal ranks.
-template <class Id, class Key>
-id_vector<Id, i32> rank_by(size_t table_size, std::vector<std::pair<Key, Id>> entries) {
+// Equal names get equal ranks.
+id_vector<string_id, i32> rank_comms(const profile& samples) {
+    std::vector<std::pair<std::string_view, string_id>> entries;
+    for (const slice& part : samples.slices)
+        if (part.key.comm != no<string_id>)
+            entries.emplace_back(samples.strings[part.key.comm], part.key.comm);
     std::ranges::sort(entries);
-    id_vector<Id, i32> ranks(table_size);
+    id_vector<string_id, i32> ranks(entries.empty() ? 0 : samples.strings.size());
     i32 rank = 0;
     for (size_t at = 0; at < entries.size(); ++at) {
         rank += at > 0 && entries[at].first != entries[at - 1].first ? 1 : 0;
@@ -23,30 +26,26 @@ id_vector<Id, i32> rank_by(size_t table_size, std::vector<std::pair<Key, Id>> en
     return ranks;
 }
 
-id_vector<event_id, i32> rank_events(const profile& samples, bool merges_unit_masks) {
-    std::vector<std::pair<std::tuple<u64, std::string_view, std::string>, event_id>> entries;
-    for (const event_id id : samples.events.ids()) {
-        const event& entry = samples.events[id];
-        const u64 mask = merges_unit_masks || !entry.unit_mask ? ~u64{0} : *entry.unit_mask;
-        // Counts compare as text, 100 before 90, only to match OProfile.
-        entries.push_back({{mask, entry.name, entry.count ? std::to_string(*entry.count) : ""}, id});
-    }
-    return rank_by(samples.events.size(), std::move(entries));
-}
-
-id_vector<string_id, i32> rank_comms(const profile& samples) {
-    std::vector<std::pair<std::string_view, string_id>> entries;
-    for (const slice& part : samples.slices)
-        if (part.key.comm != no<string_id>)
-            entries.emplace_back(samples.strings[part.key.comm], part.key.comm);
-    const size_t table_size = entries.empty() ? 0 : samples.strings.size();
-    return rank_by(table_size, std::move(entries));
+void add_class(const profile& samples, const slice_key& key, const arrange_options& options,
+               arrangement& arranged) {
+    const event& counted = samples.events[key.event];
+    const measure_id of = arranged.measured.of_event[key.event];
+    measure& owner = arranged.measured.measures[of];
+    owner.classes.push_back(arranged.classes.add(
+        {.measure = of,
+         .event = owner.counted.name,
+         .count = counted.count,
+         .unit_mask = options.measures.merges_unit_masks ? std::nullopt : counted.unit_mask,
+         .tgid = key.tgid,
+         .tid = key.tid,
+         .cpu = key.cpu,
+         .comm = key.comm,
+         .input = options.kept.input ? key.input : no<input_id>}));
 }
 
 // Makes the classes, and returns the slices in class order.
 std::vector<placed_slice> classify(const profile& samples, const arrange_options& options,
                                    arrangement& arranged) {
-    const auto event_ranks = rank_events(samples, options.merges_unit_masks);
     const auto comm_ranks = rank_comms(samples);
     std::vector<std::pair<class_key, u32>> keyed;
     keyed.reserve(samples.slices.size());
@@ -54,7 +53,7 @@ std::vector<placed_slice> classify(const profile& samples, const arrange_options
         const slice_key key = keep_only(part.key, options.kept);
         const auto input = static_cast<i32>(key.input);
         const i32 comm = key.comm == no<string_id> ? all : comm_ranks[key.comm];
-        const i32 event = event_ranks[key.event];
+        const auto event = static_cast<i32>(arranged.measured.of_event[key.event]);
         keyed.emplace_back(options.orders_by_thread
                                ? class_key{key.tgid, key.tid, input, comm, event, key.cpu}
                                : class_key{input, comm, key.cpu, key.tgid, key.tid, event},
@@ -69,15 +68,11 @@ std::vector<placed_slice> classify(const profile& samples, const arrange_options
     for (size_t at = 0; at < keyed.size(); ++at) {
         const slice_key key = keep_only(samples.slices[keyed[at].second].key, options.kept);
         if (at == 0 || keyed[at].first != keyed[at - 1].first)
-            arranged.classes.add(
-                {.event = key.event,
-                 .unit_mask = options.merges_unit_masks ? std::nullopt : samples.events[key.event].unit_mask,
-                 .tgid = key.tgid,
-                 .tid = key.tid,
-                 .cpu = key.cpu,
-                 .comm = key.comm,
-                 .input = options.kept.input ? key.input : no<input_id>});
-        placed.push_back({keyed[at].second, static_cast<class_id>(arranged.classes.size() - 1),
+            add_class(samples, key, options, arranged);
+        const auto of = static_cast<class_id>(arranged.classes.size() - 1);
+        if (arranged.classes[of].count != samples.events[key.event].count)
+            arranged.classes[of].count.reset();
+        placed.push_back({keyed[at].second, of,
                           arranged.identity.same_name[options.merges_libraries ? key.image : key.app]});
     }
     return placed;
@@ -138,12 +133,14 @@ void invert(const profile& samples, arrangement& arranged) {
 } // namespace
 
 arrangement arrange_profiles(const profile& samples, const arrange_options& options) {
-    arrangement arranged{.identity = identify_images(samples), .images_are_apps = options.merges_libraries};
+    arrangement arranged{.identity = identify_images(samples),
+                         .measured = find_measures(samples, options.measures),
+                         .images_are_apps = options.merges_libraries};
     arranged.slices = classify(samples, options, arranged);
     for (auto first = arranged.slices.begin(); first != arranged.slices.end();) {
         const auto last = std::find_if(first, arranged.slices.end(),
                                        [&](const placed_slice& member) { return member.of != first->of; });
-        describe_class(samples, {first, last}, options.merges_unit_masks, arranged);
+        describe_class(samples, {first, last}, options.measures.merges_unit_masks, arranged);
         first = last;
     }
     invert(samples, arranged);

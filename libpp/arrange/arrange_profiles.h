@@ -4,7 +4,7 @@
 #pragma once
 
 #include "libpp/arrange/image_identity.h"
-#include "libpp/arrange/profile_class.h"
+#include "libpp/arrange/measure.h"
 
 #include <span>
 #include <vector>
@@ -13,7 +13,7 @@ namespace opsift {
 
 struct arrange_options {
     axes kept = {true, true, true, true, true}; // the others are merged
-    bool merges_unit_masks = false;
+    measure_options measures;
     bool merges_libraries = false; // every image is its own app
     bool orders_by_thread = false; // tgid and tid come before cpu in the order of classes
 };
@@ -35,6 +35,7 @@ struct inverted_profile {
 struct arrangement {
     image_identity identity;
     id_vector<class_id, profile_class> classes;
+    measure_table measured;
     std::vector<placed_slice> slices;       // by image, app and class; the arcs come last
     std::vector<inverted_profile> inverted; // by image and app; they cover all slices but the arcs
     bool has_several_apps = false;          // in any one class

@@ -1,5 +1,6 @@
 #include "libpp/arrange/class_axis.h"
 
+#include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -23,15 +24,16 @@ constexpr axis_words all_axes[] = {
     {class_axis::input, "input", "leave out --separate=input"},
 };
 
-bool is_same_event(const event& left, const event& right) {
-    return left.name == right.name && left.count == right.count;
+// Shares compare at any rate, but OProfile refuses sessions that differ in it.
+bool is_same_event(const profile_class& left, const profile_class& right) {
+    return rateless_event_name(left.event) == rateless_event_name(right.event) &&
+           (left.count == right.count || !left.counted || !right.counted);
 }
 
-bool differ(const profile& samples, const profile_class& left, const profile_class& right, class_axis axis) {
+bool differ(const profile_class& left, const profile_class& right, class_axis axis) {
     switch (axis) {
     case class_axis::event:
-        return left.unit_mask != right.unit_mask ||
-               !is_same_event(samples.events[left.event], samples.events[right.event]);
+        return left.measure != right.measure;
     case class_axis::tgid:
         return left.tgid != right.tgid;
     case class_axis::tid:
@@ -69,7 +71,7 @@ class_axis find_axis(const profile& samples, const class_table& classes) {
     const axis_words* found = nullptr;
     for (const axis_words& candidate : all_axes) {
         const auto differs_from_first = [&](const profile_class& column) {
-            return differ(samples, *classes.begin(), column, candidate.axis);
+            return differ(*classes.begin(), column, candidate.axis);
         };
         if (std::ranges::none_of(classes, differs_from_first))
             continue;
@@ -97,8 +99,7 @@ std::string short_name(const profile& samples, const profile_class& column, clas
     case class_axis::event:
         break;
     }
-    const event& counted = samples.events[column.event];
-    return counted.count ? fmt::format("{}:{}", counted.name, *counted.count) : counted.name;
+    return column.count ? fmt::format("{}:{}", column.event, *column.count) : column.event;
 }
 
 void check_comparable(const profile& old_samples, const class_table& old_classes, const profile& new_samples,
@@ -111,8 +112,7 @@ void check_comparable(const profile& old_samples, const class_table& old_classes
     const auto is_task = [](class_axis axis) { return axis == class_axis::tgid || axis == class_axis::tid; };
     for (const class_id id : old_classes.ids()) {
         const bool is_paired = old_axis == class_axis::event
-                                   ? is_same_event(old_samples.events[old_classes[id].event],
-                                                   new_samples.events[new_classes[id].event])
+                                   ? is_same_event(old_classes[id], new_classes[id])
                                    : old_axis == new_axis || (is_task(old_axis) && is_task(new_axis));
         if (!is_paired)
             fail("profile classes are incompatible: {} would be compared with {}",

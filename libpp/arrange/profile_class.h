@@ -4,14 +4,18 @@
 #include "libpp/model/profile.h"
 
 #include <optional>
+#include <string>
 
 namespace opsift {
 
 enum class class_id : u32 {};
+enum class measure_id : u32 {};
 
 // Fields that were merged or never recorded are `all`, `no` or empty.
 struct profile_class {
-    event_id event{}; // its name and count; the unit mask is below
+    measure_id measure{};
+    std::string event;        // the name of what its measure counted
+    std::optional<u64> count; // the sampling period, if it is one for all its samples
     std::optional<u32> unit_mask;
     i32 tgid = all;
     i32 tid = all;
@@ -20,7 +24,6 @@ struct profile_class {
     input_id input = no<input_id>;
     image_id app{};                 // the first of its programs in path order, whatever --merge=lib says
     std::optional<counter> counted; // of the slice that describes the class
-    bool by_period = false;         // shares, order and thresholds go by period, not by samples
 };
 
 } // namespace opsift

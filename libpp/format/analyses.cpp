@@ -2,25 +2,24 @@
 
 #include "libpp/report/breakdown.h"
 #include "libpp/report/costs.h"
+#include "libutil++/strings.h"
 
 #include <fmt/core.h>
 
 namespace opsift {
 namespace {
 
-std::string_view unit_of(bool by_period) {
-    return by_period ? "period" : "samples";
+std::string_view unit_of(const measure& counted) {
+    return counted.by_period ? "period" : "samples";
 }
 
-void write_block(const event_breakdown& block, output& out) {
-    const u64 total = block.event.weight(block.event.total);
+void write_block(const measure& counted, u64 total, const event_breakdown& block, output& out) {
     const auto write_row = [&](std::string_view indent, std::string_view label, const cost& value) {
-        const u64 weight = block.event.weight(value);
+        const u64 weight = counted.weight(value);
         out.write(fmt::format("{}{:<{}}{:10} {:6.2f}%\n", indent, label, 14 - indent.size(), weight,
                               percent_of(weight, total)));
     };
-    out.write(
-        fmt::format("Breakdown ({}): {} {}\n", block.event.name, total, unit_of(block.event.by_period)));
+    out.write(fmt::format("Breakdown ({}): {} {}\n", on_one_line(counted.name), total, unit_of(counted)));
     for (size_t kind = 0; kind < block.kinds.size(); ++kind) {
         write_row("", code_kind_names[kind], block.kinds[kind]);
         if (static_cast<code_kind>(kind) != code_kind::jit ||
@@ -35,15 +34,21 @@ void write_block(const event_breakdown& block, output& out) {
 } // namespace
 
 void write_breakdown(const report& built, const format_options& /*options*/, output& out) {
-    for (const event_breakdown& block : break_down(built))
-        write_block(block, out);
+    const auto blocks = break_down(built);
+    for (const measure_id of : measures_by_name(built)) {
+        const measure& counted = built.measures[of];
+        write_block(counted, counted.weight(built.total_of(counted)), blocks[of], out);
+    }
 }
 
 void write_cover_sets(const report& built, output& out) {
-    for (const cover_set& cover : built.covers)
+    for (const cover_set& cover : built.covers) {
+        const measure& counted = built.measures[cover.of];
         out.write(fmt::format("Cover set ({}): {} of {} symbols reach {}% ({} of {} {}, {:.2f}%)\n",
-                              cover.event, cover.symbols, cover.all_symbols, cover.percent, cover.weight,
-                              cover.total, unit_of(cover.by_period), percent_of(cover.weight, cover.total)));
+                              on_one_line(counted.name), cover.symbols, cover.all_symbols, cover.percent,
+                              cover.weight, cover.total, unit_of(counted),
+                              percent_of(cover.weight, cover.total)));
+    }
 }
 
 } // namespace opsift

@@ -8,6 +8,7 @@
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
 #include "libpp/report/subtree_sums.h"
+#include "libutil++/error.h"
 #include "libutil++/hash.h"
 #include "libutil++/strings.h"
 
@@ -22,6 +23,8 @@ namespace {
 
 constexpr std::string_view unknown_file = "???";
 constexpr u32 no_callee = 0;
+// A line has a figure for every class up to its last, so the zeros grow as the square of the classes.
+constexpr u64 most_zeros = u64{1} << 27;
 
 // A cost of one class at one line: a function's own, or that of a call.
 struct cost_entry {
@@ -130,21 +133,29 @@ class body_writer {
 public:
     explicit body_writer(const function_list& functions) : functions_(functions.entries) {}
 
-    void write(std::vector<cost_entry> entries, workers pool, output& out) {
+    // Sorts the entries, and returns those of each line.
+    std::vector<std::span<const cost_entry>> cut_into_lines(std::vector<cost_entry>& entries,
+                                                            workers pool) const {
         parallel_sort(pool, entries, [&](const cost_entry& left, const cost_entry& right) {
             if (left.function != right.function)
                 return left.function < right.function;
             return std::pair(place(left), left.of) < std::pair(place(right), right.of);
         });
+        std::vector<std::span<const cost_entry>> lines;
         for (auto first = entries.begin(); first != entries.end();) {
             const auto end = std::find_if(first, entries.end(), [&](const cost_entry& entry) {
                 return entry.function != first->function || place(entry) != place(*first);
             });
-            write_line({first, end});
-            out.write(text_.view());
-            text_.clear();
+            lines.emplace_back(first, end);
             first = end;
         }
+        return lines;
+    }
+
+    void write(std::span<const cost_entry> line, output& out) {
+        write_line(line);
+        out.write(text_.view());
+        text_.clear();
     }
 
 private:
@@ -207,6 +218,19 @@ private:
     std::string_view inlined_file_;
 };
 
+void check_size(std::span<const std::span<const cost_entry>> lines, size_t classes) {
+    u64 zeros = 0;
+    for (const std::span<const cost_entry> line : lines) {
+        const size_t figures = index_of(line.back().of) + 1;
+        zeros += figures - std::min(figures, line.size());
+    }
+    if (zeros > most_zeros)
+        fail("a callgrind file has a column for each class, and with these {} it would hold {} zeros; the "
+             "limit is "
+             "{}\nSeparate less, choose threads with tid: or comm:, or use --format=pprof or csv.",
+             classes, zeros, most_zeros);
+}
+
 // Readers split the list of events at blanks, and their options at commas and colons.
 std::string column_name(std::string_view title, std::set<std::string>& taken) {
     std::string name;
@@ -231,7 +255,7 @@ void write_header(const report& shown, const format_options& options, output& ou
         out.write(fmt::format("desc: {}: {}\n", on_one_line(key), on_one_line(value)));
 
     id_vector<class_id, std::string> titles(shown.classes.size());
-    for (const class_group& group : group_classes(shown))
+    for (const measure& group : shown.measures)
         for (const class_id of : group.classes)
             titles[of] = group.classes.size() > 1 ? group.name + ", " + class_label(shown, of) : group.name;
     id_vector<class_id, u64> sums(shown.classes.size());
@@ -255,8 +279,13 @@ void write_header(const report& shown, const format_options& options, output& ou
 
 void write_callgrind(const report& shown, const format_options& options, output& out) {
     const function_list functions = list_functions(shown);
+    std::vector<cost_entry> entries = collect_costs(shown, functions);
+    body_writer body(functions);
+    const auto lines = body.cut_into_lines(entries, options.pool);
+    check_size(lines, shown.classes.size());
     write_header(shown, options, out);
-    body_writer(functions).write(collect_costs(shown, functions), options.pool, out);
+    for (const std::span<const cost_entry> line : lines)
+        body.write(line, out);
 }
 
 } // namespace opsift

@@ -4,16 +4,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace opsift {
 namespace {
-
-bool count_the_same(const report& shown, class_id left, class_id right) {
-    return shown.event_of(left).name == shown.event_of(right).name &&
-           shown.event_of(left).count == shown.event_of(right).count &&
-           shown.classes[left].unit_mask == shown.classes[right].unit_mask;
-}
 
 std::string task_label(const report& shown, const profile_class& of, std::string_view axis, i32 task) {
     for (const input_id id : shown.source->inputs.ids()) {
@@ -26,29 +18,6 @@ std::string task_label(const report& shown, const profile_class& of, std::string
 }
 
 } // namespace
-
-std::vector<class_group> group_classes(const report& shown) {
-    std::vector<class_group> groups;
-    for (const class_id of : shown.classes.ids()) {
-        auto found = std::ranges::find_if(
-            groups, [&](const class_group& group) { return count_the_same(shown, group.classes[0], of); });
-        if (found == groups.end())
-            found = groups.insert(found, {shown.event_of(of).name});
-        found->classes.push_back(of);
-    }
-    for (class_group& group : groups) {
-        const event& counted = shown.event_of(group.classes[0]);
-        const auto has_its_name = [&](const class_group& other) {
-            return shown.event_of(other.classes[0]).name == counted.name;
-        };
-        if (std::ranges::count_if(groups, has_its_name) == 1)
-            continue;
-        group.name += fmt::format(":{}", counted.count.value_or(0));
-        if (const std::optional<u32> mask = shown.classes[group.classes[0]].unit_mask)
-            group.name += fmt::format(":{}", *mask);
-    }
-    return groups;
-}
 
 std::string class_label(const report& shown, class_id of) {
     const profile_class& key = shown.classes[of];
@@ -67,9 +36,9 @@ std::string class_label(const report& shown, class_id of) {
 }
 
 std::string weight_unit(const report& shown, class_id of) {
-    if (!shown.classes[of].by_period)
+    if (!shown.measure_of(of).by_period)
         return "samples";
-    const std::string& unit = shown.event_of(of).unit;
+    const std::string& unit = shown.measure_of(of).counted.unit;
     return unit.empty() || unit == "count" ? "events" : unit;
 }
 

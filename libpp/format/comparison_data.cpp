@@ -9,18 +9,22 @@
 namespace opsift {
 namespace {
 
-void write_json_row(json_writer& json, const comparison& compared, const compared_event& counted,
-                    const compared_row& entry) {
-    const paired_symbol& named = compared.symbols[entry.symbol];
-    json.key("event").value(counted.name);
-    json.key("image").value(named.image);
-    json.key("symbol").value(named.name);
+void write_json_estimate(json_writer& json, const estimate& entry) {
     json.key("baseline").value(entry.baseline);
     json.key("candidate").value(entry.candidate);
     json.key("change").value(entry.change);
     json.key("low").value(entry.low);
     json.key("high").value(entry.high);
     json.key("verdict").value(name_of(entry.found));
+}
+
+void write_json_row(json_writer& json, const comparison& compared, const compared_event& counted,
+                    const compared_row& entry) {
+    const paired_symbol& named = compared.symbols[entry.symbol];
+    json.key("event").value(counted.name);
+    json.key("image").value(named.image);
+    json.key("symbol").value(named.name);
+    write_json_estimate(json, entry);
     json.key("unit").value(counted.unit);
     json.key("fails_gate").value(entry.fails_gate);
 }
@@ -33,6 +37,8 @@ void write_json_head(json_writer& json, const comparison& compared, const format
     json.key("confidence").value(1 - comparison_risk);
     compared.limit ? json.key("fail_above").value(*compared.limit) : json.key("fail_above").value(nullptr);
     json.key("fails_gate").value(compared.gate_failures() != 0);
+    if (const std::optional<estimate>& elapsed = compared.elapsed)
+        json.key("elapsed_ns").object([&] { write_json_estimate(json, *elapsed); });
     json.key("notes").column(method_notes(compared), std::identity());
     json.key("warnings").column(options.warnings, std::identity());
     json.key("events").objects(compared.events, [&](const compared_event& counted) {

@@ -158,7 +158,8 @@ void write_markdown_comparison(const comparison& compared, const format_options&
     if (options.show_header) {
         text << "Baseline: " << count_of(compared.runs.baseline_names().size(), "run")
              << ". Candidate: " << count_of(compared.runs.candidate_names().size(), "run") << ". "
-             << join(method_notes(compared), " ");
+             << join(method_notes(compared, [](std::string_view name) { return code_span(name, false); }),
+                     " ");
         for (const auto& [key, value] : options.labels)
             text << ' ' << code_span(fmt::format("{}={}", key, value), false);
         text << '\n';

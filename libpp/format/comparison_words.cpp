@@ -53,15 +53,39 @@ std::string signed_amount_text(double amount, std::string_view unit) {
     return (amount > 0 ? "+" : "") + amount_text(amount, unit);
 }
 
-std::vector<std::string> method_notes(const comparison& compared) {
+std::vector<std::string> method_notes(const comparison& compared, std::string (*quote)(std::string_view)) {
     std::vector<std::string> notes{
         fmt::format("Figures are the mean {} cost of a run. The 95% intervals hold for all rows together.",
                     compared.is_inclusive ? "inclusive" : "self")};
+    if (const size_t clocks = std::ranges::count_if(compared.events, &compared_event::is_cpu_time))
+        notes.push_back(fmt::format("{} CPU time: time spent waiting is not in it.",
+                                    clocks == compared.events.size() ? "This is a comparison of"
+                                                                     : "Clocks and cycles count"));
+    if (compared.elapsed)
+        notes.push_back(fmt::format("Elapsed time of a run: {} in the baseline, {} in the candidate.",
+                                    amount_text(compared.elapsed->baseline, "nanoseconds"),
+                                    amount_text(compared.elapsed->candidate, "nanoseconds")));
+    for (const auto& [before, after] : compared.renamed)
+        notes.push_back(fmt::format("The baseline's {} is compared with {}.", quote(before), quote(after)));
+    if (!compared.selection.empty())
+        notes.push_back(quote(compared.selection));
+    std::ranges::move(caveats(compared), std::back_inserter(notes));
+    return notes;
+}
+
+std::vector<std::string> caveats(const comparison& compared) {
+    std::vector<std::string> notes;
+    if (compared.elapsed && compared.elapsed->found != verdict::same)
+        notes.push_back(fmt::format("The elapsed time is clearly {}, by {}{}.",
+                                    compared.elapsed->change > 0 ? "longer" : "shorter",
+                                    amount_text(std::abs(compared.elapsed->change), "nanoseconds"),
+                                    compared.limit ? "; the gate does not go by it" : ""));
     const size_t before = compared.runs.baseline_names().size();
     const size_t after = compared.runs.candidate_names().size();
     if (before == 1 && after == 1)
-        notes.emplace_back("With one run a side only sampling noise is known, not the noise between runs: "
-                           "confirm a change with several runs.");
+        notes.emplace_back("With one run a side the noise between runs is unknown, so the intervals allow "
+                           "for a busy machine "
+                           "and only large changes can show: use five.");
     else if (before == 1 || after == 1)
         notes.push_back(fmt::format("The {} has one run, and is taken to be as noisy as the other side.",
                                     before == 1 ? "baseline" : "candidate"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/report/comparison.h"
+#include "libutil++/strings.h"
 
 #include <string>
 #include <vector>
@@ -18,8 +19,12 @@ std::string describe_runs(std::span<const std::string> names);
 std::string amount_text(double amount, std::string_view unit);
 std::string signed_amount_text(double amount, std::string_view unit);
 
-// What the figures are, and what is known of their noise.
-std::vector<std::string> method_notes(const comparison& compared);
+// What the figures are, and then the caveats. `quote` makes text of a name from a profile.
+std::vector<std::string> method_notes(const comparison& compared,
+                                      std::string (*quote)(std::string_view) = on_one_line);
+
+// What a reader must not miss: a change in the elapsed time, and how little is known of the noise.
+std::vector<std::string> caveats(const comparison& compared);
 
 // "2 slower, 1 new, 14 same", without the total.
 std::string verdict_counts(const compared_event& counted);

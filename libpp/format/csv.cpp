@@ -15,13 +15,12 @@ public:
         : built_(built), options_(options), has_comms_(options.separates_comms) {
         for (const class_id of : built.classes.ids()) {
             const profile_class& column = built.classes[of];
-            const event& counted = built.event_of(of);
             text_buffer text;
-            write_csv_text(text, counted.name);
-            text << ',' << (counted.count ? std::to_string(*counted.count) : "") << ',';
-            text << (column.unit_mask    ? std::to_string(*column.unit_mask)
-                     : counted.unit_mask ? "all"
-                                         : "")
+            write_csv_text(text, column.event);
+            text << ',' << (column.count ? std::to_string(*column.count) : "") << ',';
+            text << (column.unit_mask                         ? std::to_string(*column.unit_mask)
+                     : built.measure_of(of).counted.unit_mask ? "all"
+                                                              : "")
                  << ',';
             text << id_text(column.tgid) << ',' << id_text(column.tid) << ',' << id_text(column.cpu) << ',';
             write_csv_text(text,

@@ -18,9 +18,8 @@ constexpr std::string_view leaf_ending = " 0";
 
 void require_one_event(const report& built) {
     std::vector<std::string> events;
-    for (const class_id of : built.classes.ids())
-        if (std::ranges::find(events, built.event_of(of).name) == events.end())
-            events.push_back(built.event_of(of).name);
+    for (const measure& counted : built.measures)
+        events.push_back(counted.name);
     if (events.size() > 1)
         fail("folded stacks hold one event, and this profile has {}: {}\nChoose one with event:NAME.",
              events.size(), join(events, ", "));
@@ -38,7 +37,7 @@ public:
         std::string name;
         const auto add = [&](size_t index, std::string_view ending) {
             std::ranges::replace(name, ';', ':');
-            std::ranges::replace(name, '\n', ' ');
+            blot_out_controls(name);
             has_numbered_names_ = has_numbered_names_ || is_numbered(name);
             texts[index] = bytes_.keep(name + std::string(ending));
             longest_text_ = std::max(longest_text_, texts[index].size());

@@ -2,7 +2,6 @@
 
 #include "libpp/format/json.h"
 
-#include "libpp/format/class_labels.h"
 #include "libpp/format/json_writer.h"
 #include "libpp/format/records.h"
 #include "libpp/report/difference.h"
@@ -40,15 +39,11 @@ public:
     json_members(const report& built, const format_options& options, json_writer& json)
         : built_(built), options_(options), json_(json) {}
 
-    void of_event(const class_group& group) {
-        const class_id first = group.classes[0];
-        event_key(first);
-        write_unless_empty(json_.key("unit"), built_.event_of(first).unit);
-        json_.key("weight").value(built_.classes[first].by_period ? "period" : "samples");
-        cost total;
-        for (const class_id of : group.classes)
-            total += built_.totals[of];
-        write_cost(json_, "samples", "period", total);
+    void of_event(const measure& group) {
+        event_key(group.classes[0], group.counted.count);
+        write_unless_empty(json_.key("unit"), group.counted.unit);
+        json_.key("weight").value(group.by_period ? "period" : "samples");
+        write_cost(json_, "samples", "period", built_.total_of(group));
     }
 
     void of_class(class_id of) {
@@ -84,10 +79,10 @@ public:
     }
 
 private:
-    void event_key(class_id of) {
-        const event& counted = built_.event_of(of);
+    void event_key(class_id of, const std::optional<u64>& count) {
+        const event& counted = built_.measure_of(of).counted;
         json_.key("event").value(counted.name);
-        write_optional(json_.key("count"), counted.count);
+        write_optional(json_.key("count"), count);
         if (counted.unit_mask && !built_.classes[of].unit_mask)
             json_.key("unitmask").value("all");
         else
@@ -96,7 +91,7 @@ private:
 
     void class_key(class_id of) {
         const profile_class& column = built_.classes[of];
-        event_key(of);
+        event_key(of, column.count);
         write_id(json_.key("tgid"), column.tgid);
         write_id(json_.key("tid"), column.tid);
         write_id(json_.key("cpu"), column.cpu);
@@ -134,7 +129,7 @@ private:
 void write_head(const report& built, const format_options& options, output& out) {
     text_buffer text;
     json_lines events(options, text << "{\"version\":1,\n\"events\":[", true);
-    for (const class_group& group : group_classes(built))
+    for (const measure& group : built.measures)
         events.add(built, [&](json_members members, json_writer&) { members.of_event(group); });
     json_lines classes(options, text << "],\n\"classes\":[", true);
     for (const class_id of : built.classes.ids())

@@ -3,10 +3,10 @@
 
 #include "libpp/format/pprof.h"
 
-#include "libpp/format/class_labels.h"
 #include "libutil++/error.h"
 #include "libutil++/gzip.h"
 #include "libutil++/hash.h"
+#include "libutil++/strings.h"
 
 #include <protozero/pbf_writer.hpp>
 
@@ -103,7 +103,7 @@ struct location_key {
 class pprof_writer {
 public:
     pprof_writer(const report& shown, const format_options& options)
-        : shown_(shown), options_(options), groups_(group_classes(shown)), columns_(shown.classes.size()),
+        : shown_(shown), options_(options), columns_(shown.classes.size()),
           mappings_(shown.source->images.size()), app_labels_(shown.source->images.size()) {
         strings_.add({});
         add_sample_types();
@@ -137,9 +137,9 @@ private:
 
     void add_sample_types() {
         pbf_writer profile(head_);
-        for (u32 at = 0; at < groups_.size(); ++at) {
-            const class_group& group = groups_[at];
-            const event& counted = shown_.event_of(group.classes[0]);
+        for (u32 at = 0; at < shown_.measures.size(); ++at) {
+            const measure& group = shown_.measures[measure_id{at}];
+            const event& counted = group.counted;
             const u32 samples = add_made_string(group.name + "_sample");
             const u32 period = add_made_string(group.name + "_event");
             const u32 unit = counted.unit.empty() ? strings_.add("count") : strings_.add(counted.unit);
@@ -154,8 +154,7 @@ private:
             add_numbers(profile, of_profile::period_type,
                         {{of_value_type::type, period}, {of_value_type::unit, unit}});
             profile.add_uint64(of_profile::period, signed_value(counted.count.value_or(0)));
-            profile.add_uint64(of_profile::default_sample_type,
-                               shown_.classes[group.classes[0]].by_period ? period : samples);
+            profile.add_uint64(of_profile::default_sample_type, group.by_period ? period : samples);
         }
         u64 duration = 0;
         for (const input& each : shown_.source->inputs)
@@ -278,7 +277,7 @@ private:
         }
         {
             protozero::packed_field_uint64 values(message, of_sample::value);
-            for (u32 column = 0; column < 2 * groups_.size(); column += 2) {
+            for (u32 column = 0; column < 2 * shown_.measures.size(); column += 2) {
                 const cost value = column == columns_[sample.of] ? sample.value : cost{};
                 values.add_element(signed_value(value.samples));
                 values.add_element(signed_value(value.period));
@@ -311,12 +310,11 @@ private:
     }
 
     void encode_string(pbf_writer& profile, size_t at) const {
-        profile.add_string(of_profile::string_table, std::string(strings_.keys[at]));
+        profile.add_string(of_profile::string_table, printable_utf8(strings_.keys[at]));
     }
 
     const report& shown_;
     const format_options& options_;
-    std::vector<class_group> groups_;
     std::string head_; // the encoded fields that are not in the four large tables
     string_pool made_strings_;
     numbered<std::string_view, text_map<std::string_view, u32>> strings_;

@@ -26,7 +26,7 @@ std::string summary_headings(const report& built, std::string_view indent) {
     std::string names(indent);
     std::string titles(indent);
     for (const profile_class& column : built.classes) {
-        const std::string name = short_name(*built.source, column, axis);
+        const std::string name = on_one_line(short_name(*built.source, column, axis));
         names += name.size() > width ? name.substr(0, width - 3) + "..."
                                      : std::string(width - name.size(), ' ') + name;
         names += '|';
@@ -56,7 +56,7 @@ void write_summary(const report& built, const format_options& options, output& o
             text << ' ';
         }
         const std::string_view path = built.image_of(named).name;
-        text << (options.long_filenames ? path : base_name(path)) << '\n';
+        text.name(options.long_filenames ? path : base_name(path)) << '\n';
     };
 
     write_header(options, text);

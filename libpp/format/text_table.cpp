@@ -140,7 +140,7 @@ std::string_view text_table::shorten(std::string_view path) const {
 void text_table::write_location(cells& line, const source_line& location) const {
     text_buffer& text = line.next(location_width);
     if (location.file)
-        (text << shorten(*location.file) << ':').decimal(location.line);
+        (text.name(shorten(*location.file)) << ':').decimal(location.line);
     else
         text << "(no location information)";
 }
@@ -158,10 +158,10 @@ void text_table::write_symbol(text_buffer& text, row_ref where, const line_costs
     // In a diff, paths are those of the first side where it has the symbol.
     const row_ref paths = pair && pair->before ? row_ref{changes_->before, pair->before} : where;
     if (has_images_)
-        line.next(name_width) << shorten(paths.owner->found_paths[paths.entry->image]);
+        line.next(name_width).name(shorten(paths.owner->found_paths[paths.entry->image]));
     if (has_apps_)
-        line.next(name_width) << shorten(paths.owner->found_paths[paths.entry->app]);
-    line.next(name_width) << listed_name(*owner, named);
+        line.next(name_width).name(shorten(paths.owner->found_paths[paths.entry->app]));
+    line.next(name_width).name(listed_name(*owner, named));
 }
 
 void text_table::write_detail(text_buffer& text, const report& owner, const detail& entry,

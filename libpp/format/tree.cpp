@@ -3,6 +3,7 @@
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
 #include "libpp/report/costs.h"
+#include "libutil++/strings.h"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -15,12 +16,6 @@ namespace {
 
 // Deeper frames are indented no further and show their depth: else a recursion would print its square.
 constexpr size_t deepest_indent = 48;
-
-// A name must not move the cursor or start an escape sequence.
-std::string one_line(std::string text) {
-    std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
-    return text;
-}
 
 // How many characters fit on a line. Only a terminal has a limit: there, wrapped names would hide the tree.
 size_t line_room(const output& out) {
@@ -84,7 +79,7 @@ private:
     void push_children(u32 parent, size_t depth) {
         const size_t first = pending_.size();
         for (const u32 child : children_[parent])
-            pending_.push_back({child, depth, one_line(frames_.name(tree_[child].frame))});
+            pending_.push_back({child, depth, on_one_line(frames_.name(tree_[child].frame))});
         std::sort(pending_.begin() + first, pending_.end(), [&](const step& left, const step& right) {
             return std::tie(tree_[left.node].total.weight, right.name, right.node) <
                    std::tie(tree_[right.node].total.weight, left.name, left.node);
@@ -127,12 +122,12 @@ void write_trees(const report& shown, const format_options& options, bool is_inv
 
     const stack_frames frames(shown);
     std::string_view gap;
-    for (const class_group& group : group_classes(shown))
+    for (const measure& group : shown.measures)
         for (const class_id of : group.classes) {
             if (shown.classes.size() > 1) {
                 const std::string label = class_label(shown, of);
                 out.write(fmt::format("{}{}:\n", std::exchange(gap, "\n"),
-                                      one_line(label.empty() ? group.name : group.name + ", " + label)));
+                                      on_one_line(label.empty() ? group.name : group.name + ", " + label)));
             }
             const u64 whole = shown.weight(of, shown.totals[of]);
             const tree_limits limits{least_weight(whole, options.threshold)};
@@ -141,7 +136,7 @@ void write_trees(const report& shown, const format_options& options, bool is_inv
                 frames, is_inverted ? heaviest_inverted_nodes(tree, limits) : heaviest_nodes(tree, limits),
                 whole, !is_inverted);
             if (options.show_header)
-                printer.print_titles(shown.classes[of].by_period, out);
+                printer.print_titles(group.by_period, out);
             printer.print(out);
         }
 }

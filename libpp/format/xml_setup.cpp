@@ -20,11 +20,11 @@ struct event_table {
     id_vector<class_id, u32> of_class;
 };
 
+// OProfile has one setup for the measures that differ only in their unit mask.
 event_table number_events(const report& built) {
     event_table table;
-    for (const class_id of : built.classes.ids()) {
-        const profile_class& column = built.classes[of];
-        const event& counted = built.event_of(of);
+    for (const profile_class& column : built.classes) {
+        const event& counted = built.measures[column.measure].counted;
         const u32 mask = column.unit_mask.value_or(column.counted ? column.counted->unit_mask : 0);
         const auto known = std::ranges::find_if(table.setups, [&](const event_setup& setup) {
             return setup.counted->name == counted.name && setup.counted->count == counted.count;
@@ -79,7 +79,7 @@ void write_events(const report& built, const event_table& events, xml_writer& xm
         for (const event_setup& setup : events.setups)
             xml.start("eventsetup")
                 .attribute("id", id++)
-                .attribute("eventname", setup.counted->name)
+                .attribute("eventname", as_xml_name(setup.counted->name))
                 .attribute("unitmask", setup.unit_mask)
                 .attribute("setupcount", setup.counted->count.value_or(0))
                 .close();

@@ -1,5 +1,6 @@
 #include "libpp/read/ordered_sum.h"
 
+#include "libpp/model/event_names.h"
 #include "libpp/read/fractions.h"
 #include "libutil++/error.h"
 
@@ -12,7 +13,8 @@ namespace {
 // Refuses inputs whose weights for an event are of different kinds, since their sum would mean nothing.
 class weight_check {
 public:
-    explicit weight_check(bool is_by_samples) : is_by_samples_(is_by_samples) {}
+    explicit weight_check(const read_request& request)
+        : is_by_samples_(request.weighs_by_samples), keeps_inputs_(request.kept.input) {}
 
     void add(const profile& samples) {
         id_vector<event_id, cost> totals(samples.events.size());
@@ -34,7 +36,7 @@ private:
     };
 
     void add(const event& counted, cost total, const std::string& name) {
-        sources& seen = by_event_[counted.name];
+        sources& seen = by_event_[rateless_event_name(counted.name)];
         if (seen.unit.empty()) {
             seen.unit = counted.unit;
             seen.with_unit = name;
@@ -46,7 +48,7 @@ private:
             seen.without_periods = name;
         if (counted.has_periods && total.period != total.samples && seen.with_periods.empty())
             seen.with_periods = name;
-        if (!is_by_samples_ && !seen.with_periods.empty() && !seen.without_periods.empty())
+        if (!is_by_samples_ && !keeps_inputs_ && !seen.with_periods.empty() && !seen.without_periods.empty())
             fail(
                 "{} has the periods of {} and {} does not, so they do not add up\n"
                 "Print them with perf script -F +period, or use --weight=samples if the rates were the same.",
@@ -54,6 +56,7 @@ private:
     }
 
     bool is_by_samples_;
+    bool keeps_inputs_;
     std::map<std::string, sources> by_event_;
 };
 
@@ -62,14 +65,13 @@ private:
 profile sum_in_order(workers pool, size_t count, const read_request& request,
                      const std::function<profile(size_t)>& read) {
     profile_builder sum;
-    weight_check weights(request.weighs_by_samples);
+    weight_check weights(request);
     std::vector<profile> waiting(size_t{3} * pool.count);
     parallel_in_order(
         pool, count, waiting.size(), [&](size_t index) { waiting[index % waiting.size()] = read(index); },
         [&](size_t index) {
             profile samples = std::exchange(waiting[index % waiting.size()], {});
-            if (!request.kept.input)
-                weights.add(samples);
+            weights.add(samples);
             match_decimals(sum.current(), samples);
             const input_id id = sum.current().inputs.add(std::move(*samples.inputs.begin()));
             for (slice& part : samples.slices)

@@ -1,5 +1,6 @@
 #include "libpp/read/readers.h"
 
+#include "libpp/model/event_names.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
@@ -17,6 +18,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 namespace opsift {
 namespace {
@@ -111,6 +113,24 @@ struct selection {
     std::string why_empty; // if nothing was selected
 };
 
+// Of the events of one input that are left after the selection.
+void mark_twins(profile& samples) {
+    if (samples.events.size() < 2)
+        return;
+    id_vector<event_id, u8> is_used(samples.events.size());
+    for (const slice& part : samples.slices)
+        is_used[part.key.event] = 1;
+    std::map<std::pair<std::string, std::optional<u32>>, event_id> firsts;
+    for (const event_id id : samples.events.ids()) {
+        event& next = samples.events[id];
+        if (is_used[id] == 0)
+            continue;
+        const auto [first, is_new] = firsts.try_emplace({rateless_event_name(next.name), next.unit_mask}, id);
+        if (!is_new)
+            samples.events[first->second].has_twin = next.has_twin = true;
+    }
+}
+
 selection read_and_select(const input_place& place, const selector& wanted, read_request request) {
     const axes separated = request.kept;
     const axes filtered = wanted.filtered_axes();
@@ -138,6 +158,7 @@ selection read_and_select(const input_place& place, const selector& wanted, read
         result.why_empty =
             fmt::format("no sample files found: profile specification too strict ?\n{} holds:{}", place.name,
                         wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs})));
+    mark_twins(samples);
     if (!place.is_session)
         for (slice& part : samples.slices)
             part.key = keep_only(part.key, separated);

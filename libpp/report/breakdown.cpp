@@ -28,18 +28,14 @@ jit_tier tier_of(std::string_view symbol) {
     return jit_tier::unmarked;
 }
 
-std::vector<event_breakdown> break_down(const report& built) {
-    const event_groups groups = group_by_event(built);
-    std::vector<event_breakdown> blocks;
-    blocks.reserve(groups.events.size());
-    for (const event_group& event : groups.events)
-        blocks.push_back({event});
+id_vector<measure_id, event_breakdown> break_down(const report& built) {
+    id_vector<measure_id, event_breakdown> blocks(built.measures.size());
     for (const u32 index : built.shown) {
         const row& entry = built.rows[index];
         const std::string_view name = built.symbols[entry.symbol].raw_name;
         const code_kind kind = kind_of(built.image_of(entry.image), name);
         for (const class_cost& part : built[entry.costs]) {
-            event_breakdown& block = blocks[groups.of_class[part.of]];
+            event_breakdown& block = blocks[built.classes[part.of].measure];
             block.kinds[static_cast<size_t>(kind)] += part.value;
             if (kind == code_kind::jit)
                 block.tiers[static_cast<size_t>(tier_of(name))] += part.value;

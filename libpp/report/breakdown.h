@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libpp/report/code_kind.h"
-#include "libpp/report/event_groups.h"
+#include "libpp/report/report.h"
 
 namespace opsift {
 
@@ -16,12 +16,11 @@ inline constexpr std::array<std::string_view, 5> jit_tier_names = {"optimized", 
 jit_tier tier_of(std::string_view symbol);
 
 struct event_breakdown {
-    event_group event;
     std::array<cost, code_kind_names.size()> kinds{};
     std::array<cost, jit_tier_names.size()> tiers{};
 };
 
 // Of the rows that are shown, so the report must have symbols and no threshold.
-std::vector<event_breakdown> break_down(const report& built);
+id_vector<measure_id, event_breakdown> break_down(const report& built);
 
 } // namespace opsift

@@ -11,33 +11,6 @@
 namespace opsift {
 namespace {
 
-// Readers see the periods within one input; only here do those of several inputs meet.
-id_vector<event_id, u8> find_varying_periods(const profile& samples) {
-    id_vector<event_id, u8> varies;
-    for (const event& entry : samples.events)
-        varies.add(entry.period_varies ? 1 : 0);
-    id_vector<event_id, std::optional<u64>> periods(samples.events.size());
-    for (const slice& part : samples.slices) {
-        const event_id id = part.key.event;
-        if (samples.events[id].count || varies[id] != 0)
-            continue;
-        for (const auto& [offset, value, callers] : part.cells) {
-            if (!periods[id] && value.samples != 0)
-                periods[id] = value.period / value.samples;
-            if (value.period != value.samples * periods[id].value_or(0))
-                varies[id] = 1;
-        }
-    }
-    return varies;
-}
-
-void choose_weights(const profile& samples, weighting weight, report& built) {
-    const auto varies = find_varying_periods(samples);
-    for (profile_class& column : built.classes)
-        column.by_period =
-            weight == weighting::automatic ? varies[column.event] != 0 : weight == weighting::period;
-}
-
 // Samples of two builds would get the names of one.
 void check_timestamps(const profile& samples, const arrangement& arranged) {
     for (const inverted_profile& part : arranged.inverted) {
@@ -201,7 +174,9 @@ report build_report(const profile& samples, const arrangement& arranged, const r
                  .images_are_apps = arranged.images_are_apps};
     for (const image& entry : samples.images)
         built.found_paths.add(entry.name);
-    choose_weights(samples, options.weight, built);
+    measure_table weighed = arranged.measured;
+    choose_weights(samples, options.weight, weighed);
+    built.measures = std::move(weighed.measures);
     if (built.has.symbols)
         list_symbols(samples, arranged, options, files, built);
     else

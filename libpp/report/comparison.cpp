@@ -1,9 +1,10 @@
 // Each event's costs are gathered as (symbol, run, cost) entries, only where a run has samples, and sorted.
 #include "libpp/report/comparison.h"
 
+#include "libpp/model/event_names.h"
 #include "libpp/report/paired_events.h"
 #include "libpp/report/paired_symbols.h"
-#include "libpp/report/stable_names.h"
+#include "libpp/report/selection.h"
 #include "libutil++/error.h"
 
 #include <cmath>
@@ -34,14 +35,28 @@ id_vector<node_id, node_id> link_outermost(const report& all_runs, const paired_
     return links;
 }
 
+std::optional<estimate> compare_durations(const profile& samples, const run_table& runs) {
+    std::vector<cost> durations(runs.names.size());
+    for (const input_id id : samples.inputs.ids()) {
+        // A clock has no sampling noise to speak of: every nanosecond is counted.
+        const u64 duration = samples.inputs[id].duration_ns;
+        if (duration == 0)
+            return std::nullopt;
+        durations[runs.of_input[id]] += {duration, duration};
+    }
+    const both_sides sides{summarize_runs(std::span(durations).first(runs.baselines), 1),
+                           summarize_runs(std::span(durations).subspan(runs.baselines), 1)};
+    return estimate_changes({&sides, 1}, comparison_risk, {}, {}).front();
+}
+
 class comparer {
 public:
     comparer(const report& all_runs, run_table runs, const comparison_options& options,
              const symbol_finder& files)
         : all_runs_(all_runs), options_(options), runs_(std::move(runs)),
           events_(pair_events(all_runs, runs_, options.content.weight)),
-          paired_(pair_symbols(all_runs, options.content, files)), costs_(events_.events.size()),
-          totals_(events_.events.size(), std::vector<cost>(runs_.names.size())) {}
+          paired_(pair_symbols(all_runs, runs_, options.content, files)), costs_(events_.size()),
+          totals_(events_.size(), std::vector<cost>(runs_.names.size())) {}
 
     comparison compare() && {
         // A mistyped name must not make a gate that cannot fail.
@@ -51,16 +66,30 @@ public:
         gather_self_costs();
         if (options_.is_inclusive)
             gather_inclusive_costs();
-        for (size_t at = 0; at < events_.events.size(); ++at)
-            finish_rows(estimate_rows(costs_[at], totals_[at]), events_.events[at]);
+        id_vector<measure_id, u64> samples_left(events_.size());
+        for (const measure_id id : events_.ids()) {
+            finish_rows(estimate_rows(all_runs_.measures[id], costs_[id], totals_[id]), events_[id]);
+            for (const cost& total : totals_[id])
+                samples_left[id] += total.samples;
+        }
         if (options_.wants_trees)
             add_trees();
-        return {std::move(runs_), options_.is_inclusive, options_.limit, std::move(paired_.symbols),
-                std::move(events_.events)};
+        comparison result{.runs = runs_,
+                          .is_inclusive = options_.is_inclusive,
+                          .limit = options_.limit,
+                          .symbols = std::move(paired_.symbols),
+                          .renamed = std::move(paired_.images.renamed),
+                          .elapsed = compare_durations(*all_runs_.source, runs_),
+                          .selection = describe_selection(all_runs_, samples_left)};
+        std::ranges::move(events_, std::back_inserter(result.events));
+        std::ranges::sort(result.events, {}, &compared_event::name);
+        return result;
     }
 
 private:
     u32 run_of(class_id of) const { return runs_.of_input[all_runs_.classes[of].input]; }
+
+    measure_id event_of(class_id of) const { return all_runs_.classes[of].measure; }
 
     cost weighed(const cost& value) const {
         return options_.content.weight == weighting::samples ? cost{value.samples, value.samples} : value;
@@ -76,9 +105,9 @@ private:
             if (!is_counted(entry.symbol))
                 continue;
             for (const auto& [value, of] : all_runs_[entry.costs]) {
-                totals_[events_.of_class[of]][run_of(of)] += weighed(value);
+                totals_[event_of(of)][run_of(of)] += weighed(value);
                 if (!options_.is_inclusive)
-                    costs_[events_.of_class[of]].push_back(
+                    costs_[event_of(of)].push_back(
                         {paired_.of_symbol[entry.symbol], run_of(of), weighed(value)});
             }
         }
@@ -105,7 +134,7 @@ private:
                     found[of].push_back({index, run_of(of), weighed(sums[index])});
         });
         for (const class_id of : found.ids())
-            std::ranges::copy(std::exchange(found[of], {}), std::back_inserter(costs_[events_.of_class[of]]));
+            std::ranges::copy(std::exchange(found[of], {}), std::back_inserter(costs_[event_of(of)]));
     }
 
     both_sides summarize(std::span<const cost> by_run, const both_sides& usual) const {
@@ -113,8 +142,16 @@ private:
                 summarize_runs(by_run.subspan(runs_.baselines), usual.candidate.sample_period)};
     }
 
+    static event_traits traits_of(const measure& compared, const both_sides& whole) {
+        // Stored as pprof, weights no longer say that they are no counts, but each still stands for itself.
+        const bool is_weight = !compared.counted.counts_samples ||
+                               (compared.counted.count.value_or(1) == 1 && whole.baseline.sample_period == 1);
+        return {.follows_speed = !counts_work(compared.family) && compared.counted.unit != "bytes",
+                .counts_samples = !is_weight};
+    }
+
     // The total comes first, and the rest by symbol.
-    std::vector<compared_row> estimate_rows(std::vector<run_cost>& costs,
+    std::vector<compared_row> estimate_rows(const measure& compared, std::vector<run_cost>& costs,
                                             std::span<const cost> totals) const {
         // A side without any sample is taken to have the other's rate.
         const both_sides own = summarize(totals, {});
@@ -134,8 +171,9 @@ private:
             std::ranges::fill(by_run, cost{});
         }
 
-        const double risk = comparison_risk / static_cast<double>(events_.events.size());
-        const std::vector<estimate> estimates = estimate_changes(sides, risk, options_.content.pool);
+        const double risk = comparison_risk / static_cast<double>(events_.size());
+        const std::vector<estimate> estimates =
+            estimate_changes(sides, risk, traits_of(compared, whole), options_.content.pool);
         for (size_t at = 0; at < rows.size(); ++at)
             rows[at] = {estimates[at], rows[at].symbol};
         return rows;
@@ -160,23 +198,23 @@ private:
     // Stacks go under their program, and where no sample has a caller, under their image too.
     void add_trees() {
         const bool is_flat = !all_runs_.has_callers();
-        std::vector<std::vector<weighted_stack>> stacks(events_.events.size());
+        id_vector<measure_id, std::vector<weighted_stack>> stacks(events_.size());
         for (const stack_sample& sample : all_runs_.stacks) {
             const symbol_id leaf = all_runs_.nodes[sample.stack].symbol;
             if (sample.is_arc || !is_counted(leaf))
                 continue;
             const u64 weight = weighed(sample.value).period;
-            stacks[events_.of_class[sample.of]].push_back(
+            stacks[event_of(sample.of)].push_back(
                 {{group_frame(sample.app), is_flat ? group_frame(all_runs_.symbols[leaf].image) : no_frame},
                  sample.stack,
                  run_of(sample.of) < runs_.baselines ? tally{0, weight} : tally{weight, 0}});
         }
-        for (size_t at = 0; at < stacks.size(); ++at)
-            events_.events[at].tree = merge_stacks(all_runs_.nodes, paired_.of_symbol, stacks[at]);
+        for (const measure_id id : stacks.ids())
+            events_[id].tree = merge_stacks(all_runs_.nodes, paired_.of_symbol, stacks[id]);
     }
 
     u32 group_frame(image_id id) {
-        const std::string_view name = stable_image_name(all_runs_.image_of(id).name);
+        const std::string_view name = paired_.images.names[id];
         if (name == unknown_image)
             return no_frame;
         const auto [known, is_new] = group_frames_.try_emplace(name, paired_.symbols.size());
@@ -188,10 +226,10 @@ private:
     const report& all_runs_;
     const comparison_options& options_;
     run_table runs_;
-    paired_events events_;
+    id_vector<measure_id, compared_event> events_;
     paired_symbols paired_;
-    std::vector<std::vector<run_cost>> costs_; // by event
-    std::vector<std::vector<cost>> totals_;    // by event and run
+    id_vector<measure_id, std::vector<run_cost>> costs_;
+    id_vector<measure_id, std::vector<cost>> totals_; // by run
     std::map<std::string_view, u32> group_frames_;
 };
 

@@ -29,6 +29,11 @@ struct paired_symbol {
     bool is_named = true;
 };
 
+struct renamed_image {
+    std::string baseline;
+    std::string candidate; // the name that its rows have
+};
+
 struct compared_row : estimate {
     u32 symbol = 0; // in comparison::symbols
     bool fails_gate = false;
@@ -40,6 +45,7 @@ inline constexpr u32 total_symbol = 0;
 struct compared_event {
     std::string name;
     std::string unit; // "nanoseconds", "bytes", "samples" or "events"
+    bool is_cpu_time = false;
     compared_row total;
     std::vector<compared_row> rows; // the total too; the largest changes first
     size_t below_threshold = 0;     // rows that were tested, and are left out
@@ -53,7 +59,10 @@ struct comparison {
     std::optional<double> limit;
     // The total, then the symbols, then the programs and images that the trees group them under.
     std::vector<paired_symbol> symbols;
-    std::vector<compared_event> events;
+    std::vector<compared_event> events; // by name
+    std::vector<renamed_image> renamed;
+    std::optional<estimate> elapsed; // in nanoseconds, if every run says how long it took
+    std::string selection;           // the filters in force, if any
 
     size_t gate_failures() const;
 };

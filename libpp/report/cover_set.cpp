@@ -1,7 +1,6 @@
 #include "libpp/report/cover_set.h"
 
 #include "libpp/report/costs.h"
-#include "libpp/report/event_groups.h"
 #include "libutil++/strings.h"
 
 namespace opsift {
@@ -27,20 +26,19 @@ std::vector<u32> counted_rows(const report& built) {
     return rows;
 }
 
-// For each event, the rows that have some of it.
-std::vector<std::vector<weighted_row>> weigh_rows(const report& built, const event_groups& groups) {
-    std::vector<std::vector<weighted_row>> of_event(groups.events.size());
+// For each measure, the rows that have some of it.
+id_vector<measure_id, std::vector<weighted_row>> weigh_rows(const report& built) {
+    id_vector<measure_id, std::vector<weighted_row>> of_measure(built.measures.size());
     for (const u32 index : counted_rows(built))
         for (const class_cost& entry : built[built.rows[index].costs]) {
-            const u32 number = groups.of_class[entry.of];
-            const u64 weight = groups.events[number].weight(entry.value);
-            std::vector<weighted_row>& rows = of_event[number];
+            const u64 weight = built.weight(entry);
+            std::vector<weighted_row>& rows = of_measure[built.classes[entry.of].measure];
             if (!rows.empty() && rows.back().row == index)
                 rows.back().weight += weight;
             else
                 rows.push_back({index, weight});
         }
-    return of_event;
+    return of_measure;
 }
 
 } // namespace
@@ -77,18 +75,16 @@ u64 exact_share::least_part_of(u64 total) const {
 }
 
 void keep_cover_sets(const exact_share& wanted, double threshold, report& built) {
-    const event_groups groups = group_by_event(built);
-    std::vector<std::vector<weighted_row>> of_event = weigh_rows(built, groups);
+    auto of_measure = weigh_rows(built);
     std::vector<bool> is_kept(built.rows.size());
-    for (size_t number = 0; number < of_event.size(); ++number) {
-        const event_group& event = groups.events[number];
-        std::vector<weighted_row>& rows = of_event[number];
+    for (const measure_id of : measures_by_name(built)) {
+        const measure& counted = built.measures[of];
+        std::vector<weighted_row>& rows = of_measure[of];
         std::ranges::stable_sort(rows, std::greater(), &weighted_row::weight);
-        cover_set cover{.event = event.name,
+        cover_set cover{.of = of,
                         .percent = wanted.text(),
-                        .by_period = event.by_period,
                         .all_symbols = rows.size(),
-                        .total = event.weight(event.total)};
+                        .total = counted.weight(built.total_of(counted))};
         const u64 target = wanted.least_part_of(cover.total);
         for (; cover.weight < target && cover.symbols < rows.size(); ++cover.symbols) {
             cover.weight += rows[cover.symbols].weight;

@@ -45,10 +45,19 @@ struct estimate {
     verdict found = verdict::same;
 };
 
-// One interval, which misses the true change with a chance of at most `risk`.
+// One interval, which misses the true change with a chance of at most `risk`, by the noise that the runs
+// show.
 estimate estimate_change(const both_sides& row, double risk);
 
+// What the allowance for single runs depends on.
+struct event_traits {
+    bool follows_speed = true; // of the machine, as time does
+    bool counts_samples = true;
+};
+
 // The intervals of one event, which all hold together but for a chance of `risk`. The first row is the total.
-std::vector<estimate> estimate_changes(std::span<const both_sides> rows, double risk, workers pool);
+// With one run a side they allow for the noise between runs, which cannot be seen.
+std::vector<estimate> estimate_changes(std::span<const both_sides> rows, double risk, event_traits traits,
+                                       workers pool);
 
 } // namespace opsift

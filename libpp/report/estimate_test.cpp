@@ -1,4 +1,5 @@
 // Intervals against worked examples, and their calibration by seeded simulation.
+#include "libpp/model/event_names.h"
 #include "libpp/report/estimate.h"
 #include "libpp/report/stable_names.h"
 
@@ -76,7 +77,7 @@ public:
         std::vector<both_sides> rows(baseline.size());
         for (size_t at = 0; at < rows.size(); ++at)
             rows[at] = {side_of(baseline[at]), side_of(candidate[at], setting_.candidate_period)};
-        return estimate_changes(rows, comparison_risk, {});
+        return estimate_changes(rows, comparison_risk, {}, {});
     }
 
 private:
@@ -162,8 +163,8 @@ TEST(stable_names, lose_only_what_changes_between_builds) {
     EXPECT_EQ(stable_image_name("/opt/v2/libz.so.1"), "libz.so.1");
     EXPECT_EQ(stable_image_name("/tmp/perf-4711.map"), "[jit]");
     EXPECT_EQ(stable_image_name("anon (tgid:7 range:0x1000-0x2000)"), "anon");
-    EXPECT_EQ(stable_event_name("cpu-clock/period=1000/u"), "cpu-clock:u");
-    EXPECT_EQ(stable_event_name("cpu/event=0x3c,freq=99/k"), "cpu/event=0x3c/k");
+    EXPECT_EQ(rateless_event_name("cpu-clock/period=1000/u"), "cpu-clock:u");
+    EXPECT_EQ(rateless_event_name("cpu/event=0x3c,freq=99/k"), "cpu/event=0x3c/k");
 }
 
 } // namespace

@@ -11,7 +11,6 @@ libpp_a_SOURCES += \
   libpp/report/details.cpp \
   libpp/report/difference.cpp libpp/report/difference.h \
   libpp/report/estimate.cpp libpp/report/estimate.h \
-  libpp/report/event_groups.cpp libpp/report/event_groups.h \
   libpp/report/frame_name.h \
   libpp/report/given_places.cpp libpp/report/given_places.h \
   libpp/report/inclusive.cpp \
@@ -21,6 +20,7 @@ libpp_a_SOURCES += \
   libpp/report/naming.cpp libpp/report/naming.h \
   libpp/report/order.cpp libpp/report/order.h \
   libpp/report/paired_events.cpp libpp/report/paired_events.h \
+  libpp/report/paired_images.cpp libpp/report/paired_images.h \
   libpp/report/paired_symbols.cpp libpp/report/paired_symbols.h \
   libpp/report/passes.h \
   libpp/report/printed_names.cpp libpp/report/printed_names.h \
@@ -29,6 +29,7 @@ libpp_a_SOURCES += \
   libpp/report/rewrite.h \
   libpp/report/row_finder.h \
   libpp/report/rows.cpp \
+  libpp/report/selection.cpp libpp/report/selection.h \
   libpp/report/stable_names.cpp libpp/report/stable_names.h \
   libpp/report/stack_filters.cpp \
   libpp/report/stacks.cpp \

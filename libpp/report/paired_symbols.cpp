@@ -39,22 +39,22 @@ std::vector<bool> find_listed(const std::vector<std::string>& names, const repor
 
 } // namespace
 
-paired_symbols pair_symbols(const report& all_runs, const report_options& options,
+paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const report_options& options,
                             const symbol_finder& files) {
     const size_t count = all_runs.symbols.size();
     const auto symbol_at = [&](size_t index) -> const symbol& {
         return all_runs.symbols[static_cast<symbol_id>(index)];
     };
-    id_vector<image_id, std::string_view> image_names;
-    for (const image& entry : all_runs.source->images)
-        image_names.add(stable_image_name(entry.name));
     std::vector<std::string> full_names(count);
     parallel_ranges(options.pool, count, 512, [&](size_t begin, size_t end) {
         for (size_t at = begin; at < end; ++at)
             full_names[at] = stable_name(all_runs, symbol_at(at), demangling::normal, files);
     });
 
-    paired_symbols paired{.symbols = {{"", "(total)"}}, .of_symbol = id_vector<symbol_id, u32>(count)};
+    paired_symbols paired{.symbols = {{"", "(total)"}},
+                          .of_symbol = id_vector<symbol_id, u32>(count),
+                          .images = pair_images(all_runs, runs, full_names)};
+    const auto& image_names = paired.images.names;
     const std::array<sort_key, 2> by_name{
         {{.text = [&](u32 index) { return image_names[symbol_at(index).image]; }},
          {.text = [&](u32 index) { return std::string_view(full_names[index]); }}}};

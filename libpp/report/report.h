@@ -1,7 +1,7 @@
 // A finished report: named, filtered, totalled and sorted. Formats only print it.
 #pragma once
 
-#include "libpp/arrange/profile_class.h"
+#include "libpp/arrange/measure.h"
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
 
@@ -103,9 +103,8 @@ struct stack_sample {
 
 // The fewest symbols that make up a share of an event.
 struct cover_set {
-    std::string_view event;
+    measure_id of{};
     std::string percent; // as the user typed it
-    bool by_period = false;
     size_t symbols = 0;
     size_t all_symbols = 0;
     u64 weight = 0;
@@ -133,6 +132,8 @@ struct report {
     const profile* source = nullptr;
     report_needs has;
     id_vector<class_id, profile_class> classes;
+    id_vector<measure_id, measure> measures;
+    std::vector<std::string> filters; // that chose its samples, as the user gave them
     // What shares are of: before the threshold, and after the symbol filters unless costs are inclusive.
     id_vector<class_id, cost> totals;
     id_vector<image_id, std::string> found_paths; // the recorded name if no file was found or sought
@@ -163,13 +164,18 @@ struct report {
     std::span<const arc> operator[](run<arc> at) const { return {arcs.data() + at.first, at.count}; }
 
     const image& image_of(image_id id) const { return source->images[id]; }
-    const event& event_of(class_id id) const { return source->events[classes[id].event]; }
+    const measure& measure_of(class_id id) const { return measures[classes[id].measure]; }
 
     // Samples or period, whichever shares in that class go by.
-    u64 weight(class_id of, const cost& value) const {
-        return classes[of].by_period ? value.period : value.samples;
-    }
+    u64 weight(class_id of, const cost& value) const { return measure_of(of).weight(value); }
     u64 weight(const class_cost& entry) const { return weight(entry.of, entry.value); }
+
+    cost total_of(const measure& summed) const {
+        cost sum;
+        for (const class_id of : summed.classes)
+            sum += totals[of];
+        return sum;
+    }
 
     // Whether any sample has a caller. Arcs do not count.
     bool has_callers() const {
@@ -185,5 +191,14 @@ struct report {
         return {};
     }
 };
+
+// The order of analyses.
+inline std::vector<measure_id> measures_by_name(const report& built) {
+    std::vector<measure_id> ids;
+    for (const measure_id id : built.measures.ids())
+        ids.push_back(id);
+    std::ranges::sort(ids, {}, [&](measure_id id) { return std::string_view(built.measures[id].name); });
+    return ids;
+}
 
 } // namespace opsift

@@ -6,8 +6,6 @@
 
 namespace opsift {
 
-enum class weighting { automatic, samples, period };
-
 enum class order_key { sample, image, app, symbol, debug, vma };
 
 struct order_options {

@@ -9,11 +9,11 @@ namespace opsift {
 // Makes each inlined call a frame of its own. Without `keeps_stacks` only the innermost is kept.
 profile expand_inlined_calls(const profile& samples, bool keeps_stacks, symbol_finder& files, workers pool);
 
-// POSIX extended regular expressions, sought in the printed names of frames. An empty one is not applied.
+// POSIX extended regular expressions, sought in the printed names of frames. Any one of a list may match.
 struct stack_filters {
-    std::string focus;  // keeps the samples that have such a frame
-    std::string ignore; // drops them
-    std::string hide;   // removes the frames
+    std::vector<std::string> focus;  // keeps the samples that have such a frame
+    std::vector<std::string> ignore; // drops them
+    std::vector<std::string> hide;   // removes the frames
 
     bool any() const { return !focus.empty() || !ignore.empty() || !hide.empty(); }
 };

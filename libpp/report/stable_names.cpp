@@ -10,6 +10,7 @@ namespace opsift {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
+constexpr std::string_view digits = "0123456789";
 
 // GCC's and LLVM's. In Go and Java any word may follow a dot, so most count only with their number.
 constexpr std::string_view numbered_suffixes[] = {".isra",     ".constprop", ".part",        ".cold",
@@ -74,38 +75,64 @@ std::string without_rust_hashes(std::string_view name) {
     return kept += name;
 }
 
+// How many of the first bytes are a serial number, or an address, with the sign before it: "$12",
+// "/0x00007f".
+size_t serial_length(std::string_view text) {
+    if (text.size() < 2 || std::string_view("$/._+").find(text[0]) == nowhere)
+        return 0;
+    const bool is_hex = text.substr(1).starts_with("0x");
+    const size_t start = is_hex ? 3 : 1;
+    const size_t end =
+        std::min(text.find_first_not_of(is_hex ? "0123456789abcdef" : "0123456789", start), text.size());
+    return end > start ? end : 0;
+}
+
+// The JVM numbers the classes that it makes in the order in which they are needed, and javac the lambdas of a
+// class in the order of the source: Shop$$Lambda$14/0x0000000800c01000.apply, Shop.lambda$price$3, $Proxy12.
+std::string without_jvm_serials(std::string name) {
+    if (name.find('$') == nowhere && name.find("Accessor") == nowhere)
+        return name;
+    for (const std::string_view mark : {"$$Lambda", "LambdaForm$MH", "LambdaForm$DMH", "LambdaForm$BMH"})
+        for (size_t at = name.find(mark); at != nowhere; at = name.find(mark, at + 1))
+            while (const size_t length = serial_length(std::string_view(name).substr(at + mark.size())))
+                name.erase(at + mark.size(), length);
+    for (const std::string_view mark : {"$Proxy", "GeneratedMethodAccessor", "GeneratedConstructorAccessor"})
+        if (const size_t at = name.find(mark); at != nowhere)
+            name.erase(at + mark.size(), name.find_first_not_of(digits, at + mark.size()) - at - mark.size());
+    if (const size_t lambda = name.find("lambda$"); lambda != nowhere) {
+        const size_t end = std::min(name.find_first_of("( ", lambda), name.size());
+        const size_t number = name.rfind('$', end);
+        name.erase(number, serial_length(std::string_view(name).substr(number, end - number)));
+    }
+    return name;
+}
+
+// Runtimes put where a function stands into its name: "JS:*fib /app/app.js:2:13", "fib (app.py:12)".
+std::string without_script_line(std::string_view name) {
+    const std::string_view closing = name.ends_with(')') ? ")" : "";
+    std::string_view rest = name.substr(0, name.size() - closing.size());
+    for (int part = 0; part < 2; ++part)
+        if (const size_t colon = rest.rfind(':');
+            colon != nowhere && is_made_of(rest.substr(colon + 1), digits))
+            rest = rest.substr(0, colon);
+    // What is left must end in the name of a file or a module, after that of the function.
+    const size_t file = rest.find_first_of(" :");
+    const bool is_place =
+        file != nowhere && !rest.ends_with(':') && rest.find_first_of("./:", file + 1) != nowhere;
+    return is_place ? std::string(rest).append(closing) : std::string(name);
+}
+
 } // namespace
 
 std::string stable_symbol_name(std::string_view name) {
     const std::string_view bare = without_suffixes(without_clones(name));
-    return bare.empty() ? std::string(name) : without_rust_hashes(bare);
+    return bare.empty() ? std::string(name)
+                        : without_script_line(without_jvm_serials(without_rust_hashes(bare)));
 }
 
 std::string_view stable_image_name(std::string_view path) {
     const std::string_view name = program_name(path.substr(0, path.find(" (tgid:")));
     return is_jit_file(name) ? "[jit]" : name;
-}
-
-std::string with_unit_mask(std::string_view event, u32 mask) {
-    return std::string(event) + " (unit mask " + std::to_string(mask) + ')';
-}
-
-std::string stable_event_name(std::string_view name) {
-    if (const auto words = split(name, ':'); words.size() == 3 && parse_number(words[1]))
-        if (const std::optional<u32> mask = parse_number<u32>(words[2]))
-            return with_unit_mask(words[0], *mask);
-    const std::vector<std::string_view> parts = split(name, '/');
-    if (parts.size() != 3)
-        return std::string(name);
-    std::vector<std::string> terms;
-    for (const std::string_view term : split(parts[1], ','))
-        if (!term.starts_with("period=") && !term.starts_with("freq="))
-            terms.emplace_back(term);
-    const std::string modifiers(parts[2]);
-    if (terms.empty())
-        return std::string(parts[0]) + (modifiers.empty() || modifiers.starts_with(':') ? "" : ":") +
-               modifiers;
-    return std::string(parts[0]) + '/' + join(terms, ",") + '/' + modifiers;
 }
 
 } // namespace opsift

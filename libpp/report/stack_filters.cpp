@@ -4,43 +4,17 @@
 #include "libpp/report/printed_names.h"
 #include "libpp/report/rewrite.h"
 #include "libutil++/error.h"
-
-#include <regex.h>
-
-#include <array>
+#include "libutil++/pattern.h"
 
 namespace opsift {
 namespace {
 
 enum match : u8 { focused = 1, ignored = 2, hidden = 4 };
 
-class pattern {
-public:
-    pattern(std::string_view option, const std::string& text) {
-        if (const int problem = ::regcomp(&compiled_, text.c_str(), REG_EXTENDED | REG_NOSUB); problem != 0) {
-            std::array<char, 128> reason{};
-            ::regerror(problem, &compiled_, reason.data(), reason.size());
-            fail("{}={}: {}", option, text, reason.data());
-        }
-    }
-    pattern(const pattern&) = delete;
-    pattern& operator=(const pattern&) = delete;
-    ~pattern() { ::regfree(&compiled_); }
-
-    bool is_in(const std::string& name) const {
-        return ::regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
-    }
-
-private:
-    regex_t compiled_{};
-};
-
 id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<symbol_id, symbol>& symbols,
                                        const stack_filters& filters, workers pool) {
     id_vector<symbol_id, u8> matches(symbols.size());
     const auto mark = [&](std::string_view option, const std::string& text, match flag) {
-        if (text.empty())
-            return;
         parallel_ranges(pool, symbols.size(), 8192, [&](size_t begin, size_t end) {
             const pattern sought(option, text); // glibc locks a pattern while it is in use
             for (size_t at = begin; at < end; ++at) {
@@ -51,9 +25,12 @@ id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<s
             }
         });
     };
-    mark("--focus", filters.focus, focused);
-    mark("--ignore", filters.ignore, ignored);
-    mark("--hide", filters.hide, hidden);
+    for (const std::string& text : filters.focus)
+        mark("--focus", text, focused);
+    for (const std::string& text : filters.ignore)
+        mark("--ignore", text, ignored);
+    for (const std::string& text : filters.hide)
+        mark("--hide", text, hidden);
     return matches;
 }
 

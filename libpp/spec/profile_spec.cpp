@@ -115,7 +115,7 @@ std::vector<word_list> split_sides(const word_list& words) {
         return {common};
     if (!is_valid || is_inside || sides.size() != 2 || (sides[0].empty() && !sides[1].empty()))
         fail("invalid profile specification: a comparison is written {{ A }} {{ B }}, and A cannot be empty");
-    if (sides[0].empty())
+    if (sides[0].empty() && common.empty())
         return {common};
     for (word_list& side : sides)
         side.insert(side.begin(), common.begin(), common.end());

@@ -1,6 +1,7 @@
 #include "libpp/spec/selector.h"
 
 #include "libutil++/file.h"
+#include "libutil++/strings.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -83,7 +84,9 @@ axes selector::filtered_axes() const {
 }
 
 bool selector::accepts_event(const event& counted) const {
-    return passes(spec_.events, counted.name) && passes(spec_.counts, counted.count) &&
+    // A GUI asks for an event as the XML spelt it.
+    return (passes(spec_.events, counted.name) || passes(spec_.events, as_xml_name(counted.name))) &&
+           passes(spec_.counts, counted.count) &&
            passes(spec_.unit_masks, std::optional<u64>(counted.unit_mask));
 }
 
@@ -133,9 +136,12 @@ bool selector::apply(profile& samples) const {
             verdict->second = accepts_images(samples.images[key.app], samples.images[key.image]);
         return verdict->second;
     };
+    id_vector<event_id, u8> is_wanted;
+    for (const event& counted : samples.events)
+        is_wanted.add(accepts_event(counted) ? 1 : 0);
     const auto is_unwanted = [&](const slice& part) {
         const slice_key& key = part.key;
-        return !(accepts_event(samples.events[key.event]) && accepts_ids(key.tgid, key.tid, key.cpu) &&
+        return !(is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
                  accepts_comm(samples, key.comm) && (part.is_arcs || has_wanted_images(key)));
     };
     if (std::ranges::all_of(samples.slices, is_unwanted))

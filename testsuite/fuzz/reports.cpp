@@ -28,8 +28,8 @@ void write_report(const scratch& root, const std::string& input, const view& sho
         given.options[name] = {value};
     diagnostics messages;
     pipeline steps(given, messages);
-    const analysis result =
-        steps.analyse({}, report_options_of(given, combine(shown.needs, shown.format.needs)));
+    const analysis result = steps.analyse(steps.choose_inputs({}),
+                                          report_options_of(given, combine(shown.needs, shown.format.needs)));
     if (shown.format.needs_whole_stacks)
         require_stacks(*result.samples, shown.format.name);
 

@@ -48,10 +48,9 @@ void write_event(json_writer& json, const compared_event& counted, size_t events
 }
 
 void write_data(json_writer& json, const comparison& compared, const format_options& options) {
-    const std::vector<std::string> notes = method_notes(compared);
     named_values facts{{"Baseline", describe_runs(compared.runs.baseline_names())},
                        {"Candidate", describe_runs(compared.runs.candidate_names())},
-                       {"Method", join(notes, "\n")}};
+                       {"Method", join(method_notes(compared), "\n")}};
     facts.insert(facts.end(), options.labels.begin(), options.labels.end());
     json.key("facts").array([&] {
         for (const auto& fact : facts)
@@ -61,7 +60,7 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
     json.key("baselineRuns").value(compared.runs.baseline_names().size());
     json.key("candidateRuns").value(compared.runs.candidate_names().size());
     json.key("isInclusive").value(compared.is_inclusive);
-    json.key("caveats").value(join(std::span(notes).subspan(1), " "));
+    json.key("caveats").value(join(caveats(compared), " "));
     json.key("gate").value(gate_sentence(compared));
     json.key("failsGate").value(compared.gate_failures() != 0);
 

@@ -24,7 +24,7 @@ std::vector<class_id> heaviest_classes(const report& shown, std::vector<class_id
 
 // An event's classes together get half of its room, and share the other half: partly alike, so that a small
 // class is still of use, and partly by weight.
-void plan_views(const report& shown, const class_group& group, size_t events, profile_views& plan) {
+void plan_views(const report& shown, const measure& group, size_t events, profile_views& plan) {
     const double portion = 1 / static_cast<double>(events);
     if (group.classes.size() == 1) {
         plan.views.push_back({group.name, class_label(shown, group.classes[0]), group.classes, portion});
@@ -104,9 +104,8 @@ size_t profile_view::room(size_t page_entries) const {
 
 profile_views make_views(const report& shown, const stack_frames& frames, size_t page_entries, workers pool) {
     profile_views made;
-    const std::vector<class_group> groups = group_classes(shown);
-    for (const class_group& group : groups)
-        plan_views(shown, group, groups.size(), made);
+    for (const measure& group : shown.measures)
+        plan_views(shown, group, shown.measures.size(), made);
     parallel_for(pool, made.views.size(),
                  [&](size_t at) { fill_view(shown, frames, page_entries, made.views[at]); });
     return made;
