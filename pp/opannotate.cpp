@@ -92,7 +92,7 @@ bool write_folder(const arguments& given, const report& built, std::vector<sourc
             if (is_regular_file(path))
                 staged.inputs().add(path);
         if (!is_regular_file(file.path))
-            file.path = tidy_path(file.path);
+            file.path = on_one_line(tidy_path(file.path));
     }
     const size_t refused = std::erase_if(files, [&](const source_file& file) {
         if (!stays_below(file.path))
@@ -120,9 +120,12 @@ bool annotate_source(const arguments& given, const report& built, const listing_
             "--assembly not requested.");
 
     std::erase_if(files, [&](const source_file& file) { return file.best_share < threshold / 100; });
-    const source_search search(given.list("search-dirs"), given.list("base-dirs"));
-    parallel_for(steps.pool(), files.size(),
-                 [&](size_t at) { files[at].path = search.find(files[at].name); });
+    const source_search search(steps.images(), {given.list("search-dirs"), given.list("base-dirs")});
+    parallel_for(steps.pool(), files.size(), [&](size_t at) {
+        source_file& file = files[at];
+        file.path = search.find(file.name).value_or(std::string(file.name));
+        file.mentions = steps.images().source_files().mentions_of(file.name);
+    });
     const file_filter filter{given.list("include-file"), given.list("exclude-file")};
     std::erase_if(files, [&](const source_file& file) { return !filter.accepts(file.path); });
 
@@ -135,6 +138,10 @@ bool annotate_source(const arguments& given, const report& built, const listing_
 int annotate(std::string_view invoked, const arguments& given, diagnostics& messages) {
     check_options(given);
     const bool is_assembly = given.has("assembly");
+    if (is_assembly && given.has("search-dirs"))
+        messages.warn(
+            "warning: --search-dirs and --base-dirs have no effect with --assembly, where objdump finds the "
+            "sources: give it --objdump-params=--prefix=DIR");
     report_options options = report_options_of(given, {.lines = !is_assembly, .details = true});
     // In source, the threshold is for files.
     const double threshold = is_assembly ? 0 : std::exchange(options.threshold, 0);

@@ -1,3 +1,4 @@
+#include "libpp/annotate/source_search.h"
 #include "libpp/arrange/class_axis.h"
 #include "libpp/report/difference.h"
 #include "pp/advice.h"
@@ -56,6 +57,9 @@ int opreport(arguments& given, diagnostics& messages) {
     const report& first = results.front().built;
     const report& last = results.back().built;
     describe(first, format, messages, layout);
+    if (format.name == "html" && !given.has("no-source"))
+        layout.read_source = confined_reader(steps.images(), given.list("source-dirs"),
+                                             !given.value("root").empty(), messages);
 
     const std::unique_ptr<output> out = open_destination(given, steps);
     if (sides.size() > 1) {

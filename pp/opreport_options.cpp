@@ -4,7 +4,6 @@
 #include "libpp/format/tree.h"
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
 #include "libutil++/strings.h"
 #include "pp/baseline.h"
 #include "pp/presets.h"
@@ -45,6 +44,7 @@ constexpr option output_options[] = {
     {"sort", 's', "KEYS", "by sample, image, app-name, symbol, debug or vma"},
     {"reverse-sort", 'r', nullptr, "reverse the order"},
     {"label", 0, "KEY=VALUE", "add a column or a tag to csv, json, pprof, callgrind or html", true},
+    {"source-dirs", 0, "DIRS", "let html take source text from beneath these too"},
     {"no-source", 0, nullptr, "put no source text into html"},
 };
 
@@ -96,29 +96,6 @@ const output_format& tree_format(const arguments& given) {
     if (direction != "callees" && direction != "callers")
         fail("--tree={}: give callees or callers", direction);
     return direction == "callers" ? up : down;
-}
-
-// The profile chooses the path, so nothing is read that is larger than any source, or has no end.
-std::optional<std::string> try_read_source(const std::string& path) {
-    constexpr u64 largest_source = u64{64} << 20;
-    try {
-        const regular_file file(path);
-        std::string text(std::min(file.size(), largest_source), '\0');
-        text.resize(file.read_at(0, text));
-        return text;
-    } catch (const error&) {
-        return std::nullopt;
-    }
-}
-
-// Sources may have been copied with the binaries, or be on the machine that reports.
-source_reader source_reader_of(const arguments& given) {
-    if (given.has("no-source"))
-        return {};
-    return [root = given.value("root")](std::string_view path) {
-        const std::string copy = root + '/' + std::string(path);
-        return try_read_source(!root.empty() && exists(copy) ? copy : std::string(path));
-    };
 }
 
 } // namespace
@@ -181,8 +158,7 @@ format_options format_options_of(const arguments& given, const word_list& specif
             .labels = labels_of(given),
             .settings = echoed_settings(given, specification),
             .command_line = given.typed.empty() ? "opreport" : "opreport " + join(given.typed, " "),
-            .pool = workers_of(given),
-            .read_source = source_reader_of(given)};
+            .pool = workers_of(given)};
 }
 
 } // namespace opsift

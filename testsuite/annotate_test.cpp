@@ -215,6 +215,47 @@ TEST_F(annotate, many_symbols_come_by_address_from_one_run) {
     EXPECT_EQ(sum_of("-a"), "1326\n");
 }
 
+TEST_F(annotate, many_symbols_of_a_large_binary_cost_no_disassembly_of_the_rest) {
+    std::string text;
+    for (int at = 0; at < 60; ++at)
+        text += fmt::format(".type f{0}, %function\nf{0}:\nnop\nnop\n.size f{0}, .-f{0}\n"
+                            "rest{0}:\n.rept 20000\nnop\n.endr\n",
+                            at);
+    const test_program code(folder, "large.so", ".text\n" + text, "-g0 -shared -nostdlib -x assembler");
+    test_samples samples{.app = code.path()};
+    for (u32 at = 1; at <= 51; ++at)
+        samples.entries.push_back({code.offset_of(fmt::format("f{}", at)), at});
+    session.add(samples);
+    folder.write("counting", "#!/bin/sh\nobjdump \"$@\" | tee printed\n");
+    output_of(folder, "chmod +x counting && mkdir tmp");
+    const auto lines_printed = [&] { return std::stoi(output_of(folder, "wc -l <printed")); };
+
+    // With nowhere to put a copy, objdump gets the original.
+    const std::string whole = output_of(folder, "TMPDIR=$PWD/none OBJDUMP=./counting opannotate -a");
+    EXPECT_GT(lines_printed(), 1'200'000);
+    EXPECT_THAT(whole, HasSubstr(code.path() + ":     file format"));
+    EXPECT_EQ(output_of(folder, "TMPDIR=$PWD/tmp OBJDUMP=./counting opannotate -a"), whole);
+    EXPECT_LT(lines_printed(), 40'000);
+    EXPECT_EQ(output_of(folder, "ls -A tmp"), "");
+}
+
+TEST_F(annotate, prints_no_control_bytes_from_a_profile_or_a_binary) {
+    const test_program code = library_of("a\033[2J.so", {"only"}, "b\\033[2J.c");
+    output_of(folder, "objcopy -p --redefine-sym only=$'c\\033[2J' a*.so");
+    session.add({.app = code.path(), .entries = {{code.offset_of("only"), 1}}});
+    for (const char* words :
+         {"-s", "-a --objdump-params=-l", "-a --context=1", "-s -o out && grep -r '' out"}) {
+        const std::string text = listing(words);
+        EXPECT_THAT(text, HasSubstr("c?[2J total:")) << words;
+        EXPECT_THAT(text, Not(HasSubstr("\033"))) << words;
+    }
+}
+
+TEST_F(annotate, says_that_assembly_has_no_use_for_search_dirs) {
+    add_usual_samples();
+    EXPECT_THAT(run(folder, "opannotate -as -d .").err, HasSubstr("have no effect with --assembly"));
+}
+
 TEST_F(annotate, source_that_looks_like_assembly_takes_no_samples) {
     const test_program code = library_of("one.so", {"only"}, "one.txt");
     folder.write("one.txt", "face += a;\nffff:\tnop\ndeadbeef <b> c\nadd:\n0\n1:\tx\ncafe\nf00d\n");

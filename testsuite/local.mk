@@ -17,6 +17,7 @@ opsift_tests_SOURCES += \
   testsuite/presets_test.cpp \
   testsuite/scale_test.cpp \
   testsuite/session_input_test.cpp \
+  testsuite/source_text_test.cpp \
   testsuite/stacks_test.cpp \
   testsuite/text_report_test.cpp \
   testsuite/totals_test.cpp \

@@ -2,6 +2,8 @@
 
 #include "libpp/annotate/child_process.h"
 #include "libpp/annotate/disassembly.h"
+#include "libpp/annotate/source_check.h"
+#include "libpp/annotate/thinned_binary.h"
 #include "libpp/image/image_library.h"
 #include "libutil++/strings.h"
 
@@ -9,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace opsift {
 namespace {
@@ -21,6 +24,31 @@ struct run_result {
     child_result child;
     u64 shown = 0;
 };
+
+// The source files that have code in the ranges.
+std::set<std::string_view> files_in(std::span<const code_range> ranges, const symbol_source& symbols,
+                                    workers pool) {
+    constexpr size_t batch_size = size_t{1} << 20;
+    std::set<std::string_view> names;
+    std::vector<u64> addresses;
+    const auto look_up = [&] {
+        std::vector<source_line> lines(addresses.size());
+        symbols.find_lines(addresses, lines, pool);
+        const std::string_view* last = nullptr;
+        for (const source_line& line : lines)
+            if (line.line != 0 && std::exchange(last, line.file) != line.file)
+                names.insert(line.file_name());
+        addresses.clear();
+    };
+    for (const code_range& range : ranges)
+        for (u64 address = range.begin; address < range.end; ++address) {
+            addresses.push_back(address);
+            if (addresses.size() == batch_size)
+                look_up();
+        }
+    look_up();
+    return names;
+}
 
 class assembly_writer {
 public:
@@ -42,8 +70,8 @@ public:
                               sampled.offsets == addressing::link_address;
         if (!has_code ||
             (!sampled.name.starts_with('/') && sampled.file.empty() && !images_.file_of(sampled))) {
-            messages_.warn(
-                fmt::format("warning: there is no code to disassemble for {} -- ignoring.", sampled.name));
+            messages_.warn(fmt::format("warning: there is no code to disassemble for {} -- ignoring.",
+                                       on_one_line(sampled.name)));
             return true;
         }
         // The library has warned of a file that is missing or is not ELF.
@@ -53,13 +81,29 @@ public:
             return true;
         write_heading(*path);
         const symbol_source& symbols = images_.symbols_of(sampled, options_.pool);
-        return check(disassemble(*binary, *path, find_code_ranges(samples_, rows, symbols, *binary)), rows,
-                     *path);
+        std::vector<code_range> ranges = find_code_ranges(samples_, rows, symbols, *binary);
+        mixes_source_ = objdump_.mixes_source && has_right_sources(ranges, symbols);
+        return check(disassemble(*binary, *path, std::move(ranges)), rows, on_one_line(*path));
     }
 
     bool has_succeeded() const { return has_succeeded_; }
 
 private:
+    // objdump reads the sources itself, all or none. It warns of newer ones, but knows no checksums.
+    bool has_right_sources(std::span<const code_range> ranges, const symbol_source& symbols) const {
+        bool are_right = true;
+        if (symbols.has_lines())
+            for (const std::string_view name : files_in(ranges, symbols, options_.pool))
+                if (const source_text source =
+                        read_source(std::string(name), images_.source_files().mentions_of(name));
+                    !source.text && !source.doubt.empty()) {
+                    messages_.warn(
+                        on_one_line(fmt::format("opannotate (warning): {} {}", name, source.doubt)));
+                    are_right = false;
+                }
+        return are_right;
+    }
+
     void write_heading(const std::string& path) {
         std::vector<std::string> purpose = {"Output annotated assembly listing with samples"};
         if (!objdump_.parameters.empty())
@@ -68,14 +112,14 @@ private:
         text_buffer text;
         write_banner(options_, purpose, text);
         if (options_.context)
-            text << '\n' << path << ":\n";
+            text << '\n' << on_one_line(path) << ":\n";
         listing(samples_, options_, false, text).write_titles();
         out_.write(text.view());
     }
 
     std::vector<std::string> command(const std::string& path, const code_range* only) const {
         std::vector<std::string> words = {objdump_.program, "-d", "--no-show-raw-insn"};
-        if (objdump_.mixes_source)
+        if (mixes_source_)
             words.emplace_back("-S");
         if (only != nullptr) {
             words.push_back(fmt::format("--start-address={}", only->begin));
@@ -86,25 +130,35 @@ private:
         return words;
     }
 
+    // A run that is alone can be very long, and is written as it goes.
+    run_result disassemble_at_once(const elf_file& binary, const std::string& path,
+                                   std::vector<code_range> ranges) {
+        std::ranges::sort(ranges, {}, &code_range::begin);
+        const code_range* only = ranges.size() == 1 ? ranges.data() : nullptr;
+        const std::unique_ptr<thinned_binary> copy =
+            only ? nullptr : thinned_binary::make(binary, ranges, objdump_.parameters);
+        const std::string& given = copy ? copy->path() : path;
+        text_buffer text;
+        disassembly listed(samples_, binary, ranges, options_, text);
+        const child_result child = run_child(command(given, only), [&](std::string_view line) {
+            if (copy && line.starts_with(given))
+                listed.add(path + std::string(line.substr(given.size())));
+            else
+                listed.add(line);
+            if (text.size() >= write_size) {
+                out_.write(text.view());
+                text.clear();
+            }
+        });
+        const u64 shown = listed.finish();
+        out_.write(text.view());
+        return {child, shown};
+    }
+
     std::vector<run_result> disassemble(const elf_file& binary, const std::string& path,
                                         std::vector<code_range> ranges) {
-        // A run that is alone can be very long, and is written as it goes.
-        if (ranges.size() > most_runs || ranges.size() == 1) {
-            std::ranges::sort(ranges, {}, &code_range::begin);
-            text_buffer text;
-            disassembly listed(samples_, binary, ranges, options_, text);
-            const child_result child = run_child(command(path, ranges.size() == 1 ? ranges.data() : nullptr),
-                                                 [&](std::string_view line) {
-                                                     listed.add(line);
-                                                     if (text.size() >= write_size) {
-                                                         out_.write(text.view());
-                                                         text.clear();
-                                                     }
-                                                 });
-            const u64 shown = listed.finish();
-            out_.write(text.view());
-            return {{child, shown}};
-        }
+        if (ranges.size() > most_runs || ranges.size() == 1)
+            return {disassemble_at_once(binary, path, std::move(ranges))};
 
         std::vector<run_result> results(ranges.size());
         out_.write_chunks(options_.pool, ranges.size(), [&](size_t at, text_buffer& text) {
@@ -148,6 +202,7 @@ private:
     const listing_options& options_;
     output& out_;
     diagnostics& messages_;
+    bool mixes_source_ = false; // for the image at hand
     bool has_succeeded_ = true;
 };
 

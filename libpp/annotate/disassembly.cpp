@@ -10,7 +10,22 @@
 
 namespace opsift {
 
+namespace {
+
 constexpr u64 no_end = ~u64{0};
+
+// Not every objdump cleans the names that it prints. Its tabs stay, and the form feeds and line ends of
+// source.
+void blot_out_other_controls(std::string& line) {
+    const size_t size = line.size() - (line.ends_with('\r') ? 1 : 0);
+    for (size_t begin = 0, end = 0; begin < size; begin = end + 1) {
+        for (end = begin; end < size && line[end] != '\t' && line[end] != '\f';)
+            ++end;
+        blot_out_controls(std::span(line).subspan(begin, end - begin));
+    }
+}
+
+} // namespace
 
 disassembly::disassembly(const report& samples, const elf_file& binary, std::span<const code_range> ranges,
                          const listing_options& options, text_buffer& out)
@@ -19,6 +34,11 @@ disassembly::disassembly(const report& samples, const elf_file& binary, std::spa
 
 void disassembly::add(std::string_view line) {
     const objdump_line parsed = parser_.parse(line);
+    // Most lines of a whole image are dropped.
+    if (parsed.kind == objdump_line::instruction && range_ == nullptr && range_at(parsed.address) == nullptr)
+        return;
+    blot_out_other_controls(cleaned_.assign(line));
+    line = cleaned_;
     switch (parsed.kind) {
     case objdump_line::section:
         has_addresses_ = has_own_addresses(binary_, parsed.section_name);
@@ -87,7 +107,7 @@ void disassembly::add_instruction(u64 address, std::string_view line) {
         if (!is_brief_)
             add_other({});
         enter(range, range ? fmt::format("{:0{}x} <{}>:", address, binary_.is_64_bit() ? 16 : 8,
-                                         samples_.symbols[range->entry->symbol].raw_name)
+                                         on_one_line(samples_.symbols[range->entry->symbol].raw_name))
                            : std::string());
     }
     if (range_ != nullptr)

@@ -40,6 +40,7 @@ private:
     std::span<const detail> left_; // of that range
     // Where an instruction ends shows only with the next, so it waits here with the lines between them.
     std::string held_;
+    std::string cleaned_; // kept for its memory
     std::vector<class_cost> costs_;
     u64 shown_ = 0;
 };

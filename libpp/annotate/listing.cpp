@@ -51,12 +51,13 @@ void add_costs(std::vector<class_cost>& sum, cost_list more) {
 }
 
 void write_banner(const listing_options& options, std::span<const std::string> purpose, text_buffer& out) {
-    out << "/* \n * Command line: " << options.command_line << "\n * \n * Interpretation of command line:\n";
+    out << "/* \n * Command line: " << on_one_line(options.command_line)
+        << "\n * \n * Interpretation of command line:\n";
     for (const std::string& line : purpose)
         out << " * " << line << '\n';
     out << " * \n";
     for (const std::string& line : options.header)
-        out << " * " << line << '\n';
+        out << " * " << on_one_line(line) << '\n';
     out << " */\n";
 }
 
@@ -72,8 +73,9 @@ void listing::write_titles() {
     if (!context_)
         return;
     for (const std::string& title : titles_)
-        write_right(title.size() < titled_width ? title : title.substr(0, titled_width - 4) + "...",
-                    titled_width, out_);
+        write_right(
+            on_one_line(title.size() < titled_width ? title : title.substr(0, titled_width - 4) + "..."),
+            titled_width, out_);
     out_ << '\n';
     for (size_t column = 0; column < titles_.size(); ++column) {
         write_right("samples", titled_count_width, out_);
@@ -131,7 +133,8 @@ void listing::write_note(std::span<const row* const> symbols, text_buffer& note)
     note_total_.clear();
     for (const row* entry : symbols) {
         add_costs(note_total_, samples_[entry->costs]);
-        note << samples_.symbols[entry->symbol].name << ' ';
+        note.name(samples_.symbols[entry->symbol].name);
+        note << ' ';
         if (symbols.size() > 1) {
             write_cells(samples_, samples_[entry->costs], count_width, context_.has_value(), note);
             note << ", ";

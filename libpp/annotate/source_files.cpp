@@ -40,6 +40,7 @@ std::vector<row_batch> batch_shown_rows(const report& samples) {
 void move_samples(source_file& from, source_file& to) {
     to.lines.insert(to.lines.end(), from.lines.begin(), from.lines.end());
     to.symbols.insert(to.symbols.end(), from.symbols.begin(), from.symbols.end());
+    to.mentions.insert(to.mentions.end(), from.mentions.begin(), from.mentions.end());
     from.lines = {};
     from.symbols = {};
 }

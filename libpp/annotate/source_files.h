@@ -1,6 +1,7 @@
 // A report's samples, regrouped by source file and line.
 #pragma once
 
+#include "libpp/image/source_catalog.h"
 #include "libpp/report/report.h"
 
 #include <string>
@@ -22,10 +23,11 @@ struct symbol_start {
 
 // Borrows from the report.
 struct source_file {
-    std::string_view name;             // as in the debug information
-    std::string path;                  // where it was found, or else the name
-    std::vector<line_cost> lines;      // by line and class, each pair once
-    std::vector<symbol_start> symbols; // by line, image and address
+    std::string_view name;                // as in the debug information
+    std::string path;                     // where it was found, or else the name
+    std::vector<source_mention> mentions; // what binaries say of it
+    std::vector<line_cost> lines;         // by line and class, each pair once
+    std::vector<symbol_start> symbols;    // by line, image and address
     std::vector<class_cost> total;
     double best_share = 0; // from 0 to 1, in the class where it is largest
 };

@@ -1,5 +1,6 @@
 #include "libpp/annotate/source_listing.h"
 
+#include "libpp/annotate/source_check.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>
@@ -18,7 +19,7 @@ public:
     }
 
     void write_summary() {
-        out_ << "/* \n * Total samples for file : \"" << file_.name << "\"\n * \n * ";
+        out_ << "/* \n * Total samples for file : \"" << on_one_line(file_.name) << "\"\n * \n * ";
         write_cells(samples_, file_.total, options_, out_);
         out_ << "\n */\n\n";
         if (line_zero_.empty()) {
@@ -31,14 +32,15 @@ public:
 
     // Returns a warning, or nothing.
     std::string write_lines() {
-        const std::optional<std::string> text = try_read_file(file_.path);
+        const source_text source = read_source(file_.path, file_.mentions);
+        const std::optional<std::string>& text = source.text;
         listing lines(samples_, options_, true, out_);
         if (!text && !options_.context) {
             for (const symbol_start& start : symbols_) {
                 lines.write_note({&start.entry, 1}, out_);
                 out_ << '\n';
             }
-            return unreadable();
+            return warning_of(source);
         }
 
         lines.write_titles();
@@ -59,19 +61,18 @@ public:
             add_line(lines, last, {});
         }
         lines.end_stretch();
-        if (!text)
-            return unreadable();
-        return beyond == 0
-                   ? std::string()
-                   : fmt::format(
-                         "opannotate (warning): {} has {} lines, but there are samples up to line {}; "
-                         "it has changed since it was compiled",
-                         file_.path, number, beyond);
+        if (!text || beyond == 0)
+            return warning_of(source);
+        return fmt::format("opannotate (warning): {} has {} lines, but there are samples up to line {}; "
+                           "it has changed since it was compiled",
+                           file_.path, number, beyond);
     }
 
 private:
-    std::string unreadable() const {
-        return "opannotate (warning): unable to open for reading: " + file_.path;
+    static std::string warning_of(const source_text& source) {
+        if (!source.doubt.empty())
+            return fmt::format("opannotate (warning): {} {}", source.path, source.doubt);
+        return source.text ? "" : "opannotate (warning): unable to open for reading: " + source.path;
     }
 
     const std::vector<class_cost>& take_costs(u32 line) {
@@ -117,10 +118,10 @@ text_buffer banner_of(const listing_options& options, double threshold) {
 }
 
 // In the order of the files, whichever thread came to them first.
-void warn_in_order(std::vector<std::string>& warnings, diagnostics& messages) {
-    for (std::string& text : warnings)
+void warn_in_order(const std::vector<std::string>& warnings, diagnostics& messages) {
+    for (const std::string& text : warnings)
         if (!text.empty())
-            messages.warn(std::move(text));
+            messages.warn(on_one_line(text));
 }
 
 } // namespace

@@ -10,7 +10,7 @@
 
 namespace opsift {
 
-// Both warn of files that cannot be read or are too short. `threshold` is only for the banner.
+// Both warn of files that cannot be read or have changed. `threshold` is only for the banner.
 
 // The banner, and then each file's summary and lines.
 void write_sources(const report& samples, std::span<const source_file> files, const listing_options& options,

@@ -1,25 +1,50 @@
-// Finds source files that have moved since they were compiled, and chooses among them.
+// Finds source files that may have moved since they were compiled, and chooses among them.
 #pragma once
 
+#include "libpp/format/source_text.h"
+#include "libutil++/diagnostics.h"
+
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace opsift {
 
+class image_library;
+
+struct source_places {
+    // A name loses the first of `base_dirs` that it starts with, and is then sought below each of
+    // `search_dirs`. Failing that it is taken as it is.
+    std::vector<std::string> search_dirs;
+    std::vector<std::string> base_dirs;
+    bool has_root = false; // names are sought under the library's root too
+    // For text that will be passed on unseen, since a profile can name any file. A file must then lie beneath
+    // one of `search_dirs` or the root, or be named by a binary that is at its recorded path.
+    bool is_confined = false;
+};
+
+// Borrows the library. Any thread may call it.
 class source_search {
 public:
-    // A name loses the first of `base_dirs` that it starts with, and is then sought below each of
-    // `search_dirs`.
-    source_search(std::vector<std::string> search_dirs, std::vector<std::string> base_dirs);
+    source_search(const image_library& images, source_places places);
 
-    // The canonical path of a readable file, or else the name itself.
-    std::string find(std::string_view name) const;
+    // The canonical path of a readable file.
+    std::optional<std::string> find(std::string_view name) const;
 
 private:
-    std::vector<std::string> search_dirs_;
-    std::vector<std::string> base_dirs_;
+    bool is_beneath_a_search_dir(const std::string& path) const;
+    bool is_vouched_for(std::string_view name) const;
+
+    const image_library& images_;
+    source_places places_;
+    std::vector<std::string> real_dirs_; // each ends in a slash
 };
+
+// For a page: confined to `folders`, the root and what this machine's own binaries name. It warns of its
+// doubts, and borrows `images` and `messages`.
+source_reader confined_reader(const image_library& images, std::vector<std::string> folders, bool has_root,
+                              diagnostics& messages);
 
 // Each glob is matched against the components of a path one at a time, so one with a slash matches nothing.
 struct file_filter {

@@ -1,11 +1,10 @@
 // The output formats. Each gets a finished report and prints it.
 #pragma once
 
+#include "libpp/format/source_text.h"
 #include "libpp/report/report.h"
 #include "libutil++/output.h"
 
-#include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,9 +16,6 @@ namespace opsift {
 struct difference;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
-
-// The text of a source file, by the name that the debug information gives; nothing if it cannot be read.
-using source_reader = std::function<std::optional<std::string>(std::string_view path)>;
 
 struct format_options {
     std::vector<std::string> header; // lines that describe the recording and the classes

@@ -16,6 +16,7 @@ libpp_a_SOURCES += \
   libpp/format/percent.cpp libpp/format/percent.h \
   libpp/format/pprof.cpp libpp/format/pprof.h \
   libpp/format/records.cpp libpp/format/records.h \
+  libpp/format/source_text.h \
   libpp/format/stack_frames.cpp libpp/format/stack_frames.h \
   libpp/format/text.cpp libpp/format/text.h \
   libpp/format/text_table.cpp libpp/format/text_table.h \

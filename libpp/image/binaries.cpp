@@ -137,8 +137,9 @@ binary binaries::locate(const image& wanted) const {
         if (found.elf->path() != vdso_image) {
             found.path = found.elf->path();
             found.mtime = open(*found.path).mtime;
-            found.is_at_recorded_path = found.path == wanted.name && wanted.file.empty() &&
-                                        wanted.archive.empty() && search_.settings().root.empty();
+            found.is_at_recorded_path = found.path == wanted.name && !wanted.name.starts_with("/proc/") &&
+                                        wanted.file.empty() && wanted.archive.empty() &&
+                                        search_.settings().root.empty();
         }
     } else if (names_a_file(wanted)) {
         if (paths.size() == 1 && !open(paths[0]).elf)

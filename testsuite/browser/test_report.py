@@ -188,9 +188,12 @@ class ReportTest(PageTest):
 
     def test_hot_lines_come_with_their_text_unless_it_is_withheld(self) -> None:
         shares = {10: "60.00%", 20: "20.00%"}
-        self.assertEqual(self.open_threads().rows(".listing tr"), [
+        self.assertEqual(self.open_threads().rows(".listing tr"), ["60.00%|10|", "20.00%|20|"])
+        self.assertEqual(self.open_threads("--source-dirs=.").rows(".listing tr"), [
             f"{shares.get(line, '')}|{line}|line {line} <b>&amp;</b>" for line in (*range(8, 13), *range(18, 23))])
-        self.assertEqual(self.open_threads("--no-source").rows(".listing tr"), ["60.00%|10|", "20.00%|20|"])
+        self.assertIn("This page holds lines of:", self.page.find("#facts").get_attribute("textContent"))
+        withheld = self.open_threads("--source-dirs=.", "--no-source")
+        self.assertEqual(withheld.rows(".listing tr"), ["60.00%|10|", "20.00%|20|"])
 
     def test_warnings_travel_with_the_page(self) -> None:
         page = self.open({**THREADS, "list": "pmc: cycles nope\n"}, ["--input", "p.txt", "--events-from", "list"])

@@ -87,19 +87,24 @@ u32 source_excerpts::mention(const hot_line& hot) {
     return found->second;
 }
 
-void source_excerpts::write(json_writer& json, const source_reader& read_source) const {
+std::set<std::string> source_excerpts::write(json_writer& json, const source_reader& read_source) const {
+    std::set<std::string> quoted;
     json.objects(excerpts_, [&](const excerpt& file) {
         json.key("path").value(file.path);
-        const std::string source = read_source ? read_source(file.path).value_or("") : "";
-        std::string_view rest = without_bom(source);
+        const source_text source = read_source ? read_source(file.path) : source_text();
+        json.key("doubt").value(source.doubt);
+        std::string_view rest = without_bom(source.text ? *source.text : std::string_view());
         json.key("text").object([&] {
             for (u64 number = 1; !rest.empty() && number <= *file.lines.rbegin(); ++number) {
                 const std::string_view line = take_until(rest, '\n');
-                if (file.lines.contains(number))
+                if (file.lines.contains(number)) {
                     json.key(std::to_string(number)).value(clipped(line));
+                    quoted.insert(source.path);
+                }
             }
         });
     });
+    return quoted;
 }
 
 } // namespace opsift

@@ -31,8 +31,8 @@ public:
     // Returns the file's place in what write() writes.
     u32 mention(const hot_line& hot);
 
-    // An array of {path, text: {LINE: TEXT}}. A file that cannot be read has no text.
-    void write(json_writer& json, const source_reader& read_source) const;
+    // An array of {path, doubt, text: {LINE: TEXT}}. Returns where the files are whose text it wrote.
+    std::set<std::string> write(json_writer& json, const source_reader& read_source) const;
 
 private:
     struct excerpt {

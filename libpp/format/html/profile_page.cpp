@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace opsift {
 namespace {
@@ -48,7 +49,8 @@ std::string inputs_in_short(const profile& source) {
     return first == "-" ? "standard input" : first;
 }
 
-named_values facts_of(const profile& source, const format_options& options, size_t classes_left_out) {
+named_values facts_of(const profile& source, const format_options& options, size_t classes_left_out,
+                      const std::set<std::string>& quoted) {
     std::vector<std::string> inputs;
     for (const input& each : source.inputs)
         if (inputs.size() < most_listed_inputs)
@@ -63,6 +65,10 @@ named_values facts_of(const profile& source, const format_options& options, size
     if (classes_left_out > 0)
         facts.emplace_back("Classes",
                            fmt::format("The {} lightest are only part of \"all\".", classes_left_out));
+    facts.emplace_back("Source text", quoted.empty()
+                                          ? "None."
+                                          : "This page holds lines of:\n" +
+                                                join(std::vector(quoted.begin(), quoted.end()), "\n"));
     return facts;
 }
 
@@ -74,12 +80,9 @@ public:
         : shown_(shown), options_(options), frames_(frames), page_entries_(page_entries), json_(json),
           frame_numbers_(frames.count()), image_numbers_(shown.source->images.size()) {}
 
-    void write(const profile_views& made) {
+    // Returns the files whose text it has written.
+    std::set<std::string> write(const profile_views& made) {
         json_.key("input").value(inputs_in_short(*shown_.source));
-        json_.key("facts").array([&] {
-            for (const auto& [name, value] : facts_of(*shown_.source, options_, made.classes_left_out))
-                json_.column(std::array<std::string_view, 2>{name, value}, std::identity());
-        });
         json_.key("warnings").column(options_.warnings, std::identity());
         json_.key("hasStacks").value(!frames_.is_flat());
         json_.key("kinds").column(code_kind_names, std::identity());
@@ -89,7 +92,13 @@ public:
         json_.key("frames").object([&] { write_frames(); });
         json_.key("images").column(image_numbers_.mentioned(),
                                    [&](u32 id) { return shown_.image_of(image_id{id}).name; });
-        excerpts_.write(json_.key("files"), options_.read_source);
+        std::set<std::string> quoted = excerpts_.write(json_.key("files"), options_.read_source);
+        json_.key("facts").array([&] {
+            for (const auto& [name, value] :
+                 facts_of(*shown_.source, options_, made.classes_left_out, quoted))
+                json_.column(std::array<std::string_view, 2>{name, value}, std::identity());
+        });
+        return quoted;
     }
 
 private:
@@ -188,10 +197,13 @@ void write_html(const report& shown, const format_options& options, output& out)
     const profile_views made = make_views(shown, frames, most_page_entries, options.pool);
     // Names take most of the room, and only writing them tells how much.
     for (size_t entries = most_page_entries;;) {
+        std::set<std::string> quoted;
         const std::string page = make_page(parts, [&](json_writer& json) {
-            json.object([&] { page_writer(shown, options, frames, entries, json).write(made); });
+            json.object([&] { quoted = page_writer(shown, options, frames, entries, json).write(made); });
         });
         if (page.size() <= most_page_bytes || entries == 0) {
+            for (const std::string& path : quoted)
+                out.limit_permissions_to(path);
             out.write(page);
             return;
         }

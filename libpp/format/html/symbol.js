@@ -110,7 +110,7 @@ export class SymbolPane {
     return "No line is known, or none is hot enough to be shown.";
   }
 
-  #listing({ path, text }, weights, hottest) {
+  #listing({ path, doubt, text }, weights, hottest) {
     const numbers = new Set(weights.keys());
     const reach = this.#data.contextLines;
     for (const hot of weights.keys())
@@ -126,7 +126,8 @@ export class SymbolPane {
       row.style.setProperty("--heat", weight ? 0.08 + (0.3 * weight) / hottest : 0);
       return row;
     });
-    const remark = Object.keys(text).length === 0 ? " (its text is not in this page)" : "";
+    let remark = Object.keys(text).length === 0 ? " (its text is not in this page)" : "";
+    if (doubt) remark = ` ${doubt}`;
     return [
       element("p", { className: "file", title: path }, baseName(path) + remark),
       element("div", { className: "listing" }, element("table", {}, element("tbody", {}, ...rows))),
