@@ -4,6 +4,7 @@
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/resolve_path.h"
 #include "libutil++/strings.h"
 #include "pp/heartbeat.h"
 
@@ -19,7 +20,7 @@ double seconds_now() {
 
 // Absolute, so that the paths of JIT objects are.
 input_place session_at(const std::string& folder) {
-    return {.name = folder, .path = real_path(folder).value_or(folder), .is_session = true};
+    return {.name = folder, .path = resolve_path(folder).value_or(folder), .is_session = true};
 }
 
 void append_inputs(const std::string& path, std::vector<input_place>& places) {
@@ -105,7 +106,7 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
     for (const std::string& path : spec.inputs)
         append_inputs(path, chosen.places);
     if (!spec.archive.empty()) {
-        const std::string archive = real_path(spec.archive).value_or(spec.archive);
+        const std::string archive = resolve_path(spec.archive).value_or(spec.archive);
         if (chosen.places.empty() && is_directory(archive + std::string(archived_profiles)))
             append_inputs(spec.archive, chosen.places);
         else if (chosen.places.empty())

@@ -125,6 +125,16 @@ TEST_F(which_file, another_machines_inodes_are_no_evidence) {
     EXPECT_EQ(report(), "p;hot 1\n");
 }
 
+TEST_F(which_file, the_generation_that_perf_inject_makes_up_is_no_evidence) {
+    shell("cp v1 jitted-7-1.so");
+    path = folder / "jitted-7-1.so";
+    file_identity file = identity_of("jitted-7-1.so");
+    file.generation = 1;
+    run_program(file);
+    save();
+    EXPECT_EQ(report(), "jitted-7-1.so;hot 1\n");
+}
+
 TEST_F(which_file, a_build_id_outweighs_inodes_and_trust) {
     data.build_id(path, "11111111");
     record();
@@ -344,6 +354,13 @@ TEST_F(container, its_binaries_are_found_while_it_runs) {
                                           "opreport --format=folded script.txt; "
                                           "opreport --format=folded --root /proc/$pid/root script.txt");
     EXPECT_EQ(result.out + result.err, "p;wrong 1\np;wrong 1\n");
+}
+
+TEST_F(container, a_session_in_it_is_read_there) {
+    session_builder(folder, "inside/s").add({.app = v1.path(), .entries = {{v1.offset_of("hot"), 1}}});
+    const outcome result =
+        beside("mount --bind inside app", "opreport -ln --session-dir /proc/$pid/root$PWD/app/s");
+    EXPECT_THAT(result.out, HasSubstr("hot"));
 }
 
 TEST_F(container, its_jit_map_goes_by_its_own_pid) {

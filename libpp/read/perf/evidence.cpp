@@ -58,7 +58,8 @@ std::optional<i64> recording_period::earliest(u64 time) const {
     if (!is_original_ || !created_ || time < first_)
         return std::nullopt;
     // A copy that was touched later looks like an original. The clock shows it up, until the next boot.
-    return std::min(*created_ + between(first_, time), boot_ + between(0, time)) - 2 * longest_tick;
+    return std::min(*created_ + between(first_ + longest_tick, time),
+                    boot_ + between(0, time) - 2 * longest_tick);
 }
 
 std::optional<i64> recording_period::likely(u64 time) const {

@@ -63,7 +63,7 @@ TEST(evidence, a_recording_ends_when_it_was_written_unless_that_time_was_set) {
 TEST(evidence, only_an_original_dates_its_records) {
     recording_period original(file_times{100 * second, 111 * second, 111 * second});
     original.set_span(50 * second, 60 * second, true);
-    EXPECT_EQ(original.earliest(52 * second), 102 * second - second / 50);
+    EXPECT_EQ(original.earliest(52 * second), 102 * second - second / 100);
     EXPECT_EQ(original.latest(52 * second), 103 * second + second / 100);
     EXPECT_TRUE(original.holds(105 * second));
     EXPECT_FALSE(original.holds(99 * second));

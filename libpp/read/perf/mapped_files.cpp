@@ -35,13 +35,16 @@ file_number mapped_files::add(const mapping_record& record) {
     if (known == paths_.end())
         known = paths_.try_emplace(std::string(record.path)).first;
     path_facts& path = known->second;
-    if (path.files.empty() && record.is_executable && may_be_of_host())
+    // perf inject --jit makes up these mappings, with a generation of 1, and their files after the recording.
+    const bool is_injected = base_name(record.path).starts_with("jitted-");
+    if (path.files.empty() && record.is_executable && !is_injected && may_be_of_host())
         path.times = times_of(known->first);
 
     const u64 time = record.clock.time;
     first_time_ = first_time_ == 0 ? time : first_time_;
     last_time_ = std::max(last_time_, time);
     mapped_file file{&*known, record.file};
+    file.identity.generation = is_injected ? 0 : file.identity.generation;
     if (time != 0 && path.times && period_.may_hold_after(path.times->modified, time - first_time_))
         file.mapped_by = time | (time_step - 1);
 
