@@ -8,6 +8,7 @@
 namespace opsift::script {
 namespace {
 
+using namespace std::literals;
 using namespace text;
 
 // Unlike the address of code, it has no blank of its own.
@@ -48,9 +49,10 @@ bool is_page_size(std::string_view word) {
 
 // The name of a script's function can end in a path too, but then with a line.
 bool is_cgroup(std::string_view word) {
+    if (!word.starts_with('/'))
+        return word == "unknown";
     const size_t colon = word.rfind(':');
-    return word == "unknown" || (word.starts_with('/') && !word.ends_with(')') &&
-                                 (colon == nowhere || !is_decimal(word.substr(colon + 1))));
+    return !word.ends_with(')') && (colon == nowhere || !is_decimal(word.substr(colon + 1)));
 }
 
 void drop_last_word_if(std::string_view& text, bool (*matches)(std::string_view)) {
@@ -62,14 +64,21 @@ void drop_last_word_if(std::string_view& text, bool (*matches)(std::string_view)
 } // namespace
 
 std::string_view without_later_fields(std::string_view text) {
-    if (ends_in_image(text))
+    // Of these fields, only an instruction and the IPC end in a parenthesis, and both have a tab.
+    const bool has_tab = text.find('\t') != nowhere;
+    if (text.ends_with(')') && !has_tab)
         return text;
     // Each of these starts with a mark of its own, and nothing after it matters.
-    if (text.find(':') != nowhere)
-        for (const std::string_view mark : {" ABI:", " ilen: ", " insn: ", " \t IPC: "})
-            text = text.substr(0, text.find(mark));
-    text = trim_back(before_branches(text.substr(0, text.find("\t\t"))));
+    for (size_t colon = text.find(':'); colon != nowhere; colon = text.find(':', colon + 1))
+        for (const std::string_view mark : {" ABI"sv, " ilen"sv, " insn"sv, " \t IPC"sv})
+            if (text.substr(0, colon).ends_with(mark))
+                text = text.substr(0, colon - mark.size());
+    text = trim_back(before_branches(has_tab ? text.substr(0, text.find("\t\t")) : text));
 
+    // The rest have one word each.
+    const std::string_view last = text.substr(text.rfind(' ') + 1);
+    if (!is_cgroup(last) && !is_page_size(last) && !is_address(last))
+        return text;
     drop_last_word_if(text, is_cgroup);
     drop_last_word_if(text, is_page_size);
     drop_last_word_if(text, is_page_size);
@@ -91,6 +100,10 @@ bool is_later_fields(std::string_view line) {
     if (line.starts_with("\t\t"))
         return line.size() > 2 && is_letter(line[2]) && !ends_in_image(line) && line.find("+0x") == nowhere &&
                (!is_address(first_word(line)) || std::ranges::none_of(first_word(line), is_digit));
+    // A location of code is a column wider than a physical address.
+    if (line.size() > physical_columns && is_hex_digit(line[physical_columns]) &&
+        is_address(trim_front(line.substr(0, address_columns))))
+        return false;
     return (line.starts_with(' ') || is_address(first_word(line))) && without_later_fields(line).empty();
 }
 
@@ -108,8 +121,8 @@ bool is_added_line(std::string_view line) {
     }
     constexpr size_t bpf_columns = 18;
     return line.starts_with("      BPF output: ") || line.starts_with("      BPF string: ") ||
-           (line.find_first_not_of(' ') == bpf_columns && line.find(':') == bpf_columns + 4 &&
-            is_address(line.substr(bpf_columns, 4)));
+           (line.size() > bpf_columns + 4 && line[bpf_columns + 4] == ':' &&
+            line.find_first_not_of(' ') == bpf_columns && is_address(line.substr(bpf_columns, 4)));
 }
 
 } // namespace opsift::script

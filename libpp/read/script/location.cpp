@@ -60,8 +60,12 @@ bool ends_in_image(std::string_view text) {
 }
 
 size_t find_image_end(std::string_view text) {
-    size_t open = text.find(" (/");
-    open = std::min(open, text.find(" (["));
+    const auto opens_image = [&](size_t at) {
+        return at != 0 && (text.substr(at - 1, 3) == " (/" || text.substr(at - 1, 3) == " ([");
+    };
+    size_t open = text.find('(');
+    while (open != nowhere && !opens_image(open))
+        open = text.find('(', open + 1);
     size_t depth = 0;
     for (size_t at = open; at < text.size(); ++at) {
         depth += text[at] == '(' ? 1 : 0;

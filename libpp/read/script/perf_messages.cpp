@@ -76,6 +76,12 @@ constexpr known_message open_messages[] = {
 const known_message* find_message(std::string_view line) {
     if (line.empty() || line.front() == '\t' || line.starts_with("  "))
         return nullptr;
+    for (const known_message& known : open_messages)
+        if (line.front() == known.start.front() && line.starts_with(known.start))
+            return &known;
+    // Samples that do not end in an image still start with a blank, or end in their event's colon.
+    if (line.front() == ' ' || (line.back() == ':' && line != warning_title))
+        return nullptr;
     const std::string_view past_number =
         line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
     const bool has_number = past_number.size() < line.size();
@@ -84,9 +90,6 @@ const known_message* find_message(std::string_view line) {
             (known.end.empty() ? past_number == known.start
                                : line.back() == known.end.back() && past_number.starts_with(known.start) &&
                                      line.ends_with(known.end)))
-            return &known;
-    for (const known_message& known : open_messages)
-        if (line.starts_with(known.start))
             return &known;
     return nullptr;
 }

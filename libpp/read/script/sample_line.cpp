@@ -5,6 +5,8 @@
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 
+#include <array>
+
 namespace opsift::script {
 namespace {
 
@@ -32,16 +34,24 @@ std::optional<u64> parse_time(std::string_view word) {
     return *seconds * per_second + *fraction;
 }
 
+constexpr bool is_word_letter(char letter) {
+    return is_letter(letter) || is_digit(letter) || letter == '_';
+}
+
+// A table, since every sample's event is checked.
+constexpr std::array<bool, 256> event_letters = [] {
+    std::array<bool, 256> table{};
+    for (char letter = ' '; letter <= '~'; ++letter)
+        table[static_cast<u8>(letter)] =
+            is_word_letter(letter) || std::string_view("-:./=,@+'\\[]%").find(letter) != nowhere;
+    return table;
+}();
+
 bool is_event_name(std::string_view word) {
-    const auto is_word_letter = [](char letter) {
-        return is_letter(letter) || is_digit(letter) || letter == '_';
-    };
     // "113e:" starts a line of a disassembly.
     return !word.empty() && is_word_letter(word.front()) &&
            !(is_digit(word.front()) && std::ranges::all_of(word, is_hex_digit)) &&
-           std::ranges::all_of(word, [&](char letter) {
-               return is_word_letter(letter) || std::string_view("-:./=,@+'\\[]%").find(letter) != nowhere;
-           });
+           std::ranges::all_of(word, [](char letter) { return event_letters[static_cast<u8>(letter)]; });
 }
 
 // "23054" or "23054/23069"; an exiting task is -1.
@@ -76,6 +86,8 @@ bool is_misc(std::string_view word, std::string_view before, size_t columns) {
 
 // "2026-01-05 10:00:00.001000"
 std::string_view without_time_of_day(std::string_view text) {
+    if (text.find(':') == nowhere)
+        return text;
     std::string_view before = text;
     const std::string_view time = take_last_word(before);
     if (time.size() < 15 || time[2] != ':' || time[5] != ':' || time[8] != '.')
@@ -86,6 +98,8 @@ std::string_view without_time_of_day(std::string_view text) {
 
 // "VM:13376 VCPU:001 " stands before the comm of a guest's sample.
 std::string_view without_guest(std::string_view line) {
+    if (!line.starts_with("VM:") && !line.starts_with("VCPU:"))
+        return line;
     for (const std::string_view mark : {"VM:", "VCPU:"})
         if (std::string_view rest = line; skip(rest, mark) && is_decimal(take_word(rest)) && skip(rest, " "))
             line = rest;
@@ -213,12 +227,12 @@ std::optional<sample_line> parse_around(std::string_view line, size_t anchor) {
         found->has_full_time = decimals >= time_decimals;
         is_valid = read_after_time(line.substr(anchor + 1), *found);
         // A time that fills its columns says nothing of the padding, but then a period may.
-        std::string_view after_time = line.substr(anchor + 1);
-        const bool has_padded_period = found->period && take_word(after_time).size() < period_columns - 1 &&
-                                       line.size() - after_time.size() == anchor + 1 + period_columns;
+        const std::string_view period = line.substr(anchor + 1, period_columns);
+        const bool has_padded_period = found->period && period.size() == period_columns &&
+                                       period.starts_with("  ") && is_digit(period.back());
         read_thread(before,
-                    found->has_full_time &&
-                        (has_padded_period || (columns >= time_columns && before.ends_with("  "))),
+                    found->has_full_time && columns >= time_columns &&
+                        (has_padded_period || before.ends_with("  ")),
                     *found);
     } else if (is_event_name(word) && !line.substr(anchor).starts_with(":\t")) {
         found->event = word;

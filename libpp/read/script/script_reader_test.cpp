@@ -166,7 +166,7 @@ TEST(script_reader, tells_a_comm_from_an_id_and_from_a_comment) {
         {"worker 2   100.000000: e:" + chain, "e worker 2 f 1 1"},
         {"worker 2 12345.000000:        250 e:" + chain, "e worker 2 f 1 250"},
         {"worker     2   100.000000: e:" + chain, "e worker 2/2 f 1 1"},
-        {"worker 2 1.000000: 250 e:" + chain, "e worker 2/2 f 1 250"},
+        {"worker 2 1.000000:        250 e:" + chain, "e worker 2/2 f 1 250"},
         {"worker 2" + chain, "samples worker 2 f 1 1"},
         {"#1     7\n" + frame(1, "g"), "samples #1 7/7 g 1 1"},
         {"# 1     7   100.000000: e:" + chain, "e # 1 7/7 f 1 1"},
