@@ -28,6 +28,13 @@ constexpr i32 no_such_pid = 0x7000001; // above the kernel's limit
 // File times move in ticks of up to 10 ms.
 constexpr std::string_view later = "sleep 0.05; ";
 
+// Writes the process's map, $map, for as long as the shell runs. $r makes a report.
+std::string jit_map_commands(i32 pid) {
+    return fmt::format("map=/tmp/perf-{}.map; trap 'rm $map' EXIT; echo '{:x} 10 compiled' >$map; "
+                       "r='opreport --format=folded'; ",
+                       pid, jit_base);
+}
+
 // Two builds, of which the second has `wrong` where the first has `hot`. The first is at app/p.
 class which_file : public ::testing::Test {
 protected:
@@ -240,6 +247,15 @@ TEST_F(during_a_recording, the_build_id_of_a_replacement_does_not_count) {
     expect_withheld(report(), "is not the file that was recorded");
 }
 
+TEST_F(during_a_recording, a_jit_map_from_just_before_is_another_processs) {
+    const i32 pid = no_such_pid + ::getpid();
+    data.at(now()).exec(pid, "p").map({.pid = pid, .start = base, .path = path});
+    data.map({.pid = pid, .start = jit_base, .path = "//anon"}).sample({.pid = pid, .ip = jit_base});
+    finish();
+    EXPECT_EQ(output_of(folder, jit_map_commands(pid) + "$r; touch -r app/p $map; $r"),
+              "p;compiled 1\np;[anon] 1\n");
+}
+
 TEST_F(during_a_recording, a_file_that_is_built_and_then_run_keeps_its_names) {
     shell("cp v2 app/p");
     run_now(1);
@@ -382,10 +398,7 @@ TEST_F(which_file, a_jit_map_from_before_the_process_is_anothers) {
     shell_later(":");
     save();
     const outcome result =
-        run(folder,
-            fmt::format("map=/tmp/perf-{}.map; trap 'rm $map' EXIT; echo '{:x} 10 compiled' >$map; "
-                        "r='opreport --format=folded'; $r; touch -d 2001-01-01 $map; $r; $r --trust-binaries",
-                        pid, jit_base));
+        run(folder, jit_map_commands(pid) + "$r; touch -d 2001-01-01 $map; $r; $r --trust-binaries");
     EXPECT_EQ(result.out, "p;compiled 1\np;[anon] 1\np;compiled 1\n");
     EXPECT_THAT(result.err, HasSubstr("is another process's"));
 }

@@ -71,7 +71,7 @@ std::optional<std::string> find_in_cache(downloader::artifact kind, const std::s
 
 #ifdef HAVE_DEBUGINFOD
 
-// It is never unloaded, since it and the libraries under it leave handlers behind.
+// It is never unloaded, since it and the libraries under it leave handlers behind. Later calls find it.
 void* load_library() {
     constexpr const char* name = "libdebuginfod.so.1";
     if (void* library = ::dlopen(name, RTLD_NOW | RTLD_LOCAL))
@@ -85,9 +85,9 @@ void* load_library() {
     return nullptr;
 }
 
-#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(::dlsym(library, #name))
+#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(::dlsym(load_library(), #name))
 
-answer ask(void* library, const question& asked) {
+answer ask(const question& asked) {
     const std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> client(FUNCTION(debuginfod_begin)(),
                                                                                FUNCTION(debuginfod_end));
     if (!client)
@@ -97,7 +97,6 @@ answer ask(void* library, const question& asked) {
     // Without a callback of ours, the client shows its own progress if DEBUGINFOD_PROGRESS says so.
     if (asked.deadline != steady_clock::time_point::max())
         FUNCTION(debuginfod_set_progressfn)(client.get(), [](debuginfod_client* asking, long, long) {
-            void* library = load_library();
             const auto* limit =
                 static_cast<steady_clock::time_point*>(FUNCTION(debuginfod_get_user_data)(asking));
             return steady_clock::now() > *limit ? 1 : 0;
@@ -129,7 +128,7 @@ void* load_library() {
     return nullptr;
 }
 
-answer ask(void* /*library*/, const question& /*asked*/) {
+answer ask(const question& /*asked*/) {
     return {};
 }
 
@@ -161,8 +160,7 @@ downloader::downloader(const std::string& urls, diagnostics& messages)
 std::optional<std::string> downloader::fetch(artifact kind, const std::string& build_id) const {
     if (!is_enabled_ || !is_build_id(build_id))
         return std::nullopt;
-    void* library = library_.get(load_library);
-    if (!library) {
+    if (!library_.get(load_library)) {
 #ifdef HAVE_DEBUGINFOD
         messages_.note("note: DEBUGINFOD_URLS is ignored: libdebuginfod is not installed.");
 #else
@@ -176,14 +174,14 @@ std::optional<std::string> downloader::fetch(artifact kind, const std::string& b
     messages_.progress("Asking debuginfod", 0, 0);
     for (int tries = 0;; ++tries) {
         const auto start = steady_clock::now();
-        const answer got = ask(library, {build_id, kind});
+        const answer got = ask({build_id, kind});
         if (got.path)
             return got.path;
         fail_if_exhausted(got.problem, "debuginfod");
         check_descriptors();
         // Of several servers' answers, the client passes on only one.
         if (got.problem == ETIME || steady_clock::now() - start >= timeout()) {
-            drop_stalled_servers(library, build_id);
+            drop_stalled_servers(build_id);
             return std::nullopt;
         }
         if (got.problem == ENOENT || tries >= retries_)
@@ -191,12 +189,11 @@ std::optional<std::string> downloader::fetch(artifact kind, const std::string& b
     }
 }
 
-void downloader::drop_stalled_servers(void* library, const std::string& build_id) const {
+void downloader::drop_stalled_servers(const std::string& build_id) const {
     const auto answers = [&](const std::string& server) {
         use_servers({server});
         const auto deadline = steady_clock::now() + std::min(timeout(), longest_probe);
-        return ask(library, {build_id, std::nullopt, deadline}).problem != ETIME &&
-               steady_clock::now() < deadline;
+        return ask({build_id, std::nullopt, deadline}).problem != ETIME && steady_clock::now() < deadline;
     };
     std::vector<std::string> working;
     std::vector<std::string> stalled;

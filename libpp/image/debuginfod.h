@@ -22,7 +22,7 @@ public:
     std::optional<std::string> fetch(artifact kind, const std::string& build_id) const;
 
 private:
-    void drop_stalled_servers(void* library, const std::string& build_id) const;
+    void drop_stalled_servers(const std::string& build_id) const;
 
     bool is_enabled_;
     int retries_ = 0;

@@ -24,13 +24,15 @@ mapped_files::mapped_files(const read_request& request)
     : request_(request), sees_host_(request.programs && request.programs->sees_host(request.archive)),
       period_(request.input_times) {}
 
-void mapped_files::add_process(i32 pid) {
+void mapped_files::add_process(i32 pid, u64 time) {
+    first_time_ = first_time_ == 0 ? time : first_time_;
+    last_time_ = std::max(last_time_, time);
     if (sees_host_ && known_pids_.insert(pid).second)
         unchecked_pids_.push_back(pid);
 }
 
 file_number mapped_files::add(const mapping_record& record) {
-    add_process(record.pid);
+    add_process(record.pid, record.clock.time);
     auto known = paths_.find(record.path);
     if (known == paths_.end())
         known = paths_.try_emplace(std::string(record.path)).first;
@@ -41,8 +43,6 @@ file_number mapped_files::add(const mapping_record& record) {
         path.times = times_of(known->first);
 
     const u64 time = record.clock.time;
-    first_time_ = first_time_ == 0 ? time : first_time_;
-    last_time_ = std::max(last_time_, time);
     mapped_file file{&*known, record.file};
     file.identity.generation = is_injected ? 0 : file.identity.generation;
     if (time != 0 && path.times && period_.may_hold_after(path.times->modified, time - first_time_))

@@ -31,7 +31,7 @@ public:
 
     // In the order in which they were mapped.
     file_number add(const mapping_record& record);
-    void add_process(i32 pid);
+    void add_process(i32 pid, u64 time);
     void set_machine(recorded_on machine) { machine_ = machine; }
     // After the last record; see recording_period::set_span.
     void finish(u64 first_time, u64 last_time, bool is_perfs_file);

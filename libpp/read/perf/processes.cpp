@@ -178,6 +178,7 @@ void processes::add(const comm_record& record) {
     threads_[record.tid].set(record.clock, known->second);
 
     if (record.is_exec) {
+        sites_.add_process(record.pid, record.clock.time);
         note_beginning(record.pid, record.clock);
         processes_[record.pid].set(record.clock,
                                    {.run = runs_.add({.pid = record.pid, .is_from_exec = true})});
@@ -200,7 +201,7 @@ void processes::add(const fork_record& record) {
         threads_[record.tid].set(record.clock, inherited);
     }
     if (record.pid != record.parent_pid) {
-        sites_.add_process(record.pid);
+        sites_.add_process(record.pid, record.clock.time);
         if (!record.is_synthesized)
             note_beginning(record.pid, record.clock);
         const process_state copy =

@@ -53,9 +53,9 @@ site_id site_table::add_file(const mapping_record& record) {
                        .file = record.path.starts_with('/') ? files_.add(record) : file_number::none});
 }
 
-void site_table::add_process(i32 pid) {
+void site_table::add_process(i32 pid, u64 time) {
     const std::lock_guard lock(mutex_);
-    files_.add_process(pid);
+    files_.add_process(pid, time);
 }
 
 site_id site_table::add_locked(const site& entry) {

@@ -56,8 +56,8 @@ public:
     site_id add(const site& entry);
     // The site of a user mapping of a file. They are to come in the order in which they were made.
     site_id add_file(const mapping_record& record);
-    // A process that may have mapped nothing itself.
-    void add_process(i32 pid);
+    // At a fork or an exec, after which it may map nothing itself.
+    void add_process(i32 pid, u64 time);
     const site& operator[](site_id id) const;
     size_t size() const;
 
