@@ -44,6 +44,7 @@ enum trait : u32 {
     folded_session = 1U << 26,
     sorted_by_address = 1U << 27, // and no symbols are asked for
     markdown_alone = 1U << 28,
+    unprinted = 1U << 29, // a breakdown in which no filter matches names
 };
 
 constexpr u32 stack_formats = folded | pprof | callgrind | html;
@@ -57,7 +58,7 @@ struct trait_words {
 
 constexpr trait_words all_traits[] = {
     {tree, "tree", {"tree"}},
-    {breakdown, "breakdown", {"breakdown"}},
+    {breakdown | unprinted, "breakdown", {"breakdown"}},
     {details, "", {"details"}},
     {symbols_alone, "", {"symbols", "inclusive", "cover-set"}},
     {summary | unnamed, "summary", {}},
@@ -144,6 +145,7 @@ constexpr rule idle_options[] = {
     {{"separate"}, folded | breakdown, no_effect},
     {{"merge"}, folded, no_effect},
     {{"demangle", "inline", "find-functions", "trust-binaries"}, unnamed, no_effect},
+    {{"demangle"}, unprinted, no_effect},
     {{"skip-damaged"}, no_session, "warning: --skip-damaged is for OProfile sessions, and none is read"},
 };
 
@@ -186,12 +188,16 @@ u32 traits_of(const arguments& given, u32 of_inputs) {
     const bool has_symbols = has_more || has_any({"symbols", "inclusive", "cover-set"});
     // XML always has symbols, but wants them asked for all the same, only to match OProfile.
     const bool lacks_symbols = !has_symbols && (traits & (stack_formats | tree | breakdown | baseline)) == 0;
+    const bool has_patterns = has_any({"focus", "ignore", "hide"});
     const bool is_summary = lacks_symbols && (traits & xml) == 0;
-    traits |= when(has_symbols && !has_more, symbols_alone) | when(lacks_symbols, no_symbols_asked) |
-              when(is_summary, summary) | when(is_summary && !has_any({"focus", "ignore", "hide"}), unnamed) |
-              when(lacks_symbols && std::ranges::count(given.list("sort"), "vma") != 0, sorted_by_address) |
-              when((traits & (csv | json | xml)) != 0 && !given.has("sort"), unsorted) |
-              when((traits & session) != 0 && (traits & folded) != 0, folded_session);
+    traits |=
+        when(has_symbols && !has_more, symbols_alone) | when(lacks_symbols, no_symbols_asked) |
+        when(is_summary, summary) | when(is_summary && !has_patterns, unnamed) |
+        when((traits & breakdown) != 0 && !has_patterns && !has_any({"include-symbols", "exclude-symbols"}),
+             unprinted) |
+        when(lacks_symbols && std::ranges::count(given.list("sort"), "vma") != 0, sorted_by_address) |
+        when((traits & (csv | json | xml)) != 0 && !given.has("sort"), unsorted) |
+        when((traits & session) != 0 && (traits & folded) != 0, folded_session);
     return traits;
 }
 

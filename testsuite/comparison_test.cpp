@@ -123,6 +123,40 @@ TEST_F(comparing, rates_folders_and_formats_do_not_keep_runs_apart) {
     expect_refusal("--baseline fine.data coarse.data --weight=samples", "period 1000 in one and period 4000");
 }
 
+TEST_F(comparing, programs_and_libraries_pair_under_other_names) {
+    const auto write = [&](const std::string& name, const std::string& program,
+                           const std::string& library_name, const char* helper) {
+        folder.write(name, fmt::format("{0} 1 1.0: 500 page-faults: 10 work (/bin/{0})\n"
+                                       "{0} 1 1.0: 200 page-faults: 10 deflate (/lib/{1})\n"
+                                       "{0} 1 1.0: 100 page-faults: 10 {2} (/lib/{2}.so)\n",
+                                       program, library_name, helper));
+    };
+    write("before", "bench-old", "libz.so.1.2", "one");
+    write("after", "bench-new", "libz.so.1.3", "two");
+    EXPECT_EQ(verdicts("--baseline before after"), "one.so,one,100,0,same\n"
+                                                   "two.so,two,0,100,same\n"
+                                                   ",(total),800,800,same\n"
+                                                   "bench-new,work,500,500,same\n"
+                                                   "libz.so.1.3,deflate,200,200,same\n");
+    EXPECT_THAT(opreport("--baseline before after"),
+                HasSubstr("The baseline's bench-old is compared with bench-new."));
+}
+
+TEST_F(comparing, a_run_that_waits_longer_is_pointed_out) {
+    for (const auto& [name, end] : {std::pair("quick", "1.27"), {"again", "1.28"}, {"sleepy", "2.31"}})
+        folder.write(
+            name,
+            fmt::format("p 1 1.0: 1000 cpu-clock: 10 f (/a)\np 1 {}: 1000 cpu-clock: 10 f (/a)\n", end));
+    for (const std::string format : {"text", "markdown", "json", "html"}) {
+        const std::string report = opreport("--baseline quick sleepy --fail-above=2 --format=" + format);
+        EXPECT_THAT(report, HasSubstr("This is a comparison of CPU time"));
+        EXPECT_THAT(report, HasSubstr("270 ms in the baseline, 1.31 s in the candidate"));
+        EXPECT_THAT(report, HasSubstr("The elapsed time is clearly longer, by 1.04 s"));
+    }
+    EXPECT_THAT(opreport("--baseline quick again"), Not(HasSubstr("clearly")));
+    EXPECT_THAT(opreport(sides), Not(ContainsRegex("CPU time|Elapsed")));
+}
+
 TEST_F(comparing, a_session_is_one_run_whatever_its_threads) {
     add_usual_samples({.tgid = 7, .tid = 7});
     add_usual_samples({.tgid = 7, .tid = 8});

@@ -11,9 +11,12 @@ opsift_tests_SOURCES += \
   testsuite/kept_files_test.cpp \
   testsuite/inlined_functions_test.cpp \
   testsuite/limits_test.cpp \
+  testsuite/measures_test.cpp \
+  testsuite/option_rules_test.cpp \
   testsuite/ordinary_files_test.cpp \
   testsuite/jitdump_test.cpp \
   testsuite/perf_input_test.cpp \
+  testsuite/plain_text_test.cpp \
   testsuite/presets_test.cpp \
   testsuite/scale_test.cpp \
   testsuite/session_input_test.cpp \

@@ -141,11 +141,62 @@ TEST(calibration, a_slowdown_of_15_percent_is_nearly_always_found) {
     EXPECT_GE(covered, trials * 95 / 100);
 }
 
+// The first row is the total, of this row and of the rest.
+estimate single_runs(u64 before, u64 after, u64 rest_before, u64 rest_after, event_traits traits = {},
+                     size_t row = 1) {
+    const both_sides rows[] = {{side_of({before + rest_before}), side_of({after + rest_after})},
+                               {side_of({before}), side_of({after})},
+                               {side_of({rest_before}), side_of({rest_after})}};
+    return estimate_changes(rows, comparison_risk, traits, {})[row];
+}
+
+TEST(estimate, single_runs_allow_for_the_speed_of_the_machine) {
+    // All grows alike, as beside a busy neighbour.
+    for (const size_t row : {0, 1, 2}) {
+        EXPECT_EQ(single_runs(20'000, 32'000, 80'000, 128'000, {}, row).found, verdict::same);
+        EXPECT_EQ(single_runs(32'000, 20'000, 128'000, 80'000, {}, row).found, verdict::same);
+        EXPECT_EQ(single_runs(20'000, 50'000, 80'000, 200'000, {}, row).found, verdict::slower);
+        EXPECT_EQ(single_runs(20'000, 32'000, 80'000, 128'000, {.follows_speed = false}, row).found,
+                  verdict::slower);
+    }
+    // The rest shows that the machine was as fast.
+    EXPECT_EQ(single_runs(20'000, 32'000, 80'000, 80'000).found, verdict::slower);
+    EXPECT_EQ(single_runs(100, 250, 400, 400).found, verdict::slower);
+    EXPECT_EQ(single_runs(250, 100, 400, 400).found, verdict::faster);
+    EXPECT_EQ(single_runs(20'000, 22'000, 80'000, 80'000).found, verdict::same);
+    // A gain elsewhere makes nothing slower.
+    EXPECT_EQ(single_runs(20'000, 20'000, 80'000, 20'000).found, verdict::same);
+}
+
+TEST(estimate, weights_do_not_pass_for_many_samples) {
+    for (const u64 period : {1, 10, 250'000}) {
+        const auto verdict_for = [&](u64 before, u64 after) {
+            return single_runs(before * period, after * period, 401 * period, 401 * period,
+                               {.counts_samples = false})
+                .found;
+        };
+        EXPECT_EQ(verdict_for(2, 7), verdict::same) << period;
+        EXPECT_EQ(verdict_for(100, 250), verdict::slower) << period;
+    }
+}
+
 TEST(stable_names, lose_only_what_changes_between_builds) {
     const std::pair<const char*, const char*> symbols[] = {
         {"f.isra.0", "f"},
         {"f.constprop.0.isra.12.cold", "f"},
         {"f.part.3", "f"},
+        {"Shop$$Lambda$14/0x0000000800c01000.apply", "Shop$$Lambda.apply"},
+        {"Shop$$Lambda$14/1831932724.apply", "Shop$$Lambda.apply"},
+        {"a/Shop$$Lambda.0x00007f3c2c001a00.apply", "a/Shop$$Lambda.apply"},
+        {"long Shop.lambda$price$12(int)", "long Shop.lambda$price(int)"},
+        {"jdk.proxy1.$Proxy12.run", "jdk.proxy1.$Proxy.run"},
+        {"Shop$1.run", "Shop$1.run"},
+        {"JS:*fib /app/app.js:2:13", "JS:*fib /app/app.js"},
+        {"JS:~ node:internal/main:7:1", "JS:~ node:internal/main"},
+        {"fib (app.py:12)", "fib (app.py)"},
+        {"fib - app.rb:12", "fib - app.rb"},
+        {"vadd.cpp:40", "vadd.cpp:40"},
+        {"guest:12", "guest:12"},
         {"_Z1fv.llvm.8F3A12", "_Z1fv"},
         {"f(int) [clone .isra.0] [clone .cold]", "f(int)"},
         {"f(int) (.llvm.123)", "f(int)"},
