@@ -4,6 +4,9 @@
 #include "libpp/read/perf/wire.h"
 #include "libutil++/strings.h"
 
+#include <algorithm>
+#include <array>
+
 namespace opsift::dump {
 namespace {
 
@@ -12,11 +15,14 @@ constexpr size_t bytes_a_line = 16;
 constexpr size_t word = sizeof(u64);
 constexpr std::endian order = std::endian::native;
 
-int digit_of(char letter) {
-    if (letter >= '0' && letter <= '9')
-        return letter - '0';
-    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
+constexpr u8 no_digit = 16;
+constexpr std::array<u8, 256> digits = [] {
+    std::array<u8, 256> values{};
+    values.fill(no_digit);
+    for (u8 value = 0; value < no_digit; ++value)
+        values[static_cast<u8>("0123456789abcdef"[value])] = value;
+    return values;
+}();
 
 } // namespace
 
@@ -32,14 +38,16 @@ void decode_hex_lines(std::string_view lines, size_t wanted, std::string& bytes)
             continue;
         if (parse_number(line.substr(3, 4), 16) != bytes.size())
             return;
-        for (size_t at = first_column; at < first_column + 3 * bytes_a_line && at + 1 < line.size();
-             at += 3) {
-            const int high = digit_of(line[at]);
-            const int low = digit_of(line[at + 1]);
-            if (high < 0 || low < 0)
-                return;
-            bytes += static_cast<char>(high * 16 + low);
+        std::array<char, bytes_a_line> row{};
+        size_t count = 0;
+        for (size_t at = first_column; count < row.size() && at + 1 < line.size(); at += 3) {
+            const u8 high = digits[static_cast<u8>(line[at])];
+            const u8 low = digits[static_cast<u8>(line[at + 1])];
+            if ((high | low) >= no_digit)
+                break;
+            row[count++] = static_cast<char>(high << 4 | low);
         }
+        bytes.append(row.data(), count);
     }
 }
 

@@ -66,24 +66,22 @@ std::span<const u64> chain_finder::with_link_register(std::span<const u64> chain
 }
 
 // Dumps, and files that are cut or cannot be rewound, do not name their machine in time. Their binaries do.
-void chain_finder::learn_machine(u64 user_address) {
-    machine_ = recorded_;
-    if (!machine_)
-        if (const program* binary =
-                rules_.facts_of(places_.code_at(cpu_mode::user, user_address).site).binary)
-            machine_ = binary->machine();
-    is_always_clean_ = machine_ && machine_ != processor::arm64 && machine_ != processor::power;
+std::optional<processor> chain_finder::machine_at(u64 user_address) {
+    if (recorded_)
+        return recorded_;
+    const program* binary = rules_.facts_of(places_.code_at(cpu_mode::user, user_address).site).binary;
+    return binary ? std::optional(binary->machine()) : std::nullopt;
 }
 
 std::span<const u64> chain_finder::clean(std::span<const u64> chain) {
     const size_t start = user_part_of(chain).value_or(chain.size());
-    if (!machine_)
-        learn_machine(start < chain.size() ? chain[start] : 0);
-    if (!machine_ || is_always_clean_)
+    const std::optional<processor> machine = machine_at(start < chain.size() ? chain[start] : 0);
+    is_always_clean_ = machine && machine != processor::arm64 && machine != processor::power;
+    if (!machine || is_always_clean_)
         return chain;
 
     cleaned_.assign(chain.begin(), chain.end());
-    if (machine_ == processor::arm64) {
+    if (machine == processor::arm64) {
         for (u64& address : std::span(cleaned_).subspan(start))
             address = address < first_marker ? without_signature(places_, address) : address;
     } else {

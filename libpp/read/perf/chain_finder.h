@@ -31,13 +31,12 @@ private:
     std::span<const u64> with_link_register(std::span<const u64> chain, size_t start, const user_state& user);
     std::span<const u64> clean(std::span<const u64> chain);
     void drop_stale_entry(size_t start);
-    void learn_machine(u64 user_address);
+    std::optional<processor> machine_at(u64 user_address);
 
     locator& places_;
     frame_rules rules_;
     unwinder unwinder_;
     const std::optional<processor>& recorded_;
-    std::optional<processor> machine_;
     bool is_always_clean_ = false;
     std::vector<u64> whole_;
     std::vector<u64> cleaned_;

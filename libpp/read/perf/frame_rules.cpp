@@ -7,13 +7,13 @@ frame_rules::site_facts frame_rules::facts_of(site_id site) {
     known_site& known = slot->second;
     if (is_new) {
         const auto& entry = sites_[site];
-        known.is_memory = entry.kind == site_kind::memory;
+        known.keeps_frames = entry.kind == site_kind::memory || entry.name == vdso_image;
         known.jitdump = entry.jitdump;
         if (entry.kind == site_kind::file && programs_)
             known.binary = programs_->program_of(sites_.image_of(site));
     }
     const jitdump_file* dump = history_.jitdump(known.jitdump);
-    return {known.binary, dump ? &dump->code : nullptr, known.is_memory};
+    return {known.binary, dump ? &dump->code : nullptr, known.keeps_frames};
 }
 
 const unwind_rule* frame_rules::rule_for(const caller& frame, processor machine) {

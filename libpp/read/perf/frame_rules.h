@@ -15,7 +15,7 @@ public:
     struct site_facts {
         const program* binary = nullptr;
         const jit_code* compiled = nullptr;
-        bool is_memory = false;
+        bool keeps_frames = false; // mostly, as JIT code and the vdso do
     };
 
     // Borrows all three. `programs` may be null.
@@ -30,7 +30,7 @@ private:
     struct known_site {
         const program* binary = nullptr;
         u32 jitdump = 0;
-        bool is_memory = false;
+        bool keeps_frames = false;
     };
 
     std::optional<unwind_rule> look_up(site_id site, u64 offset, processor machine);

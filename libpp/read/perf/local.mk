@@ -7,6 +7,7 @@ libpp_a_SOURCES += \
   libpp/read/perf/event_table.cpp libpp/read/perf/event_table.h \
   libpp/read/perf/evidence.cpp libpp/read/perf/evidence.h \
   libpp/read/perf/file_header.cpp libpp/read/perf/file_header.h \
+  libpp/read/perf/frame_guess.cpp libpp/read/perf/frame_guess.h \
   libpp/read/perf/frame_rules.cpp libpp/read/perf/frame_rules.h \
   libpp/read/perf/group_reads.cpp libpp/read/perf/group_reads.h \
   libpp/read/perf/jit_code.cpp libpp/read/perf/jit_code.h \

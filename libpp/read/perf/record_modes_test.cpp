@@ -53,7 +53,7 @@ TEST(overwrite, the_oldest_sample_does_not_stand_for_those_that_are_gone) {
 }
 
 TEST(overwrite, round_markers_do_not_hide_older_samples_or_the_closing_mappings) {
-    perf_builder data({{.is_backward = true}});
+    perf_builder data({perf_event{.is_backward = true}}, std::endian::little);
     data.at(9 * second).sample({.ip = code + 9}).finish_round().finish_round();
     // More than is read at a time.
     for (int count = 0; count < 80; ++count)

@@ -1,6 +1,7 @@
 #include "libpp/read/perf/unwinder.h"
 
 #include "libpp/read/perf/dwarf_expression.h"
+#include "libpp/read/perf/frame_guess.h"
 
 #include <algorithm>
 #include <array>
@@ -120,7 +121,8 @@ unwinder::unwinder(frame_rules& rules, locator& places, diagnostics& messages)
                       .cfa_offset = 8,
                       .saved = {{x86_64.return_register, -8}},
                       .return_register = x86_64.return_register},
-      x86_64_pushed_(x86_64_framed_), arm64_framed_(frame_pointer_rule(arm64)) {
+      x86_64_pushed_(x86_64_framed_), arm64_framed_(frame_pointer_rule(arm64)),
+      arm64_entered_{.cfa_register = arm64.sp, .return_register = arm64.return_register} {
     x86_64_pushed_.cfa_register = x86_64.sp;
 }
 
@@ -144,7 +146,7 @@ void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
         const unwind_rule* rule = rules_.rule_for(frame, machine.kind);
         const bool is_guess = !rule;
         if (is_guess)
-            rule = guess_for(frame, machine);
+            rule = guess_for(frame, machine, state);
         if (!rule)
             return;
         if (std::exchange(last_rule, rule) == &arm64_framed_)
@@ -167,24 +169,26 @@ void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
 }
 
 // A binary that is missing most likely has rules and no frame pointers, which would then skip callers.
-const unwind_rule* unwinder::guess_for(const caller& frame, const architecture& machine) {
+const unwind_rule* unwinder::guess_for(const caller& frame, const architecture& machine,
+                                       const machine_state& state) {
     const frame_rules::site_facts facts = rules_.facts_of(frame.site);
-    if (!facts.binary && !facts.is_memory)
+    if (!facts.binary && !facts.keeps_frames)
         return nullptr;
-    if (machine.kind == processor::arm64)
-        return &arm64_framed_;
-    if (!facts.binary || frame.is_return_address)
-        return &x86_64_framed_;
-
-    // In a prologue and at a return, the frame pointer is the caller's.
-    const std::string_view code = facts.binary->bytes_at(frame.offset, 4);
-    constexpr std::string_view endbr64 = "\xf3\x0f\x1e\xfa";
-    constexpr std::string_view push_rbp = "\x55";
-    constexpr std::string_view mov_rsp_rbp = "\x48\x89\xe5";
-    constexpr std::string_view ret = "\xc3";
-    if (code == endbr64 || code.starts_with(push_rbp) || code.starts_with(ret))
-        return &x86_64_entered_;
-    return code.starts_with(mov_rsp_rbp) ? &x86_64_pushed_ : &x86_64_framed_;
+    const bool is_arm64 = machine.kind == processor::arm64;
+    frame_stage stage = frame_stage::framed;
+    if (facts.binary && !frame.is_return_address) {
+        const u64 address = is_arm64
+                                ? without_signature(places_, state.get(machine.return_register).value_or(0))
+                                : state.read(state.get(machine.sp).value_or(0)).value_or(0);
+        const caller outer = caller_at(places_, cpu_mode::user, address, true);
+        stage = stage_of_frame(*facts.binary, frame.offset,
+                               outer.site == frame.site ? std::optional(outer.offset) : std::nullopt);
+    }
+    if (stage == frame_stage::framed)
+        return is_arm64 ? &arm64_framed_ : &x86_64_framed_;
+    if (stage == frame_stage::pushed)
+        return &x86_64_pushed_;
+    return is_arm64 ? &arm64_entered_ : &x86_64_entered_;
 }
 
 void unwinder::warn_of_machine() {

@@ -24,6 +24,7 @@ inline caller caller_at(locator& places, cpu_mode mode, u64 address, bool is_ret
 u64 without_signature(locator& places, u64 address);
 
 struct architecture;
+class machine_state;
 
 // One thread an unwinder.
 class unwinder {
@@ -36,7 +37,8 @@ public:
     void unwind(const user_state& user, std::vector<u64>& chain);
 
 private:
-    const unwind_rule* guess_for(const caller& frame, const architecture& machine);
+    const unwind_rule* guess_for(const caller& frame, const architecture& machine,
+                                 const machine_state& state);
     void warn_of_machine();
 
     frame_rules& rules_;
@@ -46,6 +48,7 @@ private:
     unwind_rule x86_64_entered_;
     unwind_rule x86_64_pushed_;
     unwind_rule arm64_framed_;
+    unwind_rule arm64_entered_;
     bool has_warned_ = false;
 };
 

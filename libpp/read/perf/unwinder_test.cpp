@@ -85,6 +85,27 @@ TEST(unwinder, follows_frame_pointers_where_a_binary_has_no_rules) {
     EXPECT_EQ(from(4, sp, {0, 0x123456789}), "0x4@/a");
 }
 
+TEST(unwinder, finds_the_caller_of_a_leaf_that_has_neither_rules_nor_a_frame) {
+    // A leaf of two nops, and then a function that sets its frame pointer, calls it and goes on.
+    const ruled_program x86(processor::x86_64, {}, "\x90\x90\x55\x48\x89\xe5\xe8\xf5\xff\xff\xff\x90\x90");
+    const auto on_x86 = [&](u64 ip) {
+        return unwind(x86, 7 << 6, {.ip = ip, .registers = {sp + 8, sp, ip}}, {code + 11, 0, code + 0x22});
+    };
+    EXPECT_EQ(on_x86(code + 1), "0x22@/a;0xb@/a;0x1@/a");
+    EXPECT_EQ(on_x86(code + 12), "0x22@/a;0xc@/a");
+
+    constexpr u32 nop = 0xd503201f;
+    const ruled_program arm64(
+        processor::arm64, {},
+        byte_writer().put32(nop).put32(nop).put32(0x910003fd).put32(0x97fffffd).put32(nop).str());
+    const auto on_arm64 = [&](u64 ip) {
+        return unwind(arm64, u64{15} << 29, {.ip = ip, .registers = {sp, code + 16, sp, ip}},
+                      {0, code + 0x24});
+    };
+    EXPECT_EQ(on_arm64(code + 4), "0x24@/a;0x10@/a;0x4@/a");
+    EXPECT_EQ(on_arm64(code + 16), "0x24@/a;0x10@/a");
+}
+
 TEST(unwinder, on_arm64_goes_back_to_rules_after_a_frame_without_any) {
     const unwind_rule framed{
         .cfa_register = 31, .cfa_offset = 32, .saved = {{29, -32}, {30, -24}}, .return_register = 30};
