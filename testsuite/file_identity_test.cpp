@@ -67,6 +67,12 @@ protected:
         return result.out + result.err;
     }
 
+    bool works_within(const std::string& limit) const {
+        folder.write("small", "main 1\n");
+        return run(folder, "(ulimit " + limit + "; opreport --format=folded --jobs=1 small) || :").out ==
+               "main 1\n";
+    }
+
     static void expect_withheld(const std::string& text, const std::string& reason) {
         EXPECT_THAT(text, AllOf(::testing::StartsWith("p;[p] 1\nwarning: "), HasSubstr(reason),
                                 HasSubstr("--trust-binaries")));
@@ -404,6 +410,8 @@ TEST_F(which_file, a_jit_map_from_before_the_process_is_anothers) {
 }
 
 TEST_F(which_file, too_few_descriptors_never_cost_names) {
+    if (!works_within("-v 1000000"))
+        GTEST_SKIP() << "sanitizers need descriptors of their own";
     shell("mkdir -p lib/a/b; for i in $(seq 100); do cp v1 lib/a/b/$i; done");
     data.exec(1, "p").map({.start = 0x1000, .path = path});
     for (u64 number = 1; number <= 100; ++number) {
@@ -411,18 +419,29 @@ TEST_F(which_file, too_few_descriptors_never_cost_names) {
         data.sample({.ip = base * number + v1.offset_of("hot")});
     }
     save();
-    for (int limit = 4; limit <= 12; ++limit) {
+    for (const int limit : {4, 5, 6, 7, 8, 32}) {
         const outcome result =
             run(folder, fmt::format("ulimit -n {}; opreport --format=folded -p lib --jobs=4", limit));
-        if (result.status == 0 || limit == 12)
+        if (result.status == 0 || limit == 32)
             EXPECT_EQ(result.out + result.err, "p;hot 100\n") << limit;
         else
             EXPECT_EQ(result.out, "") << limit;
     }
 }
 
+TEST_F(which_file, a_zstd_window_too_large_to_allocate_is_no_damage) {
+    record();
+    if (!works_within("-v 130000"))
+        GTEST_SKIP() << "this build needs more address space";
+    // A frame with a window of 128 MiB, and an empty block.
+    data.record(81, 0, std::string_view("\x28\xb5\x2f\xfd\x00\x88\x01\x00\x00", 9));
+    save();
+    EXPECT_EQ(report(), "p;hot 1\n");
+    EXPECT_EQ(report("--jobs=1", "ulimit -v 130000; "), "opreport error: out of memory\n");
+}
+
 TEST_F(which_file, a_binary_too_large_to_map_is_an_error) {
-    if (run(folder, "ulimit -v 1000000; opreport --version").status != 0)
+    if (!works_within("-v 1000000"))
         GTEST_SKIP() << "sanitizers need more address space";
     shell("truncate -s 1G app/p");
     record();

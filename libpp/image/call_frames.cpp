@@ -6,6 +6,7 @@
 #include <elfutils/libdw.h>
 
 #include <array>
+#include <cerrno>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -96,8 +97,11 @@ call_frames::call_frames(const elf_file& file, frame_section section)
     : register_count_(file.machine() == EM_X86_64 ? 17 : 33) {
     if (section == frame_section::eh_frame) {
         elf_ = file.open_handle();
+        errno = 0;
         owned_table_ = {dwarf_getcfi_elf(elf_->get()), dwarf_cfi_end};
         table_ = owned_table_.get();
+        if (!table_)
+            fail_if_exhausted(errno, file.path());
     } else if (has_debug_frame(file)) {
         try {
             sections_ = plain_dwarf(file, {".debug_frame"}, workers{1});
@@ -111,8 +115,11 @@ call_frames::call_frames(const elf_file& file, frame_section section)
 
 std::optional<unwind_rule> call_frames::rule_at(u64 address) {
     Dwarf_Frame* frame = nullptr;
-    if (!table_ || dwarf_cfi_addrframe(table_, address, &frame) != 0)
+    errno = 0;
+    if (!table_ || dwarf_cfi_addrframe(table_, address, &frame) != 0) {
+        fail_if_exhausted(errno, "unwind rules");
         return std::nullopt;
+    }
     const std::unique_ptr<void, void (*)(void*)> owner(frame, std::free);
 
     unwind_rule rule;

@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace opsift {
 namespace {
@@ -65,6 +66,7 @@ packed_section::packed_section(const elf_file& file, const elf_section& section)
 
 void packed_section::unpack(std::span<char> into) const {
     bool is_whole = true;
+    errno = 0; // Both libraries allocate with malloc.
     if (method_ == stored_plainly) {
         std::ranges::copy(stored_, into.begin());
     } else if (method_ == with_zlib) {
@@ -75,8 +77,10 @@ void packed_section::unpack(std::span<char> into) const {
     } else {
         is_whole = ZSTD_decompress(into.data(), into.size(), stored_.data(), stored_.size()) == into.size();
     }
-    if (!is_whole)
+    if (!is_whole) {
+        fail_if_exhausted(errno, file_->path());
         fail("{}: {} cannot be decompressed", file_->path(), section_->name);
+    }
     file_->release(stored_);
 }
 

@@ -1,6 +1,7 @@
 #include "libpp/read/perf/record_stream.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <new>
@@ -140,6 +141,8 @@ size_t record_stream::decompress(std::span<char> buffer) {
     ZSTD_inBuffer in{payload_.data(), payload_.size(), 0};
     ZSTD_outBuffer out{buffer.data(), buffer.size(), 0};
     const size_t result = ZSTD_decompressStream(zstd_.get(), &out, &in);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        throw std::bad_alloc();
     if (ZSTD_isError(result) != 0)
         stop(fmt::format("compressed records are damaged ({})", ZSTD_getErrorName(result)));
     unpacked_ += out.pos;
