@@ -31,6 +31,8 @@ void add_files_read(const arguments& given, pipeline& steps, file_set& read) {
         read.add(path);
     for (const std::string& path : given.values("events-from"))
         read.add(path);
+    for (std::string& path : steps.images().files_found())
+        read.add(std::move(path));
     for (const input_place& place : steps.places_read())
         for (std::string& path : files_of(place))
             read.add(std::move(path));

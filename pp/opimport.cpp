@@ -100,7 +100,7 @@ int convert_profile(arguments& given, diagnostics& messages) {
 int convert(arguments& given, diagnostics& messages) {
     if (given.has("input") || given.has("session-dir"))
         return convert_profile(given, messages);
-    for (const char* name : {"separate", "time", "root", "image-path", "jobs"})
+    for (const char* name : {"separate", "time", "root", "image-path", "trust-binaries", "jobs"})
         if (given.has(name))
             fail("--{} is meaningless without --input and --session-dir", name);
     return convert_file(given, messages);
@@ -111,7 +111,8 @@ int convert(arguments& given, diagnostics& messages) {
 
 int main(int argc, char** argv) {
     using namespace opsift;
-    std::vector<option> session = pick_options(input_options(), {"input", "root", "image-path", "jobs"});
+    std::vector<option> session =
+        pick_options(input_options(), {"input", "root", "image-path", "trust-binaries", "jobs"});
     session.push_back(pick_options(sample_options(), {"time"}).front());
     session.insert(session.begin() + 1, std::begin(own_session_options), std::end(own_session_options));
     const option_group groups[] = {{"To convert any profile to an OProfile session:", session},

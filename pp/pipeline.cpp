@@ -1,5 +1,6 @@
 #include "pp/pipeline.h"
 
+#include "libpp/read/excerpt/whole_input.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/report/build_report.h"
 #include "libutil++/error.h"
@@ -25,14 +26,6 @@ input_place session_at(const std::string& folder) {
 
 void append_inputs(const std::string& path, std::vector<input_place>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
-}
-
-word_list filters_of(const arguments& given, word_list specification) {
-    for (const std::string name : {"time", "events-from", "exclude-dependent", "focus", "ignore", "hide",
-                                   "include-symbols", "exclude-symbols"})
-        for (const std::string& value : given.values(name))
-            specification.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
-    return specification;
 }
 
 void warn_of_missing_axes(const profile& samples, axes separated, diagnostics& messages) {
@@ -128,6 +121,23 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
     return chosen;
 }
 
+word_list pipeline::filters_in_force(const chosen_inputs& inputs) const {
+    word_list filters;
+    const auto add = [&](const std::string& word) {
+        if (std::ranges::count(filters, word) == 0)
+            filters.push_back(word);
+    };
+    for (const input_place& place : inputs.places)
+        if (const std::optional<whole_input> whole = find_whole(place))
+            std::ranges::for_each(whole->filters, add);
+    std::ranges::for_each(inputs.filters, add);
+    for (const std::string name : {"time", "events-from", "exclude-dependent", "focus", "ignore", "hide",
+                                   "include-symbols", "exclude-symbols"})
+        for (const std::string& value : given_.values(name))
+            add(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    return filters;
+}
+
 read_request pipeline::request(bool wants_stacks) {
     return {.kept = separated_axes(given_),
             .wants_stacks = wants_stacks,
@@ -200,7 +210,7 @@ analysis pipeline::analyse(const chosen_inputs& inputs, const read_request& how,
     const arrangement arranged = arrange_profiles(*result.samples, arranging);
     log(fmt::format("arranged {} classes", arranged.classes.size()));
     result.built = build_report(*result.samples, arranged, options, images_);
-    result.built.filters = filters_of(given_, inputs.filters);
+    result.built.filters = filters_in_force(inputs);
     log(fmt::format("built {} rows", result.built.rows.size()));
     return result;
 }

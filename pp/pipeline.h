@@ -39,6 +39,9 @@ public:
     // Those of --input, --session-dir and the specification, or else the default.
     chosen_inputs choose_inputs(const word_list& words);
 
+    // The words and options that select samples, after those that selected what an archive holds.
+    word_list filters_in_force(const chosen_inputs& inputs) const;
+
     // As the options say, for a reader or for read().
     read_request request(bool wants_stacks);
 

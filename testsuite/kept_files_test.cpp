@@ -57,6 +57,19 @@ TEST_F(kept_files, what_the_run_reads_stays_under_any_name) {
         expect_kept(command, "input and output files are identical");
 }
 
+TEST_F(kept_files, so_do_jit_maps_and_kernel_symbols) {
+    constexpr u64 kernel = 0xffffffff81000000;
+    perf_builder data;
+    data.kernel(kernel).map({.pid = 7, .start = 0x200000, .path = "//anon"});
+    folder.write("more.data",
+                 data.sample({.pid = 7, .ip = 0x200010}).sample({.ip = kernel, .is_kernel = true}).file());
+    folder.write("root/tmp/perf-7.map", "200010 20 compiled\n");
+    folder.write("root/proc/kallsyms", "ffffffff81000000 T _text\nffffffff81000200 T _etext\n");
+    for (const char* command : {"opreport -l --root root more.data -o root/tmp/perf-7.map",
+                                "opreport -l --root root more.data -o root/proc/kallsyms"})
+        expect_kept(command, "input and output files are identical");
+}
+
 TEST_F(kept_files, recordings_and_binaries_stay_although_they_are_not_read) {
     shell("gzip < in.data > packed && cp libmix.so gmon.out && mkdir -p out$PWD && cp demo out$PWD/demo.c && "
           "cp libmix.so out$PWD/demo && cp \"$(find oprofile_data -name 'CYCLES*' | sed -n 1p)\" table");

@@ -60,6 +60,19 @@ std::optional<std::string> file_search::resolve_under(const std::string& prefix,
     return root ? resolve_inside(*root, path) : std::nullopt;
 }
 
+std::optional<std::string> file_search::if_found(std::optional<std::string> path) const {
+    path = if_readable(std::move(path));
+    const std::lock_guard lock(mutex_);
+    if (path)
+        found_.insert(*path);
+    return path;
+}
+
+std::vector<std::string> file_search::files_found() const {
+    const std::lock_guard lock(mutex_);
+    return {found_.begin(), found_.end()};
+}
+
 bool file_search::has_folder(const std::string& prefix, const std::string& path) const {
     const std::optional<std::string> found = resolve_under(prefix, path);
     return found && is_directory(*found);
@@ -68,7 +81,7 @@ bool file_search::has_folder(const std::string& prefix, const std::string& path)
 std::optional<std::string> file_search::find_recorded(const std::string& path,
                                                       const std::string& archive) const {
     for (const std::string& prefix : prefixes(archive))
-        if (std::optional<std::string> found = if_readable(resolve_under(prefix, path)))
+        if (std::optional<std::string> found = if_found(resolve_under(prefix, path)))
             return found;
     return std::nullopt;
 }
@@ -172,7 +185,7 @@ std::optional<std::string> file_search::find_cached(std::string_view build_id, s
         for (const std::string& home : homes) {
             const std::string entry = home + "/.debug" + build_id_path(build_id);
             const std::string file = has_folder(prefix, entry) ? entry + "/" + std::string(name) : entry;
-            if (auto found = if_readable(resolve_under(prefix, file)))
+            if (auto found = if_found(resolve_under(prefix, file)))
                 return found;
         }
     }

@@ -4,6 +4,8 @@
 #include "libpp/image/image_search.h"
 #include "libpp/image/once.h"
 
+#include <mutex>
+#include <set>
 #include <string_view>
 
 namespace opsift {
@@ -41,6 +43,9 @@ public:
     std::string without_prefix(const std::string& found, const std::string& archive) const;
     void check_image_paths(const std::string& archive) const;
 
+    // All that find_recorded() and find_cached() have returned.
+    std::vector<std::string> files_found() const;
+
 private:
     using name_index = std::multimap<std::string, std::string>;
     struct indexed_files {
@@ -51,12 +56,15 @@ private:
         void add(const std::string& path);
     };
 
+    std::optional<std::string> if_found(std::optional<std::string> path) const;
     const std::optional<std::string>& root_of(const std::string& prefix) const;
     bool has_folder(const std::string& prefix, const std::string& path) const;
     indexed_files index_of(const std::string& prefix, const std::vector<std::string>& folders) const;
     const std::vector<const indexed_files*>& indexes_for(const std::string& archive) const;
 
     image_search settings_;
+    mutable std::mutex mutex_;
+    mutable std::set<std::string> found_;
     once_map<std::string, std::optional<std::string>> roots_;
     once_map<std::pair<std::string, std::vector<std::string>>, indexed_files> indexes_;
     once_map<std::string, std::vector<const indexed_files*>> searched_; // by archive

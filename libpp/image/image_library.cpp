@@ -179,6 +179,10 @@ std::optional<std::string> image_library::find_recorded(const std::string& path,
     return state_->search.find_recorded(path, archive);
 }
 
+std::vector<std::string> image_library::files_found() const {
+    return state_->search.files_found();
+}
+
 std::string image_library::without_root(const std::string& found, const std::string& archive) const {
     return state_->search.without_prefix(found, archive);
 }

@@ -56,6 +56,9 @@ public:
     // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
     std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;
 
+    // The files that have been found by a recorded path or a build id, JIT maps and kallsyms among them.
+    std::vector<std::string> files_found() const;
+
     // The reverse: a found path without its archive or root in front.
     std::string without_root(const std::string& found, const std::string& archive) const;
 

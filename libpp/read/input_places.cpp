@@ -22,12 +22,12 @@ bool is_one_session(const std::string& path) {
     return is_directory(path + "/{root}") || is_directory(path + "/{kern}");
 }
 
+} // namespace
+
 bool is_archive(const std::string& path) {
     return is_session_dir(path + std::string(archived_session)) ||
            is_directory(path + std::string(archived_profiles));
 }
-
-} // namespace
 
 std::vector<input_place> locate_inputs(const std::string& path) {
     if (path == "-" || !is_directory(path) || is_perf_directory(path))
@@ -91,7 +91,7 @@ std::vector<std::string> files_of(const input_place& place) {
         paths = {place.path, find_stack_file(place.path).value_or("")};
     }
     if (!place.archive.empty())
-        for (const std::string_view folder : {archived_profiles, {"/proc"}, {"/.debug"}})
+        for (const std::string_view folder : {archived_profiles, archived_totals, {"/proc"}, {"/.debug"}})
             paths.push_back(place.archive + std::string(folder));
     return paths;
 }

@@ -10,6 +10,8 @@ namespace opsift {
 // In an archive, the session directory, and the folder in which every entry is one more profile.
 inline constexpr std::string_view archived_session = "/var/lib/oprofile";
 inline constexpr std::string_view archived_profiles = "/var/lib/opsift";
+// For each of those that is an excerpt, a file of the same name that describes the whole.
+inline constexpr std::string_view archived_totals = "/var/lib/opsift-totals";
 
 struct input_place {
     std::string name; // as the user gave it
@@ -27,6 +29,8 @@ void drop_companion_files(std::vector<input_place>& places);
 
 // The files and folders that an input is made of. A report that was put among them is none of them.
 std::vector<std::string> files_of(const input_place& place);
+
+bool is_archive(const std::string& path);
 
 // Whether locate_inputs() knows the kind of this directory.
 bool is_profile_folder(const std::string& path);

@@ -10,7 +10,9 @@ libpp_a_SOURCES += \
   libpp/read/size_limit.cpp libpp/read/size_limit.h
 
 include libpp/read/session/local.mk
+include libpp/read/excerpt/local.mk
 include libpp/read/perf/local.mk
+include libpp/read/perf/excerpt/local.mk
 include libpp/read/script/local.mk
 include libpp/read/folded/local.mk
 include libpp/read/pprof/local.mk

@@ -3,6 +3,7 @@
 #include "libpp/model/event_names.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
+#include "libpp/read/excerpt/whole_input.h"
 #include "libpp/read/folded/folded_reader.h"
 #include "libpp/read/foreign_files.h"
 #include "libpp/read/ordered_sum.h"
@@ -142,10 +143,15 @@ selection read_and_select(const input_place& place, const selector& wanted, read
                                                               : place.path);
     request.symbols = &wanted.files();
     request.named_events = wanted.spec().events;
+    const std::optional<whole_input> whole = find_whole(place);
+    if (whole && request.time)
+        request.time = window_in_excerpt(*request.time, *whole);
     selection result{place.is_session ? read_session_at(place, wanted, request)
                                       : read_file_of_any_format(place.path, request)};
     profile& samples = result.samples;
     samples.inputs.begin()->name = place.name;
+    if (whole)
+        restore(*whole, samples);
     if (!place.is_session &&
         std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); })) {
         const std::string name = place.path == "-" ? "standard input" : place.path;

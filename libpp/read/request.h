@@ -12,6 +12,7 @@
 
 namespace opsift {
 
+struct excerpt_request;
 class program_source;
 class symbol_finder;
 
@@ -38,6 +39,7 @@ struct read_request {
     symbol_finder* symbols = nullptr;      // for inputs that drop frames by name; null in some tests
     std::vector<std::string> named_events; // those that the specification asks for, if it names any
     bool weighs_by_samples = false;        // the user said so, and periods need not add up
+    excerpt_request* excerpt = nullptr;    // the reader of an input that is no session also writes this
 };
 
 } // namespace opsift

@@ -94,11 +94,10 @@ bool selector::accepts_ids(i32 tgid, i32 tid, i32 cpu) const {
     return passes(spec_.tgids, tgid) && passes(spec_.tids, tid) && passes(spec_.cpus, cpu);
 }
 
-bool selector::accepts_comm(const profile& samples, string_id comm) const {
-    return spec_.comms.empty() ||
-           (comm != no<string_id> && std::ranges::any_of(spec_.comms, [&](const std::string& glob) {
-                return glob == samples.strings[comm] || glob_matches(glob, samples.strings[comm].data());
-            }));
+bool selector::accepts_comm(std::optional<std::string_view> comm) const {
+    return spec_.comms.empty() || (comm && std::ranges::any_of(spec_.comms, [&](const std::string& glob) {
+                                       return glob == *comm || glob_matches(glob, std::string(*comm).c_str());
+                                   }));
 }
 
 bool selector::accepts_images(const image& app, const image& sampled) const {
@@ -142,7 +141,7 @@ bool selector::apply(profile& samples) const {
     const auto is_unwanted = [&](const slice& part) {
         const slice_key& key = part.key;
         return !(is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
-                 accepts_comm(samples, key.comm) && (part.is_arcs || has_wanted_images(key)));
+                 accepts_comm(comm_of(samples, key)) && (part.is_arcs || has_wanted_images(key)));
     };
     if (std::ranges::all_of(samples.slices, is_unwanted))
         return false;
@@ -165,9 +164,7 @@ std::string selector::describe_choices(const profile& samples) const {
     if (!spec_.cpus.empty())
         list_axis(text, "cpu:", samples, [](key of) { return recorded(of.cpu); });
     if (!spec_.comms.empty())
-        list_axis(text, "comm:", samples, [&](key of) {
-            return of.comm == no<string_id> ? std::nullopt : std::optional(samples.strings[of.comm]);
-        });
+        list_axis(text, "comm:", samples, [&](key of) { return comm_of(samples, of); });
     const bool filters_both = !spec_.names.empty() || !spec_.excluded.empty() || spec_.excludes_dependent;
     if (filters_both || !spec_.apps.empty())
         list_axis(text, "image:", samples,

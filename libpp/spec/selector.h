@@ -4,6 +4,7 @@
 #include "libpp/model/symbols.h"
 #include "libpp/spec/profile_spec.h"
 
+#include <optional>
 #include <string>
 
 namespace opsift {
@@ -22,6 +23,7 @@ public:
 
     bool accepts_event(const event& counted) const;
     bool accepts_ids(i32 tgid, i32 tid, i32 cpu) const;
+    bool accepts_comm(std::optional<std::string_view> comm) const;
     bool accepts_images(const image& app, const image& sampled) const;
 
     // Removes the slices that are not wanted. Arcs stay: their reader has chosen them by the caller's image.
@@ -32,10 +34,13 @@ public:
     std::string describe_choices(const profile& samples) const;
 
 private:
-    bool accepts_comm(const profile& samples, string_id comm) const;
-
     const profile_spec& spec_;
     symbol_finder& files_;
 };
+
+// Nothing if it was not recorded.
+inline std::optional<std::string_view> comm_of(const profile& samples, const slice_key& key) {
+    return key.comm == no<string_id> ? std::nullopt : std::optional(samples.strings[key.comm]);
+}
 
 } // namespace opsift

@@ -6,32 +6,13 @@
 #include "libpp/image/image_library.h"
 #include "libpp/image/kernel_sources.h"
 #include "libutil++/error.h"
+#include "libutil++/permissions.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>
 
 namespace opsift {
 namespace {
-
-// The images of the selected samples and of the frames on their stacks, by path. A call-graph file of a
-// session belongs to its caller's image.
-std::vector<const image*> needed_images(const profile& samples) {
-    id_vector<image_id, u8> is_needed(samples.images.size());
-    id_vector<stack_id, u8> is_seen(samples.stacks.size());
-    for (const slice& part : samples.slices) {
-        is_needed[part.key.image] |= part.is_arcs ? 0 : 1;
-        for (const cell& entry : part.cells)
-            for (stack_id at = entry.callers; at != no<stack_id> && is_seen[at] == 0;
-                 at = samples.stacks[at].parent)
-                is_seen[at] = is_needed[samples.stacks[at].image] = 1;
-    }
-    std::vector<const image*> needed;
-    for (const image_id id : samples.images.ids())
-        if (is_needed[id] != 0 && samples.images[id].offsets != addressing::named)
-            needed.push_back(&samples.images[id]);
-    std::ranges::sort(needed, [](const image* left, const image* right) { return *left < *right; });
-    return needed;
-}
 
 // Readers look beside a binary under the name of its debug link, and under that of its build id.
 std::string debug_file_name(const elf_file& binary, const elf_file& debug) {
@@ -43,6 +24,27 @@ std::string debug_file_name(const elf_file& binary, const elf_file& debug) {
 }
 
 } // namespace
+
+std::vector<const image*> needed_images(const profile& samples, std::optional<input_id> of) {
+    id_vector<image_id, u8> is_needed(samples.images.size());
+    id_vector<stack_id, u8> is_seen(samples.stacks.size());
+    for (const slice& part : samples.slices) {
+        if (of && part.key.input != of)
+            continue;
+        // A call-graph file of a session belongs to its caller's image.
+        is_needed[part.key.image] |= part.is_arcs ? 0 : 1;
+        for (const cell& entry : part.cells)
+            for (stack_id at = entry.callers; at != no<stack_id> && is_seen[at] == 0;
+                 at = samples.stacks[at].parent)
+                is_seen[at] = is_needed[samples.stacks[at].image] = 1;
+    }
+    std::vector<const image*> needed;
+    for (const image_id id : samples.images.ids())
+        if (is_needed[id] != 0)
+            needed.push_back(&samples.images[id]);
+    std::ranges::sort(needed, [](const image* left, const image* right) { return *left < *right; });
+    return needed;
+}
 
 bool archive_plan::add(const std::string& source, const std::string& place) {
     const auto [known, is_new] = files_.try_emplace(tidy_path("/" + place), source);
@@ -56,8 +58,36 @@ void archive_plan::list(const std::string& source) {
         sources_.push_back(source);
 }
 
+bool archive_plan::check_kind(const std::string& source, packed_kind kind) {
+    const bool fits = is_of_kind(source, kind);
+    if (!fits)
+        messages_.warn(fmt::format("warning: {} is not archived: it is not what the profile takes it for",
+                                   on_one_line(source)));
+    return fits;
+}
+
+bool archive_plan::add_kernel_file(const std::string& source, const std::string& place, packed_kind kind) {
+    if (!check_kind(source, kind) || !add(source, place))
+        return false;
+    private_.insert(tidy_path(place));
+    return true;
+}
+
+// A session may be someone else's, and a link in it may lead to any file of ours.
+void archive_plan::add_if_inside(const std::string& folder, const std::string& source,
+                                 const std::string& place) {
+    if (!is_regular_file(source))
+        return;
+    if (real_path(source).value_or("").starts_with(real_path(folder).value_or(folder) + "/"))
+        add(source, place);
+    else
+        messages_.warn(
+            fmt::format("warning: {} is not archived: a link leads out of the session", on_one_line(source)));
+}
+
 void archive_plan::add_images(const profile& samples, image_library& images, workers pool) {
-    const std::vector<const image*> needed = needed_images(samples);
+    std::vector<const image*> needed = needed_images(samples);
+    std::erase_if(needed, [](const image* entry) { return entry->offsets == addressing::named; });
     std::vector<const image*> kernel_parts;
     std::ranges::copy_if(needed, std::back_inserter(kernel_parts),
                          [](const image* entry) { return is_in_kallsyms(*entry); });
@@ -66,18 +96,34 @@ void archive_plan::add_images(const profile& samples, image_library& images, wor
             add_kernel(std::exchange(kernel_parts, {}), images, pool);
         } else if (entry->is_jit && !entry->file.empty()) {
             list(entry->file); // its place is in its session
-        } else if (const std::optional<std::string> source = images.file_of(*entry)) {
-            add_binary(*entry, *source, images);
-        } else if (const elf_file* own = images.elf_of(*entry)) {
-            in_memory_[cached_place(entry->build_id, "vdso")] = own->bytes();
+        } else if (const elf_file* binary = images.elf_of(*entry)) {
+            if (const std::optional<std::string> source = images.file_of(*entry))
+                add_binary(*entry, *source, images);
+            else
+                in_memory_[cached_place(entry->build_id, "vdso")] = binary->bytes();
         }
         for (const auto& [source, place] : images.supporting_files_of(*entry))
             add(source, place);
     }
-    for (const input& recording : samples.inputs)
-        for (const std::string& path : recording.side_files)
-            if (const std::optional<std::string> source = images.find_recorded(path, recording.archive))
-                add(*source, path);
+    // Whatever lies at an image's path in an archive is taken for the file that ran.
+    for (const image* entry : needed)
+        if (entry->change != file_change::none && entry->change != file_change::superseded &&
+            images.elf_of(*entry) == nullptr && files_.contains(tidy_path(entry->name)))
+            fail("{} has changed between the runs, and an archive cannot tell them apart; make one for each",
+                 on_one_line(entry->name));
+}
+
+void archive_plan::add_side_files(const input& recording, std::span<const std::string> places,
+                                  image_library& images) {
+    for (const std::string& place : places) {
+        const auto known = recording.side_file_sources.find(place);
+        const std::optional<std::string> source = known != recording.side_file_sources.end()
+                                                      ? known->second
+                                                      : images.find_recorded(place, recording.archive);
+        if (source && check_kind(*source, packed_kind::jit_names) && !add(*source, place) &&
+            !has_same_bytes(*source, files_[tidy_path("/" + place)]))
+            fail("two files would both be {} in the archive", on_one_line(place));
+    }
 }
 
 void archive_plan::add_binary(const image& binary, const std::string& source, image_library& images) {
@@ -87,7 +133,10 @@ void archive_plan::add_binary(const image& binary, const std::string& source, im
         binary.mtime && !is_at_its_path ? images.without_root(source, binary.archive) : "/" + binary.name);
     const bool has_path = binary.name.starts_with('/') && (is_at_its_path || !is_build_id(binary.build_id)) &&
                           binary.name.find("/../") == std::string::npos;
-    if (!(has_path || binary.mtime) || !add(source, place)) {
+    if (binary.inode.is_known()) {
+        place = archived_place(binary.inode, binary.name);
+        add(source, place);
+    } else if (!(has_path || binary.mtime) || !add(source, place)) {
         if (!is_build_id(binary.build_id) && has_path)
             fail("{} and {} would both be {} in the archive", files_[place], source, place);
         place = is_build_id(binary.build_id)
@@ -109,15 +158,18 @@ void archive_plan::add_kernel(std::span<const image* const> parts, image_library
         if (entry->offsets == addressing::module_offset && builds.size() < 2 &&
             images.symbols_of(*entry, pool).symbol_count() != 0) {
             const std::string list = images.file_of(*entry).value();
-            if (add(list, std::string(kallsyms_image)) && is_regular_file(folder_of(list) + "/modules"))
-                add(folder_of(list) + "/modules", "/proc/modules");
+            if (add_kernel_file(list, std::string(kallsyms_image), packed_kind::kernel_symbols) &&
+                is_regular_file(folder_of(list) + "/modules"))
+                add_kernel_file(folder_of(list) + "/modules", "/proc/modules", packed_kind::kernel_modules);
         }
     for (const image* entry : parts)
         if (entry->offsets != addressing::module_offset)
             if (const std::optional<std::string> list = images.file_of(*entry))
-                add(*list, builds.size() > 1 && is_build_id(entry->build_id)
-                               ? cached_place(entry->build_id, "kallsyms")
-                               : std::string(kallsyms_image));
+                add_kernel_file(*list,
+                                builds.size() > 1 && is_build_id(entry->build_id)
+                                    ? cached_place(entry->build_id, "kallsyms")
+                                    : std::string(kallsyms_image),
+                                packed_kind::kernel_symbols);
 }
 
 void archive_plan::add_stats(const std::string& session, const std::string& place) {
@@ -138,8 +190,8 @@ void archive_plan::add_stats(const std::string& session, const std::string& plac
                          [](const std::string& name) { return name.starts_with("lost_"); });
     // The second slash is only to match OProfile's list.
     for (const std::string& name : names)
-        if (const std::string source = fmt::format("{}/stats//{}", session, name); is_regular_file(source))
-            add(source, fmt::format("{}/stats/{}", place, name));
+        add_if_inside(session, fmt::format("{}/stats//{}", session, name),
+                      fmt::format("{}/stats/{}", place, name));
 }
 
 void archive_plan::add_session_dir(const std::string& session_dir, std::span<const recorded_session> sessions,
@@ -148,25 +200,22 @@ void archive_plan::add_session_dir(const std::string& session_dir, std::span<con
     for (const recorded_session& session : sessions)
         add_stats(session.folder, place_of(session));
     std::ranges::sort(files);
+    std::erase_if(files, [&](const std::string& file) {
+        return file.ends_with(".jo") && !check_kind(file, packed_kind::elf);
+    });
     for (const std::string& file : files)
-        for (const recorded_session& session : sessions)
-            if (file.starts_with(session.folder + "/{") &&
-                !add(file, place_of(session) + file.substr(session.folder.size())))
+        for (const recorded_session& session : sessions) {
+            if (!file.starts_with(session.folder + "/{"))
+                continue;
+            const std::string below = file.substr(session.folder.size());
+            if (!add(file, place_of(session) + below))
                 fail("two sessions would both be {} in the archive", place_of(session));
+            if (below.find("/{kern}/") != std::string::npos ||
+                below.find(kallsyms_image) != std::string::npos)
+                private_.insert(tidy_path(place_of(session) + below));
+        }
     for (const char* name : {"/abi", "/samples/oprofiled.log", "/samples/operf.log"})
-        if (is_regular_file(session_dir + name))
-            add(session_dir + name, place + name);
-}
-
-void archive_plan::add_tree(const std::string& source, const std::string& place) {
-    if (!is_directory(source)) {
-        add(source, place);
-        return;
-    }
-    for (const std::string& name : names_in(source))
-        if (const std::string inside = fmt::format("{}/{}", source, name);
-            is_regular_file(inside) || real_path(inside) == real_path(source).value_or("") + "/" + name)
-            add_tree(inside, fmt::format("{}/{}", place, name));
+        add_if_inside(folder_of(session_dir + name), session_dir + name, place + name);
 }
 
 void archive_plan::write(staged_folder& staged, workers pool) const {
@@ -176,6 +225,13 @@ void archive_plan::write(staged_folder& staged, workers pool) const {
     parallel_for(pool, copies.size(), [&](size_t at) {
         copy_below(staged.path(), copies[at].first.substr(1), copies[at].second);
     });
+    // Copies keep their permissions, so it is their folders that hide them as the originals' do.
+    std::set<std::pair<std::string, std::string>> hidden;
+    for (const auto& [place, source] : files_)
+        if (hidden.emplace(folder_of(place), folder_of(source)).second)
+            hide_like(staged.path() + folder_of(place), source);
+    for (const std::string& place : private_)
+        keep_to_owner(staged.path() + place);
     for (const auto& [place, bytes] : in_memory_)
         write_below(staged.path(), place.substr(1), bytes);
     for (const std::string& place : folders_)

@@ -166,6 +166,17 @@ staged_folder::staged_folder(const std::string& final_path)
     ::mkdir(content_.c_str(), 0777);
 }
 
+bool staged_folder::has_all_of(const std::string& relative) const {
+    struct stat old{};
+    if (::lstat((final_ + relative).c_str(), &old) != 0)
+        return true;
+    if (!S_ISDIR(old.st_mode))
+        return has_same_bytes(final_ + relative, content_ + relative);
+    return std::ranges::all_of(names_in(final_ + relative), [&](const std::string& name) {
+        return has_all_of(fmt::format("{}/{}", relative, name));
+    });
+}
+
 void staged_folder::commit(const replacement_check& check) {
     if (is_directory(final_)) {
         merge("", &check);

@@ -48,6 +48,10 @@ public:
     // Where to put other things, which go with this object. It is on the same file system.
     std::string scratch_path(std::string_view name) const { return hidden_.path() + "/" + std::string(name); }
 
+    // Whether the same bytes are here for each file that the final folder has at or below `relative`, which
+    // starts with a slash.
+    bool has_all_of(const std::string& relative) const;
+
     // The files that commit() must not replace.
     file_set& inputs() { return inputs_; }
 

@@ -5,6 +5,7 @@ libpp_a_SOURCES += \
   libpp/write/folders.cpp libpp/write/folders.h \
   libpp/write/gmon.cpp libpp/write/gmon.h \
   libpp/write/jit_object.cpp libpp/write/jit_object.h \
+  libpp/write/packed_kinds.cpp libpp/write/packed_kinds.h \
   libpp/write/sample_scale.h \
   libpp/write/sample_table.cpp libpp/write/sample_table.h \
   libpp/write/session_export.cpp libpp/write/session_export.h \

@@ -1,6 +1,7 @@
 #include "libpp/read/atp/atp_reader.h"
 
 #include "libpp/read/atp/trace.h"
+#include "libpp/read/excerpt/key_selection.h"
 #include "libpp/read/named_builder.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/strings.h"
@@ -33,8 +34,7 @@ public:
             return;
         if (request_.time && !has_times)
             fail("{}: --time needs the times of calls, and the trace has no Timestamp section", name_);
-        slice_key key{.event = built_.event_named(fmt::format("{}-api", api_name)), .app = app_};
-        key.image = built_.image_named(fmt::format("[{}]", api_name));
+        slice_key key = key_of(api_name);
         built_.tables().current().events[key.event].unit = has_times ? "nanoseconds" : "";
         stacks_ = id_vector<atp::site_id, std::optional<call_stack>>(found_.sites.size());
         for (const auto& [tid, block] : calls) {
@@ -42,6 +42,34 @@ public:
             const auto sites = api.stacks.find(tid);
             count_thread(key, block, sites == api.stacks.end() ? block : sites->second);
         }
+    }
+
+    // `paths` are the files that the trace was read from. The excerpt is one, with the stacks at its end.
+    void write_excerpt(const std::vector<std::string>& paths, excerpt_request& asked) {
+        key_selection selection(asked.wanted, built_.tables().current());
+        const auto is_wanted = [&](atp::block_key block) {
+            slice_key key = key_of(atp::api_names[block.api]);
+            key.tid = block.tid;
+            return selection.accepts(key);
+        };
+        bool is_past_header = false;
+        for (const std::string& path : paths) {
+            input_stream again(path);
+            atp::trace ignored;
+            atp::read_trace(again, *request_.messages, ignored,
+                            [&](std::string_view line, std::optional<atp::block_key> block) {
+                                const bool is_title = atp::title_of(line).has_value();
+                                is_past_header |= is_title;
+                                if (block ? is_wanted(*block) : is_title || !is_past_header)
+                                    asked.out.write(fmt::format("{}\n", line));
+                            });
+        }
+        first_times times;
+        for (size_t api = 0; api < atp::api_names.size(); ++api)
+            for (const auto& [tid, block] : found_.apis[api].timestamps)
+                for (const atp::call_time& time : block.times)
+                    times.add(time.start, is_wanted({api, tid}));
+        asked.result.delay_ns = times.delay();
     }
 
     profile finish(input facts) && {
@@ -54,6 +82,12 @@ private:
         place function;
         stack_id caller = no<stack_id>;
     };
+
+    slice_key key_of(std::string_view api_name) {
+        return {.event = built_.event_named(fmt::format("{}-api", api_name)),
+                .app = app_,
+                .image = built_.image_named(fmt::format("[{}]", api_name))};
+    }
 
     void count_thread(const slice_key& key, const atp::thread_block& block, const atp::thread_block& sites) {
         for (size_t index = 0; index < block.calls.size(); ++index) {
@@ -133,7 +167,9 @@ profile read_atp(input_stream& source, const read_request& request) {
 
     const bool has_stacks =
         std::ranges::any_of(found.apis, [](const atp::api_trace& api) { return !api.stacks.empty(); });
+    std::vector<std::string> paths = {source.name()};
     if (const auto path = has_stacks ? std::nullopt : find_stack_file(source.name())) {
+        paths.push_back(*path);
         input_stream beside(*path);
         atp::read_trace(beside, *request.messages, found);
     }
@@ -141,6 +177,8 @@ profile read_atp(input_stream& source, const read_request& request) {
     call_counter counter(found, request, source);
     for (size_t api = 0; api < atp::api_names.size(); ++api)
         counter.count(found.apis[api], atp::api_names[api]);
+    if (request.excerpt)
+        counter.write_excerpt(paths, *request.excerpt);
     return std::move(counter).finish(std::move(facts));
 }
 

@@ -101,8 +101,8 @@ std::string_view name_and_time(std::string_view entry, call_time& time) {
 
 class trace_parser {
 public:
-    trace_parser(const input_stream& source, trace& found)
-        : name_(source.name()), limit_(source), found_(found) {}
+    trace_parser(const input_stream& source, trace& found, const line_copier& copy)
+        : name_(source.name()), limit_(source), found_(found), copy_(copy) {}
 
     void read(std::string_view line, u64 number) {
         if (line.empty())
@@ -110,6 +110,8 @@ public:
         if (const auto title = title_of(line)) {
             end_block();
             start_section(*title);
+            if (kind_ != kind::ignored)
+                copy(line, std::nullopt);
         } else if (kind_ == kind::header) {
             read_setting(line);
         } else if (kind_ == kind::ignored) {
@@ -118,6 +120,7 @@ public:
             read_thread(trim(line), number);
         } else if (left_ == 0) {
             read_count(trim(line), number);
+            copy(line, key_);
         } else {
             read_entry(line);
         }
@@ -134,13 +137,19 @@ public:
 private:
     enum class kind { header, ignored, arguments, timestamps, stacks };
 
+    void copy(std::string_view line, std::optional<block_key> block) const {
+        if (copy_)
+            copy_(line, block);
+    }
+
     void start_section(std::string_view title) {
         skip(title, "CodeXL ");
         const auto* api = std::ranges::find(api_names, take_word(title));
         kind_ = kind::ignored;
         if (api == api_names.end())
             return;
-        api_trace& sections = found_.apis[api - api_names.begin()];
+        key_.api = static_cast<size_t>(api - api_names.begin());
+        api_trace& sections = found_.apis[key_.api];
         if (title == " API Trace Output")
             std::tie(kind_, section_) = std::pair(kind::arguments, &sections.arguments);
         else if (title == " Timestamp Output")
@@ -152,7 +161,10 @@ private:
     void read_setting(std::string_view line) {
         if (line.find('=') == nowhere)
             throw bad_line(fmt::format("{} is neither KEY=VALUE nor the title of a section", quoted(line)));
+        const std::string_view whole = line;
         const std::string_view key = trim(take_until(line, '='));
+        if (is_among(key, {"TraceFileVersion", "Application", "ApplicationArgs"}))
+            copy(whole, std::nullopt);
         if (key == "Application")
             found_.application = trim(line);
         else if (key == "ApplicationArgs")
@@ -166,6 +178,8 @@ private:
         if (!tid || *tid < 0 || *tid == all)
             throw bad_line(fmt::format("expected the id of a thread, not {}", quoted(line)));
         block_ = &(*section_)[*tid];
+        key_.tid = *tid;
+        copy(line, key_);
         block_line_ = number;
     }
 
@@ -184,6 +198,9 @@ private:
             end_block();
         if (++calls_ > most_calls)
             throw bad_line(fmt::format("more than the limit of {} entries", most_calls));
+        if (copy_)
+            copy_(kind_ == kind::arguments ? fmt::format("{} ( )", name_in_call(line)) : std::string(line),
+                  key_);
         if (kind_ == kind::arguments)
             line = name_in_call(line);
         else if (kind_ == kind::timestamps)
@@ -203,6 +220,8 @@ private:
     const std::string& name_;
     size_limit limit_;
     trace& found_;
+    const line_copier& copy_;
+    block_key key_;
     text_map<std::string, site_id> sites_;
     size_t calls_ = 0;
     u64 site_entries_ = 0;
@@ -225,8 +244,8 @@ std::optional<std::string_view> title_of(std::string_view line) {
     return trim(line);
 }
 
-void read_trace(input_stream& source, diagnostics& messages, trace& found) {
-    trace_parser parser(source, found);
+void read_trace(input_stream& source, diagnostics& messages, trace& found, const line_copier& copy) {
+    trace_parser parser(source, found, copy);
     for_each_line(source, messages, [&](std::string_view line, u64 number) { parser.read(line, number); });
     parser.end_block();
 }

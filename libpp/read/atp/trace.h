@@ -7,6 +7,7 @@
 #include "libutil++/input_stream.h"
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -56,7 +57,16 @@ struct trace {
 // What stands between the equals signs of a section's title.
 std::optional<std::string_view> title_of(std::string_view line);
 
+// The calls of one thread to one of the api_names.
+struct block_key {
+    size_t api = 0;
+    i32 tid = 0;
+};
+
+// Gets what a report needs of each line, if anything, and the block that it is part of.
+using line_copier = std::function<void(std::string_view line, std::optional<block_key> block)>;
+
 // Adds the file's sections to `found`.
-void read_trace(input_stream& source, diagnostics& messages, trace& found);
+void read_trace(input_stream& source, diagnostics& messages, trace& found, const line_copier& copy = {});
 
 } // namespace opsift::atp

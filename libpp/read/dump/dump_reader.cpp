@@ -3,6 +3,7 @@
 #include "libpp/read/dump/dump_reader.h"
 
 #include "libpp/read/dump/dump_events.h"
+#include "libpp/read/dump/dump_excerpt.h"
 #include "libpp/read/dump/dumped_records.h"
 #include "libpp/read/perf/deferred_chains.h"
 #include "libpp/read/perf/group_reads.h"
@@ -51,6 +52,8 @@ public:
         facts_.format = "perf dump";
         run_.expect_host(host_);
         run_.expect_machine(facts_.machine);
+        if (request.excerpt)
+            excerpt_.emplace(*request.excerpt, run_, source.head());
     }
 
     const read_request& request() const { return request_; }
@@ -58,9 +61,12 @@ public:
     void add(const dumped_chunk& chunk) {
         run_.add_time(chunk.times.least);
         run_.add_time(chunk.times.most);
-        for (const dumped_record& record : chunk.records) {
+        for (size_t at = 0; at < chunk.records.size(); ++at) {
+            const dumped_record& record = chunk.records[at];
             ++clock_.position;
             std::visit([&](const auto& one) { this->add(one, chunk); }, record);
+            if (excerpt_)
+                excerpt_->add(record, chunk.first_lines[at], chunk);
         }
     }
 
@@ -68,7 +74,11 @@ public:
         deferred_.finish(run_.counter(0));
         perf::description described = std::move(events_).describe(std::move(facts_), *request_.messages);
         described.host = host_;
-        return std::move(run_).finish(std::move(described));
+        const std::vector<perf::event_description> events = described.events;
+        profile whole = std::move(run_).finish(std::move(described));
+        if (excerpt_)
+            excerpt_->finish(events, *whole.inputs.begin());
+        return whole;
     }
 
 private:
@@ -147,12 +157,14 @@ private:
         }
     }
 
-    void count(const perf::sample& taken, bool is_named, bool is_wait) {
+    void count(perf::sample taken, bool is_named, bool is_wait) {
         if (!perf::is_false_time(taken.time))
             run_.start_at(taken.time);
-        if (is_wait) {
-            run_.counter(0).add_with_ids_in_any_order(taken);
-        } else if (perf::is_deferred(taken.chain)) {
+        if (is_wait)
+            taken = run_.counter(0).with_ids_in_order(taken);
+        if (excerpt_)
+            excerpt_->add(taken);
+        if (perf::is_deferred(taken.chain)) {
             if (!is_named)
                 unnamed_by_cookie_[taken.chain.back()].push_back(taken.event);
             deferred_.count(taken, run_.counter(0));
@@ -178,6 +190,7 @@ private:
     input facts_;
     perf::recorded_host host_;
     perf::recording run_;
+    std::optional<dump_excerpt> excerpt_;
     perf::moment clock_; // A sample that waits for its half must not see later changes.
     dump_events events_;
     perf::running_totals totals_;
@@ -209,8 +222,10 @@ bool is_dump(std::string_view head) {
 }
 
 profile read_dump(input_stream& source, const read_request& request) {
-    dump_file file(request, source);
-    text::parse_in_parallel<dump_parser>(source, request, file);
+    read_request widened = request;
+    widened.wants_stacks |= request.excerpt != nullptr;
+    dump_file file(widened, source);
+    text::parse_in_parallel<dump_parser>(source, widened, file);
     return std::move(file).finish();
 }
 

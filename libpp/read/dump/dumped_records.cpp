@@ -62,12 +62,13 @@ public:
             else if (const std::string_view indented = trim_front(line); indented.starts_with('.'))
                 read_dotted_line(indented);
             else if (const std::optional<record_line> found = parse_record_line(line))
-                read_record(*found);
+                read_record(*found, line);
             else if (is_title_of_bytes(line))
                 next_hex_ = {};
             else if (!line.empty() && !line.starts_with('\t') && !line.starts_with('#'))
                 read_other_line(line);
         }
+        found_.first_lines.resize(request_.excerpt ? found_.records.size() : 0);
         return std::move(found_);
     }
 
@@ -80,7 +81,11 @@ private:
         return found_.records.empty() ? nullptr : std::get_if<Record>(&found_.records.back());
     }
 
-    void read_record(const record_line& found) {
+    void read_record(const record_line& found, std::string_view line) {
+        if (request_.excerpt) {
+            found_.first_lines.resize(found_.records.size());
+            found_.first_lines.push_back(line);
+        }
         listing_ = listing::nothing;
         hex_ = std::exchange(next_hex_, {});
         found_.times.add_time(found.time.value_or(0));
@@ -88,7 +93,7 @@ private:
             read_sample(found);
         else if (found.is_half())
             found_.records.emplace_back(
-                dumped_half{number_after(found.record.substr(found.record.rfind(' ')), "0x")});
+                dumped_half{number_after(found.record.substr(found.record.rfind(' ') + 1), "0x")});
         else if (found.record.starts_with("PERF_RECORD_FINISHED_ROUND"))
             found_.records.emplace_back(milestone::end_of_round);
         else if (found.record.starts_with("PERF_RECORD_FINISHED_INIT"))

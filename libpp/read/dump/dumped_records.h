@@ -75,6 +75,7 @@ struct dumped_chunk {
     std::string stacks;
     std::vector<script_line> lines;
     perf::extent times;
+    std::vector<std::string_view> first_lines; // of the records, if an excerpt is asked for
 };
 
 // Whether only a raw dump has such a line.

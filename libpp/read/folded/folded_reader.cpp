@@ -1,5 +1,6 @@
 #include "libpp/read/folded/folded_reader.h"
 
+#include "libpp/read/excerpt/key_selection.h"
 #include "libpp/read/fractions.h"
 #include "libpp/read/named_builder.h"
 #include "libpp/read/text/chunks.h"
@@ -44,7 +45,11 @@ public:
     folded_parser(const read_request& request, const input_stream& source)
         : built_(request, size_limit(source)), limit_(source), wants_stacks_(request.wants_stacks),
           key_{.event = built_.event_named({}), .app = built_.image_named({})},
-          kernel_(built_.image_named(kallsyms_image)), jit_(built_.image_named("[jit]")) {}
+          kernel_(built_.image_named(kallsyms_image)), jit_(built_.image_named("[jit]")),
+          excerpt_(request.excerpt) {
+        if (excerpt_)
+            selection_.emplace(excerpt_->wanted, built_.tables().current());
+    }
 
     commit parse(line_cursor& lines) override {
         previous_ = {};
@@ -80,6 +85,7 @@ private:
     };
 
     void read_line(std::string_view line) {
+        const std::string_view whole = line;
         const std::string_view word = take_last_word(line);
         const std::optional<u64> count = parse_number(word);
         const std::optional<exact_weight> weight = count ? std::nullopt : parse_weight(word);
@@ -94,10 +100,22 @@ private:
         if (wants_stacks_ && line.size() >= deepest_stack &&
             static_cast<size_t>(std::ranges::count(line, ';')) >= deepest_stack)
             throw bad_line(too_deep_reason());
+        if (excerpt_ && selection_) [[unlikely]]
+            add_to_excerpt(whole, line.substr(line.rfind(';') + 1), *selection_);
         if (count)
             add(line, *count);
         else if (weight)
             add_fraction(wants_stacks_ ? line : line.substr(line.rfind(';') + 1), *weight);
+    }
+
+    void add_to_excerpt(std::string_view line, std::string_view leaf, key_selection& selection) {
+        slice_key key = key_;
+        key.image = place_of(leaf).image;
+        if (!selection.accepts(key))
+            return;
+        excerpt_->out.write(line);
+        excerpt_->out.write("\n");
+        excerpt_->result.has_kernel_addresses |= has_kernel_address(line);
     }
 
     void add_fraction(std::string_view stack, exact_weight weight) {
@@ -167,6 +185,8 @@ private:
     slice_key key_;
     image_id kernel_;
     image_id jit_;
+    excerpt_request* excerpt_;
+    std::optional<key_selection> selection_;
     std::string_view previous_;
     std::vector<step> path_;
     bool has_single_count_ = false; // on some line

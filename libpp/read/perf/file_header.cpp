@@ -100,7 +100,7 @@ bool read_features(const file_header& header, const section_reader& read, metada
         if (part.size == 0)
             continue;
         // Of the others, the last byte shows whether the file was cut.
-        const bool is_wanted = metadata::is_wanted_feature(bit);
+        const bool is_wanted = facts.is_wanted_feature(bit);
         const auto content = read(is_wanted ? part : section{part.offset + part.size - 1, 1});
         is_whole = is_whole && content;
         try {

@@ -6,6 +6,17 @@
 
 namespace opsift::perf {
 
+counter_key counter_of(size_t member, const counter_values& values, std::string_view body,
+                       const attribute& event, const event_table& events) {
+    const bool is_by_thread = event.is_inherited && event.has(field::tid);
+    const u64 thread = is_by_thread ? load<u32>(body.data() + event.tid_at + sizeof(u32), events.order()) : 0;
+    if (values.id_after == 0)
+        return {events.id_of_sample(body), pair_key(member, thread)};
+    return {
+        load<u64>(body.data() + values.first_at + member * values.stride + values.id_after, events.order()),
+        thread};
+}
+
 u64 running_totals::rise_of(const counter_key& counter, u64 total) {
     const u64 before = std::exchange(totals_[counter], total);
     // A total that has fallen is of a new thread with an old number.

@@ -1,6 +1,7 @@
 // A sample of a group read has each counter's running total, and stands for what they have risen by.
 #pragma once
 
+#include "libpp/read/perf/event_table.h"
 #include "libpp/read/perf/records.h"
 #include "libutil++/hash.h"
 
@@ -12,6 +13,10 @@ namespace opsift::perf {
 
 // A counter's id and, where each thread has a total of its own, the thread.
 using counter_key = std::array<u64, 2>;
+
+// Of one of the values in the body of a sample.
+counter_key counter_of(size_t member, const counter_values& values, std::string_view body,
+                       const attribute& event, const event_table& events);
 
 class running_totals {
 public:

@@ -11,11 +11,12 @@
 #include <algorithm>
 
 namespace opsift::perf {
-namespace {
 
 std::string map_name(i32 pid) {
     return fmt::format("/tmp/perf-{}.map", pid);
 }
+
+namespace {
 
 // The process of a recording, and the one that has its pid now.
 class map_owner {

@@ -8,7 +8,10 @@
 
 namespace opsift::perf {
 
-// /tmp/perf-PID.map, or what a process in a container knows as that. Warns of one that is not the process's.
+// /tmp/perf-PID.map.
+std::string map_name(i32 pid);
+
+// That file, or what a process in a container knows as that. Warns of one that is not the process's.
 std::optional<side_file> find_perf_map(i32 pid, const processes& history, const site_table& sites,
                                        const read_request& request);
 

@@ -10,8 +10,8 @@ namespace opsift::perf {
 namespace {
 
 enum feature : u64 {
-    tracing_data = 1,
-    build_ids = 2,
+    tracing_data = tracing_data_feature,
+    build_ids = build_ids_feature,
     host_name = 3,
     kernel_release = 4,
     machine_name = 6,
@@ -40,18 +40,25 @@ bool is_module(std::string_view path) {
 
 } // namespace
 
+std::string_view image_of_build_id(u16 misc, std::string_view path) {
+    return mode_of(misc) == cpu_mode::kernel && !is_module(path) ? kallsyms_image : path;
+}
+
 metadata::metadata(std::string input_name, std::endian order) : events_(order) {
     described_.facts.name = std::move(input_name);
     described_.facts.format = "perf.data";
 }
 
-bool metadata::is_wanted_feature(u64 bit) {
-    return bit == tracing_data || bit == build_ids || bit == host_name || bit == kernel_release ||
-           bit == machine_name || bit == cpu_name || bit == command_line || bit == event_names;
+bool metadata::is_wanted_feature(u64 bit) const {
+    return copy_ != nullptr || bit == tracing_data || bit == build_ids || bit == host_name ||
+           bit == kernel_release || bit == machine_name || bit == cpu_name || bit == command_line ||
+           bit == event_names;
 }
 
 void metadata::add_feature(u64 bit, std::string_view bytes) {
     byte_cursor content = cursor_on(bytes);
+    if (copy_)
+        copy_->features[bit] = bytes;
     if (bytes.empty())
         return;
     if (bit == tracing_data) {
@@ -81,6 +88,8 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
 }
 
 void metadata::add_tracing_data(std::string_view bytes) {
+    if (copy_)
+        copy_->features[tracing_data] = bytes;
     tracepoint_names_.merge(tracepoint_names(bytes));
 }
 
@@ -111,8 +120,7 @@ void metadata::add_build_id(u16 misc, byte_cursor body) {
     constexpr u16 first_guest_mode = 4;
     if ((misc & mode_mask) >= first_guest_mode)
         return;
-    const bool is_kernel = mode_of(misc) == cpu_mode::kernel && !is_module(path);
-    described_.build_ids[std::string(is_kernel ? kallsyms_image : path)] = to_hex(id);
+    described_.build_ids[std::string(image_of_build_id(misc, path))] = to_hex(id);
 }
 
 void metadata::add_event(std::string_view attribute_bytes, std::string_view ids) {
@@ -120,6 +128,8 @@ void metadata::add_event(std::string_view attribute_bytes, std::string_view ids)
     if (events_.size() == most_events)
         fail("{}: more than the limit of {} events", input_name(), most_events);
     events_.add(parse_attribute(attribute_bytes, events_.order()), ids);
+    if (copy_)
+        copy_->events.push_back({std::string(attribute_bytes), std::string(ids)});
 }
 
 void metadata::add(const record& entry) {
@@ -144,6 +154,8 @@ void metadata::add(const record& entry) {
         add_feature(bit, body.rest());
     } else if (entry.type == record_type::build_id) {
         add_build_id(entry.misc, body);
+        if (copy_)
+            copy_->features[build_ids] += entry.whole();
     } else if (entry.type == record_type::lost || entry.type == record_type::lost_samples) {
         add_losses(entry);
     }

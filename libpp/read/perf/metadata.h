@@ -11,12 +11,29 @@
 
 namespace opsift::perf {
 
+struct raw_event {
+    std::string attribute;
+    std::string ids;
+};
+
+// As a file has them around its records, although they may have come among those of a pipe.
+struct raw_sections {
+    std::vector<raw_event> events;
+    std::map<u64, std::string> features;
+};
+
+// The name of the image that an entry of the table of build ids is for.
+std::string_view image_of_build_id(u16 misc, std::string_view path);
+
 // Its functions throw too_short for damaged content.
 class metadata {
 public:
     metadata(std::string input_name, std::endian order);
 
-    static bool is_wanted_feature(u64 bit);
+    // Borrows it, and fills it with all that comes from now on.
+    void copy_sections_to(raw_sections& copy) { copy_ = &copy; }
+
+    bool is_wanted_feature(u64 bit) const;
     void add_feature(u64 bit, std::string_view bytes);
     void add_event(std::string_view attribute_bytes, std::string_view ids);
     void add_tracing_data(std::string_view bytes);
@@ -41,6 +58,7 @@ private:
 
     description described_;
     event_table events_;
+    raw_sections* copy_ = nullptr;
     std::map<u32, std::string> names_;
     std::map<u64, std::string> names_by_config_;
     std::map<u64, std::string> tracepoint_names_;

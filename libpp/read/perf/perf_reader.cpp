@@ -1,5 +1,6 @@
 #include "libpp/read/perf/perf_reader.h"
 
+#include "libpp/read/perf/excerpt/perf_excerpt.h"
 #include "libpp/read/perf/file_header.h"
 #include "libpp/read/perf/pipeline.h"
 #include "libutil++/strings.h"
@@ -52,7 +53,10 @@ class reading {
 public:
     reading(std::string_view head, const size_limit& limit, const read_request& request)
         : request_(request), header_(parse_file_header(head, limit.input_name())),
-          facts_(limit.input_name(), header_.order), target_(request, limit) {}
+          facts_(limit.input_name(), header_.order), target_(request, limit) {
+        if (request.excerpt)
+            excerpt_.emplace(*request.excerpt, facts_, target_);
+    }
 
     const file_header& header() const { return header_; }
 
@@ -63,12 +67,14 @@ public:
         read_features_from(sections_of(file));
 
         const std::shared_ptr<const regular_file> borrowed(std::shared_ptr<void>(), &file);
-        others.parts.insert(others.parts.begin(), {run_named(file.path()),
-                                                   [&] { return source_at(borrowed, header_.data.offset); }});
+        others.parts.insert(others.parts.begin(), {run_named(file.path()), [this, borrowed] {
+                                                       return source_at(borrowed, header_.data.offset);
+                                                   }});
         others.can_reopen = true;
         is_plain_file_ = true;
         others.total_size += file.size();
         read_records(others, request_, facts_, target_);
+        inputs_ = std::move(others);
     }
 
     void read_stream(input_stream& source) {
@@ -107,7 +113,10 @@ public:
         description described = facts_.describe();
         described.kallsyms_file = std::move(kallsyms_file);
         described.is_perfs_file = is_plain_file_;
-        return std::move(target_).finish(std::move(described));
+        profile whole = std::move(target_).finish(std::move(described));
+        if (excerpt_ && request_.excerpt)
+            request_.excerpt->result = excerpt_->write(inputs_, *whole.inputs.begin());
+        return whole;
     }
 
 private:
@@ -135,6 +144,8 @@ private:
     file_header header_;
     metadata facts_;
     recording target_;
+    record_inputs inputs_; // of a file
+    std::optional<excerpt_writer> excerpt_;
     bool is_plain_file_ = false;
 };
 
@@ -177,8 +188,14 @@ profile read_perf_data(input_stream& source, const read_request& request) {
     reading input(source.head(), size_limit(source), request);
     if (input.header().is_of_directory() && exists(source.name() + ".0"))
         fail("{}: this is part of a recording; name the directory that holds it", source.name());
-    if (source.file())
-        input.read_file(*source.file());
+    // An excerpt takes a second reading.
+    std::optional<regular_file> unpacked;
+    if (request.excerpt && !source.file()) {
+        save_stream(source, request.excerpt->scratch + "unpacked");
+        unpacked.emplace(request.excerpt->scratch + "unpacked");
+    }
+    if (const regular_file* file = unpacked ? &*unpacked : source.file())
+        input.read_file(*file);
     else
         input.read_stream(source);
     return std::move(input).finish();

@@ -1,6 +1,5 @@
 #include "libpp/read/perf/pipeline.h"
 
-#include "libpp/read/perf/sample_decoder.h"
 #include "libpp/read/perf/scanner.h"
 
 #include <deque>
@@ -204,6 +203,31 @@ private:
 void read_records(const record_inputs& inputs, const read_request& request, metadata& facts,
                   recording& target) {
     pipeline(inputs, request, facts, target).run();
+}
+
+void decode_records(const record_inputs& inputs, metadata& facts, recording& target,
+                    const record_visitor& visit) {
+    const event_table& events = facts.events();
+    record_block block;
+    const auto read_all = [&](const scanner::outputs& out, const std::function<void()>& use_block) {
+        block_reader reader(inputs, facts, *target.context().request.messages);
+        for (scanner scan(events, out, inputs.parts.size() == 1); reader.next(block); use_block())
+            scan.scan(block);
+    };
+    backward_reads backward;
+    if (events.has_backward_event())
+        read_all({.backward = &backward}, [] {});
+    backward.finish();
+
+    deferred_chains unused;
+    sample_decoder decoder(events, unused, backward, true);
+    read_all({}, [&] {
+        block.for_each(events.order(), [&](const record& entry) {
+            visit(entry, block.position_of(entry),
+                  entry.type == record_type::sample ? &decoder.decode(entry, block, target.counter(0))
+                                                    : nullptr);
+        });
+    });
 }
 
 } // namespace opsift::perf

@@ -11,6 +11,7 @@
 
 #include "libpp/read/perf/metadata.h"
 #include "libpp/read/perf/record_stream.h"
+#include "libpp/read/perf/sample_decoder.h"
 
 #include <functional>
 #include <vector>
@@ -31,5 +32,12 @@ struct record_inputs {
 // Warns of the records that it had to leave out.
 void read_records(const record_inputs& inputs, const read_request& request, metadata& facts,
                   recording& target);
+
+// Gets a record, its position as in a moment, and what it holds if it is a sample.
+using record_visitor = std::function<void(const record& entry, u64 position, const decoded_record* decoded)>;
+
+// Goes through inputs that read_records() has read, in their order and on one thread, and counts nothing.
+void decode_records(const record_inputs& inputs, metadata& facts, recording& target,
+                    const record_visitor& visit);
 
 } // namespace opsift::perf

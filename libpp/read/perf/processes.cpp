@@ -11,6 +11,8 @@
 namespace opsift::perf {
 namespace {
 
+constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
 map_content content_of(site_id site, site_kind kind, u64 shift) {
     return {shift, index_of(site), static_cast<u32>(kind)};
 }
@@ -21,6 +23,10 @@ bool is_library(std::string_view name) {
 }
 
 } // namespace
+
+bool is_module_mapping(std::string_view path) {
+    return (path.starts_with('/') || path.starts_with('[')) && !path.starts_with(kernel_name);
+}
 
 processes::processes(const read_request& request, site_table& sites) : request_(request), sites_(sites) {
     add(comm_record{.pid = 0, .tid = 0, .name = "swapper"}); // No record names the idle task.
@@ -132,14 +138,13 @@ u32 processes::read_jitdump(site_id mapped) {
 }
 
 void processes::add_to_kernel(const mapping_record& record) {
-    constexpr std::string_view kernel_name = "[kernel.kallsyms]";
     if (record.path.starts_with(kernel_name)) {
         // Its start and length are often nonsense: the kernel has whatever no module covers.
         if (record.file_offset != 0)
             anchor_ = {std::string(record.path.substr(kernel_name.size())), record.file_offset};
         if (!record.build_id.empty())
             sites_.set_build_id(std::string(kallsyms_image), std::string(record.build_id));
-    } else if (record.path.starts_with('/') || record.path.starts_with('[')) {
+    } else if (is_module_mapping(record.path)) {
         const site_id module =
             sites_.add({site_kind::module, std::string(record.path), std::string(record.build_id)});
         assign_in_kernel(record.clock, record.start, record.length,

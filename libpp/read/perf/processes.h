@@ -63,6 +63,9 @@ struct jitdump_file {
     jit_code code;
 };
 
+// Whether a mapping in the kernel is of a module, and not of the kernel itself.
+bool is_module_mapping(std::string_view path);
+
 // Any thread may call the const members, while nothing is added.
 class processes {
 public:

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/recording.h"
 
+#include "libpp/read/perf/excerpt/change_log.h"
 #include "libpp/read/perf/site_images.h"
 #include "libutil++/error.h"
 
@@ -75,12 +76,15 @@ struct recording::state {
     void apply(const Change& change, std::string_view name) {
         limit.check(changes += entries_in(name));
         shared.history.add(change);
+        if (log)
+            log->add(change);
     }
 
     counting_context shared;
     recorded_host host;
     size_limit limit;
     u64 changes = 0;
+    change_log* log = nullptr;
     extent times;
     std::vector<std::unique_ptr<sample_counter>> counters;
 };
@@ -120,6 +124,14 @@ sample_counter& recording::counter(unsigned worker) {
     if (!own)
         own = std::make_unique<sample_counter>(state_->shared);
     return *own;
+}
+
+void recording::log_changes_to(change_log& log) {
+    state_->log = &log;
+}
+
+counting_context& recording::context() {
+    return state_->shared;
 }
 
 void recording::start_at(u64 time) {

@@ -47,7 +47,9 @@ struct description {
     bool is_perfs_file = false; // as perf record wrote it, so that its file's times may be those of the run
 };
 
+class change_log;
 class sample_counter;
+struct counting_context;
 
 class recording {
 public:
@@ -85,6 +87,10 @@ public:
     void expect_host(const recorded_host& host);
     // As by uname -m; empty if it is not known yet.
     void expect_machine(std::string_view name);
+
+    // For an excerpt. The log gets each change from now on, and the context outlasts finish().
+    void log_changes_to(change_log& log);
+    counting_context& context();
 
 private:
     struct state;

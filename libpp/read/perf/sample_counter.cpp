@@ -61,13 +61,13 @@ sample_counter::sample_counter(counting_context& shared)
         add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
 }
 
-void sample_counter::add_with_ids_in_any_order(sample taken) {
+sample sample_counter::with_ids_in_order(sample taken) const {
     const auto is_process = [&](i32 id) {
         return shared_.history.view(id, id, taken.clock).process.mappings != map_version::empty;
     };
     if (taken.pid != taken.tid && !is_process(taken.pid) && is_process(taken.tid))
         std::swap(taken.pid, taken.tid);
-    add(taken);
+    return taken;
 }
 
 std::span<const u64> sample_counter::whole_chain(const sample& taken) {

@@ -63,7 +63,7 @@ public:
     void add(const sample& taken);
 
     // For a wait, whose pid and tid some versions of perf have swapped.
-    void add_with_ids_in_any_order(sample taken);
+    sample with_ids_in_order(sample taken) const;
 
     // See chain_finder::whole_chain. It does not count the sample.
     std::span<const u64> whole_chain(const sample& taken);

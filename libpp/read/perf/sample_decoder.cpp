@@ -16,17 +16,31 @@ void sample_decoder::count(const record_block& block, sample_counter& counter) {
     block.for_each(events_.order(), [&](const record& entry) {
         // Another core read the block, some time ago.
         __builtin_prefetch(entry.body.data() + 1024);
-        if (entry.type == record_type::sample) [[likely]]
-            count_sample(entry, block, counter);
+        if (entry.type != record_type::sample || !read_fixed_fields(entry, block)) [[unlikely]]
+            return;
+        if (events_[taken_.event].has(fields_of_varying_size))
+            count_with_tail(entry.body, taken_, counter);
+        else
+            counter.add(taken_);
     });
 }
 
-inline void sample_decoder::count_sample(const record& entry, const record_block& block,
-                                         sample_counter& counter) {
+const decoded_record& sample_decoder::decode(const record& entry, const record_block& block,
+                                             sample_counter& counter) {
+    decoded_.samples.clear();
+    only_decodes_ = true;
+    if (read_fixed_fields(entry, block))
+        count_with_tail(entry.body, taken_, counter);
+    only_decodes_ = false;
+    return decoded_;
+}
+
+[[gnu::always_inline]] inline bool sample_decoder::read_fixed_fields(const record& entry,
+                                                                     const record_block& block) {
     const u32 number = events_.event_of_sample(entry.body);
     if (number == no_event || entry.body.size() < events_[number].fixed_size) [[unlikely]] {
         ++(number == no_event ? unknown_ids_ : short_records_);
-        return;
+        return false;
     }
     const attribute& event = events_[number];
     const char* const body = entry.body.data();
@@ -49,10 +63,7 @@ inline void sample_decoder::count_sample(const record& entry, const record_block
     taken.chain = {};
     taken.call_sites = {};
     taken.user = nullptr;
-    if (event.has(fields_of_varying_size))
-        count_with_tail(entry.body, taken, counter);
-    else
-        counter.add(taken);
+    return true;
 }
 
 void sample_decoder::count_with_tail(std::string_view body, sample& taken, sample_counter& counter) {
@@ -72,7 +83,7 @@ void sample_decoder::count_with_tail(std::string_view body, sample& taken, sampl
         count_members(body, values, taken, counter);
     else if (event.has(field::raw) && event.type == software_event && event.config == bpf_output &&
              read_wait(raw_, events_.order(), taken, chain_))
-        counter.add_with_ids_in_any_order(taken);
+        add(counter.with_ids_in_order(taken), counter);
     else
         add(taken, counter);
 }
@@ -92,7 +103,7 @@ void sample_decoder::count_members(std::string_view body, const counter_values& 
                           ? events_.event_of_id(load<u64>(value + values.id_after, events_.order()))
                           : leader + static_cast<u32>(member);
         if (taken.period != 0 && taken.event < events_.size())
-            add(taken, counter);
+            add(taken, counter, member);
         else if (taken.period != 0)
             ++unknown_ids_;
     }
@@ -100,6 +111,7 @@ void sample_decoder::count_members(std::string_view body, const counter_values& 
 
 // It checks the lengths even for a flat profile, so that every report has the same samples.
 void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sample& taken) {
+    decoded_.chain_start = tail.position();
     if (event.has(field::chain)) {
         const std::string_view chain = tail.take(tail.read<u64>(), sizeof(u64));
         const size_t count = wants_stacks_ ? chain.size() / sizeof(u64) : 0;
@@ -109,11 +121,13 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
             chain_[index] = load<u64>(chain.data() + index * sizeof(u64), tail.order());
         taken.chain = {chain_.data(), count};
     }
+    decoded_.chain_end = tail.position();
     if (event.has(field::raw))
         raw_ = tail.take(tail.read<u32>());
     if (event.has(field::branches))
         read_branches(tail, event.branch_type, taken);
 
+    decoded_.registers_start = tail.position();
     const u64 abi = event.has(field::user_registers) ? tail.read<u64>() : 0;
     constexpr u64 abi_of_64_bits = 2;
     user_ = {.is_64_bit = abi == abi_of_64_bits,
@@ -126,6 +140,7 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
         const std::string_view copy = tail.take(size);
         user_.stack = copy.substr(0, static_cast<size_t>(std::min(size, tail.read<u64>())));
     }
+    decoded_.stack_end = tail.position();
     if (abi != 0)
         taken.user = &user_;
 }
@@ -151,8 +166,10 @@ void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& t
     taken.call_sites = call_sites_;
 }
 
-void sample_decoder::add(const sample& taken, sample_counter& counter) {
-    if (is_deferred(taken.chain)) [[unlikely]]
+void sample_decoder::add(const sample& taken, sample_counter& counter, size_t member) {
+    if (only_decodes_) [[unlikely]]
+        decoded_.samples.push_back({taken, member});
+    else if (is_deferred(taken.chain)) [[unlikely]]
         deferred_.count(taken, counter);
     else
         counter.add(taken);

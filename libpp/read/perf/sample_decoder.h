@@ -10,6 +10,20 @@
 
 namespace opsift::perf {
 
+struct decoded_sample {
+    sample taken;
+    size_t member = 0; // of a group that was read
+};
+
+struct decoded_record {
+    std::vector<decoded_sample> samples;
+    // In its body. A part that it does not have is empty.
+    size_t chain_start = 0;
+    size_t chain_end = 0;
+    size_t registers_start = 0;
+    size_t stack_end = 0;
+};
+
 class alignas(64) sample_decoder {
 public:
     // Borrows the table, the chains and the reads.
@@ -19,18 +33,22 @@ public:
 
     void count(const record_block& block, sample_counter& counter);
 
+    // What count() would count of one record, with deferred chains as they are. Valid until the next call.
+    const decoded_record& decode(const record& entry, const record_block& block, sample_counter& counter);
+
     // Samples that were left out.
     u64 short_records() const { return short_records_; }
     u64 unknown_ids() const { return unknown_ids_; }
 
 private:
-    void count_sample(const record& entry, const record_block& block, sample_counter& counter);
+    // False if the sample is left out.
+    bool read_fixed_fields(const record& entry, const record_block& block);
     void count_with_tail(std::string_view body, sample& taken, sample_counter& counter);
     void count_members(std::string_view body, const counter_values& values, sample& taken,
                        sample_counter& counter);
     void read_stack(byte_cursor& tail, const attribute& event, sample& taken);
     void read_branches(byte_cursor& tail, u64 branch_type, sample& taken);
-    void add(const sample& taken, sample_counter& counter);
+    void add(const sample& taken, sample_counter& counter, size_t member = 0);
 
     const event_table& events_;
     deferred_chains& deferred_;
@@ -41,6 +59,8 @@ private:
     std::vector<u64> call_sites_;
     user_state user_;
     std::string_view raw_;
+    decoded_record decoded_;
+    bool only_decodes_ = false;
     u64 short_records_ = 0;
     u64 unknown_ids_ = 0;
 };

@@ -45,16 +45,12 @@ void scanner::take_differences(std::string_view body, const attribute& event, mo
     const counter_values values = counter_values_in(body, event, order);
     if (values.end > body.size())
         return;
-    const bool is_by_thread = event.is_inherited && event.has(field::tid);
-    const u64 thread = is_by_thread ? load<u32>(body.data() + event.tid_at + sizeof(u32), order) : 0;
 
     values_.clear();
     for (size_t member = 0; member < values.count; ++member) {
         // The block's bytes are ours to change.
         char* const value = const_cast<char*>(body.data()) + values.first_at + member * values.stride;
-        const counter_key counter = values.id_after != 0
-                                        ? std::array{load<u64>(value + values.id_after, order), thread}
-                                        : std::array{events_.id_of_sample(body), pair_key(member, thread)};
+        const counter_key counter = counter_of(member, values, body, event, events_);
         const u64 total = load<u64>(value, order);
         if (event.is_backward) {
             values_.push_back({counter, total});

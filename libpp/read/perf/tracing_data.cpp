@@ -24,13 +24,11 @@ void read_formats(byte_cursor& data, std::string_view system, std::map<u64, std:
     }
 }
 
-} // namespace
-
-std::map<u64, std::string> tracepoint_names(std::string_view tracing_data) {
+// Returns the size of what stands before the kernel's symbols, or 0 if that is damaged.
+size_t read_all_formats(std::string_view tracing_data, std::map<u64, std::string>& names) {
     constexpr std::string_view magic = "\027\010Dtracing";
-    std::map<u64, std::string> names;
     if (!tracing_data.starts_with(magic))
-        return names;
+        return 0;
     try {
         byte_cursor head(tracing_data.substr(magic.size()), std::endian::little, {});
         read_text(head); // the version
@@ -46,10 +44,26 @@ std::map<u64, std::string> tracepoint_names(std::string_view tracing_data) {
             const std::string_view system = read_text(data);
             read_formats(data, system, names);
         }
+        return tracing_data.size() - data.left();
     } catch (const too_short&) {
-        return names;
+        return 0;
     }
+}
+
+} // namespace
+
+std::map<u64, std::string> tracepoint_names(std::string_view tracing_data) {
+    std::map<u64, std::string> names;
+    read_all_formats(tracing_data, names);
     return names;
+}
+
+std::string only_tracepoint_formats(std::string_view tracing_data) {
+    std::map<u64, std::string> ignored;
+    const size_t size = read_all_formats(tracing_data, ignored);
+    // Those three follow, each after its size.
+    return size == 0 ? ""
+                     : std::string(tracing_data.substr(0, size)).append(2 * sizeof(u32) + sizeof(u64), '\0');
 }
 
 } // namespace opsift::perf

@@ -12,10 +12,17 @@ enum class record_type : u32 {
     mmap = 1,
     lost = 2,
     comm = 3,
+    exit = 4,
+    throttle = 5,
+    unthrottle = 6,
     fork = 7,
+    read = 8,
     sample = 9,
     mmap2 = 10,
     lost_samples = 13,
+    task_switch = 14,
+    cpu_switch = 15,
+    namespaces = 16,
     kernel_symbol = 17,
     deferred_chain = 22,
     attribute = 64,
@@ -23,10 +30,14 @@ enum class record_type : u32 {
     tracing_data = 66,
     build_id = 67,
     finished_round = 68,
+    id_index = 69,
     hardware_trace = 71,
+    cpu_map = 74,
     event_update = 78,
+    time_conversion = 79,
     feature = 80,
     compressed = 81,
+    finished_start = 82,
     compressed2 = 83,
 };
 
@@ -68,12 +79,18 @@ inline constexpr u16 filtered_by_bpf_flag = 1 << 15;
 
 inline constexpr size_t record_header_size = 8;
 
+// Bits of a file's features.
+inline constexpr u64 tracing_data_feature = 1;
+inline constexpr u64 build_ids_feature = 2;
+
 struct record {
     record_type type{};
     u16 misc = 0;
     std::string_view body;
 
     size_t size() const { return record_header_size + body.size(); }
+    // With its header, if the body lies where record_at() found it.
+    std::string_view whole() const { return {body.data() - record_header_size, size()}; }
 };
 
 inline size_t record_size_at(const char* header, std::endian order) {

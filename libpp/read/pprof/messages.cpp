@@ -16,20 +16,6 @@ constexpr size_t most_entries = size_t{1} << 25;
 // Decoded, so many bytes of samples stay in a core's own cache.
 constexpr size_t run_size = size_t{64} << 10;
 
-enum profile_field : u32 {
-    sample_type_field = 1,
-    sample_field = 2,
-    mapping_field = 3,
-    location_field = 4,
-    function_field = 5,
-    string_field = 6,
-    drop_frames_field = 7,
-    keep_frames_field = 8,
-    duration_field = 10,
-    period_type_field = 11,
-    period_field = 12,
-};
-
 // protozero checks wire types only by assert.
 void expect(const pbf_reader& field, pbf_wire_type type) {
     if (field.wire_type() != type)

@@ -17,6 +17,20 @@ public:
     using error::error;
 };
 
+enum profile_field : u32 {
+    sample_type_field = 1,
+    sample_field = 2,
+    mapping_field = 3,
+    location_field = 4,
+    function_field = 5,
+    string_field = 6,
+    drop_frames_field = 7,
+    keep_frames_field = 8,
+    duration_field = 10,
+    period_type_field = 11,
+    period_field = 12,
+};
+
 struct value_type {
     u64 type = 0;
     u64 unit = 0;

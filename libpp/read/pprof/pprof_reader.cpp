@@ -1,13 +1,17 @@
 #include "libpp/read/pprof/pprof_reader.h"
 
 #include "libpp/model/symbols.h"
+#include "libpp/read/excerpt/key_selection.h"
 #include "libpp/read/named_builder.h"
 #include "libpp/read/pprof/frame_filter.h"
 #include "libpp/read/pprof/messages.h"
+#include "libpp/read/pprof/pprof_excerpt.h"
+#include "libutil++/gzip.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -22,6 +26,8 @@ constexpr size_t most_inlined = 4096;
 // Each use of a location repeats its inlined frames, and each use of a string its bytes, so the work can be
 // far more than the file.
 constexpr u64 steps_an_entry = 32;
+
+constexpr std::string_view app_label = "opsift::app";
 
 bool is_negative(u64 value) {
     return static_cast<i64>(value) < 0;
@@ -79,7 +85,7 @@ bool spans_everything(const pprof::mapping& mapped) {
 class pprof_reader {
 public:
     pprof_reader(std::string_view bytes, const read_request& request, const size_limit& limit)
-        : request_(request), input_name_(limit.input_name()),
+        : request_(request), bytes_(bytes), input_name_(limit.input_name()),
           most_steps_(steps_an_entry * limit.most_entries()), tables_(pprof::decode_tables(bytes)),
           built_(request, limit), mappings_(tables_.mappings, "mapping"),
           locations_(tables_.locations, "location"), functions_(tables_.functions, "function") {}
@@ -110,6 +116,8 @@ public:
         input facts{.format = "pprof",
                     .duration_ns = is_negative(tables_.duration_ns) ? 0 : tables_.duration_ns};
         describe_rate(facts);
+        if (request_.excerpt)
+            write_excerpt(*request_.excerpt);
         return std::move(built_).finish(std::move(facts));
     }
 
@@ -332,24 +340,26 @@ private:
         return stack;
     }
 
-    void apply(const pprof::label& given, slice_key& key) {
+    // False if the label means nothing to us.
+    bool apply(const pprof::label& given, slice_key& key) {
         const std::string_view name = string_at(given.key);
         const std::string_view value = string_at(given.text);
         if (name == "comm" && !value.empty() && request_.kept.comm)
             key.comm = built_.string_of(value);
         // Our own profiles of several programs.
-        if (name == "opsift::app")
+        if (name == app_label)
             key.app = built_.image_named(value);
         i32* const id = name == "pid"   ? &key.tgid
                         : name == "tid" ? &key.tid
                         : name == "cpu" ? &key.cpu
                                         : nullptr;
         if (!id || given.text != 0)
-            return;
+            return name == "comm" || name == app_label;
         // Converters from perf.data write an exiting task's -1 as an unsigned number.
         if (static_cast<i64>(given.number) < -1 || static_cast<i64>(given.number) > i64{0xffffffff})
             throw damaged(fmt::format("the label {} is out of range", name));
         *id = static_cast<i32>(given.number);
+        return true;
     }
 
     // Returns the number of frames that adding it takes. Any thread may call it.
@@ -369,14 +379,21 @@ private:
         return depth;
     }
 
+    kept_stack stack_of(const pprof::sample& taken) const {
+        return is_dropped_.empty() ? kept_stack{taken.locations} : prune(taken.locations);
+    }
+
+    place leaf_of(const kept_stack& kept) const {
+        return kept.locations.empty() ? nowhere_ : frames_of(kept.locations.front())[kept.dropped];
+    }
+
     void add(const pprof::sample& taken) {
         slice_key key{.app = app_};
         for (const pprof::label& given : taken.labels)
             apply(given, key);
 
-        const kept_stack kept = is_dropped_.empty() ? kept_stack{taken.locations} : prune(taken.locations);
-        const place leaf =
-            kept.locations.empty() ? nowhere_ : frames_of(kept.locations.front())[kept.dropped];
+        const kept_stack kept = stack_of(taken);
+        const place leaf = leaf_of(kept);
         const stack_id callers = request_.wants_stacks ? callers_of(kept) : no<stack_id>;
         for (const event_columns& columns : events_) {
             key.event = columns.event;
@@ -411,6 +428,39 @@ private:
             });
     }
 
+    void add_to_excerpt(const pprof::sample& taken, key_selection& selection, pprof::excerpt_writer& writer) {
+        slice_key key{.app = app_, .image = leaf_of(stack_of(taken)).image};
+        std::vector<pprof::label> labels;
+        for (const pprof::label& given : taken.labels)
+            if (apply(given, key))
+                labels.push_back(given);
+        std::vector<u64> values(taken.values.size());
+        for (const event_columns& columns : events_) {
+            key.event = columns.event;
+            for (const size_t column : {columns.samples, columns.period})
+                values[column] = selection.accepts(key) ? taken.values[column] : 0;
+        }
+        if (std::ranges::all_of(values, std::logical_not()))
+            return;
+        writer.add({taken.locations, values, labels});
+        if (key.app == app_)
+            writer.keep_first_mapping();
+    }
+
+    void write_excerpt(excerpt_request& asked) {
+        most_steps_ *= 2; // The labels are gone through again.
+        key_selection selection(asked.wanted, built_.tables().current());
+        pprof::excerpt_writer writer(bytes_, tables_);
+        pprof::sample_batch samples;
+        for (const std::string_view run : tables_.sample_runs) {
+            samples.decode(run);
+            for (size_t at = 0; at < samples.size(); ++at)
+                add_to_excerpt(samples[at], selection, writer);
+        }
+        write_gzip(asked.out, request_.pool, 1, [&](size_t) { return writer.finish(); });
+        asked.result.has_kernel_addresses = writer.has_kernel_addresses();
+    }
+
     // The profile's period is an event's count if it says so, and every sample bears it out.
     void describe_rate(input& facts) {
         const std::string_view type = string_at(tables_.period_type.type);
@@ -426,6 +476,7 @@ private:
     }
 
     const read_request& request_;
+    std::string_view bytes_;
     std::string input_name_;
     u64 most_steps_;
     u64 steps_ = 0;

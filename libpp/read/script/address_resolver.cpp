@@ -43,12 +43,12 @@ i32 address_resolver::process_of(const sample_line& fields) const {
     return fields.tgid == fields.tid && known != processes_.end() ? known->second : fields.tgid;
 }
 
-void address_resolver::add(const sample_line& fields, const location& found) {
+std::optional<perf::sample> address_resolver::add(const sample_line& fields, const location& found) {
     const cost value{1, fields.period.value_or(1)};
     const i32 pid = mapped_.empty() ? all : process_of(fields);
     if (pid == all) {
         built_.add(key_of(fields, built_, kept_), frames_.place_of(found), no<stack_id>, value);
-        return;
+        return std::nullopt;
     }
     const i32 tid = fields.tid == all ? pid : fields.tid;
     if (!fields.comm.empty() && comms_[tid] != fields.comm) {
@@ -60,15 +60,22 @@ void address_resolver::add(const sample_line& fields, const location& found) {
     const bool is_kernel = found.address >> 63 != 0 || found.image == kallsyms_image;
     const event_id event = built_.event_named(fields.event);
     built_.tally(event, value);
-    run_.add(perf::sample{.event = index_of(event),
-                          .mode = is_kernel ? perf::cpu_mode::kernel : perf::cpu_mode::user,
-                          .pid = pid,
-                          .tid = tid,
-                          .cpu = fields.cpu,
-                          .ip = found.address,
-                          .period = value.period,
-                          .time = fields.time.value_or(0)});
+    const perf::sample taken{.event = index_of(event),
+                             .mode = is_kernel ? perf::cpu_mode::kernel : perf::cpu_mode::user,
+                             .pid = pid,
+                             .tid = tid,
+                             .cpu = fields.cpu,
+                             .ip = found.address,
+                             .period = value.period,
+                             .time = fields.time.value_or(0)};
+    run_.add(taken);
     has_resolved_ = true;
+    return taken;
+}
+
+std::vector<event> address_resolver::events() {
+    const auto& all_of_them = built_.tables().current().events;
+    return {all_of_them.begin(), all_of_them.end()};
 }
 
 // Where the text has a comm, that is the app, as it is for samples that come with a symbol.

@@ -15,13 +15,19 @@ public:
     address_resolver(const read_request& request, const size_limit& limit);
 
     void add(const printed_record& record);
-    void add(const sample_line& fields, const location& found);
+    // Returns the sample if the recording has placed it.
+    std::optional<perf::sample> add(const sample_line& fields, const location& found);
+
+    i32 process_of(const sample_line& fields) const;
+    perf::recording& run() { return run_; }
+    // By the numbers that the recording's samples have.
+    std::vector<event> events();
+    bool has_comms() const { return has_comms_; }
 
     // Adds the samples to `whole`, and to `facts` what was learnt about them.
     void finish(named_builder& whole, input& facts) &&;
 
 private:
-    i32 process_of(const sample_line& fields) const;
     void name_apps_by_comm(profile& resolved) const;
 
     read_request request_; // for run_: always with comms, and the reader has applied the time window

@@ -40,4 +40,14 @@ input read_header_comments(std::string_view head) {
     return facts;
 }
 
+std::string known_header_comments(std::string_view head) {
+    std::string known;
+    line_cursor lines(without_bom(head));
+    for (std::string_view line; lines.next(line) && (line.empty() || skip(line, "#"));)
+        if (is_among(trim(line.substr(0, line.find(':'))),
+                     {"hostname", "os release", "perf version", "arch", "cpudesc", "cmdline", "event"}))
+            known += fmt::format("#{}\n", line);
+    return known;
+}
+
 } // namespace opsift::script

@@ -10,4 +10,7 @@ namespace opsift::script {
 // The command, CPU and machine, and the events' names and rates, as far as `head` has them.
 input read_header_comments(std::string_view head);
 
+// The lines of those comments that tell of the machine, the command and the events.
+std::string known_header_comments(std::string_view head);
+
 } // namespace opsift::script

@@ -1,9 +1,11 @@
 #include "libpp/read/script/script_reader.h"
 
+#include "libpp/read/excerpt/key_selection.h"
 #include "libpp/read/script/address_resolver.h"
 #include "libpp/read/script/header_comments.h"
 #include "libpp/read/script/layout.h"
 #include "libpp/read/script/perf_messages.h"
+#include "libpp/read/script/printed_excerpt.h"
 #include "libpp/read/text/chunks.h"
 
 namespace opsift {
@@ -17,9 +19,17 @@ struct unnamed_sample {
     location found;
 };
 
+// A sample or a record, for an excerpt.
+struct printed_entry {
+    std::string lines;
+    sample_line fields;
+    bool is_wanted = false; // by its own names
+};
+
 // What a chunk holds that counts only in the file's order.
 struct ordered_part {
     std::vector<std::variant<printed_record, unnamed_sample>> entries;
+    std::vector<printed_entry> printed; // for an excerpt, one for each of those
     hash_map<i32, std::string_view> thread_names;
     u64 last_time = 0;
     removed_messages messages;
@@ -28,14 +38,25 @@ struct ordered_part {
 // What the threads share. They use it only where they run one at a time.
 struct script_file {
     script_file(const read_request& wanted, const input_stream& source)
-        : request(wanted), limit(source), resolver(wanted, limit) {}
+        : request(wanted), limit(source), resolver(wanted, limit) {
+        if (wanted.excerpt)
+            excerpt.emplace(*wanted.excerpt, resolver.run(), source.head());
+    }
 
     void add(const ordered_part& part) {
-        for (const auto& entry : part.entries)
-            if (const auto* unnamed = std::get_if<unnamed_sample>(&entry))
-                resolver.add(unnamed->fields, unnamed->found);
+        for (size_t at = 0; at < part.entries.size(); ++at) {
+            const auto* record = std::get_if<printed_record>(&part.entries[at]);
+            std::optional<perf::sample> placed;
+            if (const auto* unnamed = std::get_if<unnamed_sample>(&part.entries[at]))
+                placed = resolver.add(unnamed->fields, unnamed->found);
             else
-                resolver.add(std::get<printed_record>(entry));
+                resolver.add(*record);
+            if (excerpt)
+                add_to(*excerpt, part.printed[at], record, placed);
+        }
+        if (excerpt)
+            for (const std::string_view loss : part.messages.losses)
+                excerpt->add_text(fmt::format("{}\n", loss));
         for (const auto& [tid, comm] : part.thread_names)
             thread_names[tid] = comm;
         last_time = std::max(last_time, part.last_time);
@@ -44,10 +65,26 @@ struct script_file {
                                                limit.input_name(), quoted(loss)));
     }
 
+    void add_to(printed_excerpt& target, const printed_entry& entry, const printed_record* record,
+                const std::optional<perf::sample>& placed) const {
+        const sample_line& fields = entry.fields;
+        const i32 pid = resolver.process_of(fields);
+        if (placed)
+            target.add_sample(entry.lines, *placed);
+        else if (fields.record.empty())
+            target.add_named_sample(entry.lines, pid, fields.has_true_time() ? fields.time : std::nullopt,
+                                    entry.is_wanted);
+        else if (std::holds_alternative<losses>(*record)) // without the thread that happened to run
+            target.add_text(fmt::format("{}\n", fields.record));
+        else
+            target.add_record(entry.lines, *record, pid);
+    }
+
     const read_request& request;
     size_limit limit;
     std::optional<layout> found_layout;
     address_resolver resolver;
+    std::optional<printed_excerpt> excerpt;
     std::map<i32, std::string> thread_names;
     u64 last_time = 0;
 };
@@ -55,7 +92,10 @@ struct script_file {
 class script_parser : public chunk_parser {
 public:
     explicit script_parser(script_file& file)
-        : built(file.request, file.limit), file_(file), request_(file.request), table_(built, file.request) {}
+        : built(file.request, file.limit), file_(file), request_(file.request), table_(built, file.request) {
+        if (request_.excerpt)
+            selection_.emplace(request_.excerpt->wanted, built.tables().current());
+    }
 
     size_t cut(std::string_view lines) override {
         if (!file_.found_layout)
@@ -75,6 +115,8 @@ public:
                 frames_.push_back(line);
             else
                 read_line(line);
+            if (selection_) [[unlikely]]
+                keep_for_excerpt(line);
             if (frames_.size() > deepest_stack)
                 throw bad_line(too_deep_reason());
         }
@@ -132,6 +174,29 @@ private:
             break;
         }
         reject(line);
+    }
+
+    // After the line has been read. What follows a chain, such as registers and source text, is left out.
+    void keep_for_excerpt(std::string_view line) {
+        sample_line fields;
+        const line_kind kind = classify(line, layout_.kind, fields);
+        if (kind == line_kind::comment || kind == line_kind::blank || kind == line_kind::addition)
+            return;
+        if (state_ == state::in_record && kind == line_kind::record)
+            in_order_.printed.push_back({.fields = fields});
+        if (state_ == state::in_record)
+            in_order_.printed.back().lines.append(line) += '\n';
+        else if (state_ == state::in_sample || (state_ == state::past_chain && kind == line_kind::source))
+            append_without_registers(sample_lines_, line);
+    }
+
+    void add_to_excerpt(place leaf, key_selection& selection) {
+        slice_key key = key_of(sample_, built, request_.kept);
+        key.image = leaf.image;
+        in_order_.printed.push_back(
+            {sample_lines_ + (frames_.empty() ? "" : "\n"), sample_, selection.accepts(key)});
+        // A sample that has its names is no entry otherwise.
+        in_order_.entries.resize(in_order_.printed.size());
     }
 
     bool is_in_payload() const {
@@ -228,6 +293,7 @@ private:
             count_sample();
         state_ = state::between_samples;
         sample_.location = {};
+        sample_lines_.clear();
         frames_.clear();
     }
 
@@ -261,8 +327,12 @@ private:
             stack.leaf = *named;
         } else {
             in_order_.entries.emplace_back(unnamed_sample{sample_, parse_location(sample_.location)});
+            if (selection_)
+                add_to_excerpt(table_.place_of(parse_location(sample_.location)), *selection_);
             return;
         }
+        if (selection_) [[unlikely]]
+            add_to_excerpt(stack.leaf, *selection_);
         built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value);
     }
 
@@ -278,6 +348,8 @@ private:
     bool is_scattered_ = false; // some line of the chunk was mended, and lies elsewhere
 
     ordered_part in_order_;
+    std::optional<key_selection> selection_; // for an excerpt
+    std::string sample_lines_;
 };
 
 // A folded stack may have colons and hexadecimal words as well, but it ends in a count.
@@ -345,7 +417,11 @@ profile read_script(input_stream& source, const read_request& request) {
     facts.thread_names = std::move(file.thread_names);
     if (file.found_layout && file.found_layout->kind == layout_kind::timed)
         facts.duration_ns = file.last_time - std::min(file.last_time, file.found_layout->first_time);
+    const std::vector<event> events = file.resolver.events();
+    const bool is_comm_app = file.resolver.has_comms();
     std::move(file.resolver).finish(built, facts);
+    if (file.excerpt)
+        request.excerpt->result = file.excerpt->finish(facts, events, is_comm_app);
     return std::move(built).finish(std::move(facts));
 }
 
