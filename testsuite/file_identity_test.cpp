@@ -122,6 +122,11 @@ TEST_F(which_file, text_with_mappings_is_checked_too) {
     shell_later("cp v2 app/p");
     for (const char* input : {"script.txt", "dump.txt"})
         expect_withheld(report(input), "has been modified");
+
+    // Another machine's inodes say nothing of this one's.
+    shell("sed -i '1i # hostname : some other machine' script.txt dump.txt; cp v1 copy; mv copy app/p");
+    for (const char* input : {"script.txt", "dump.txt"})
+        EXPECT_EQ(report(input), "p;hot 1\n");
 }
 
 TEST_F(which_file, what_is_done_to_the_recording_is_no_evidence) {
@@ -181,6 +186,20 @@ TEST_F(which_file, no_program_uses_a_rebuilt_file) {
                     AllOf(HasSubstr("100.000"), Not(HasSubstr("wrong"))));
 }
 
+TEST_F(which_file, a_later_recording_lends_its_file_to_no_earlier_one) {
+    record();
+    shell_later("cp v2 app/p; mkdir old; cp v1 old/p; sleep 0.05");
+    data = perf_builder();
+    data.exec(1, "p").map({.start = base, .path = path, .file = identity_of("app/p")});
+    folder.write("later.data", data.sample({.ip = base + v2.offset_of("main")}).file());
+    for (const char* command : {"opannotate -a", "opannotate -s", "opreport -ldg"}) {
+        const std::string both = output_of(folder, fmt::format("{} perf.data later.data", command));
+        EXPECT_THAT(both, AllOf(HasSubstr("main"), Not(HasSubstr("<wrong>:")), Not(HasSubstr("v2.c:1")),
+                                Not(HasSubstr("50.0000 :void wrong"))));
+    }
+    EXPECT_THAT(output_of(folder, "opannotate -a -p old perf.data later.data"), HasSubstr("<hot>:"));
+}
+
 TEST_F(which_file, a_sessions_time_withholds_names_of_callers_and_callees) {
     const session_builder session(folder);
     const u64 hot = v1.offset_of("hot");
@@ -208,7 +227,8 @@ TEST_F(which_file, the_table_of_build_ids_describes_the_file_mapped_last) {
     for (const char* options : {"", "--root /"})
         EXPECT_THAT(report(options), AllOf(HasSubstr("p;[p] 1\np;wrong 2\n"), HasSubstr("several files")));
     EXPECT_EQ(report("-p old"), "p;hot 1\np;wrong 2\n");
-    EXPECT_EQ(report("--trust-binaries"), "p;wrong 3\n");
+    EXPECT_THAT(output_of(folder, "opreport -ln --trust-binaries"),
+                ::testing::MatchesRegex("3 +100.000 +wrong\n"));
 }
 
 // perf makes its file first, and reads build ids last.
@@ -371,11 +391,12 @@ TEST_F(container, its_binaries_are_found_while_it_runs) {
                     "r-xp {}\np PID/PID 1.1: 1 cpu-clock: {:x}\n",
                     base, major(file.device), minor(file.device), file.inode, path,
                     base + v2.offset_of("wrong")));
-    const outcome result =
-        beside("mount --bind inside app", "sed -i \"s,PID/PID,$pid/$pid,g\" script.txt; "
-                                          "opreport --format=folded script.txt; "
-                                          "opreport --format=folded --root /proc/$pid/root script.txt");
+    const outcome result = beside("mount --bind inside app",
+                                  "sed -i \"s,PID/PID,$pid/$pid,g\" script.txt; "
+                                  "opreport --format=folded script.txt; oparchive -o packed script.txt; "
+                                  "opreport --format=folded --root /proc/$pid/root script.txt");
     EXPECT_EQ(result.out + result.err, "p;wrong 1\np;wrong 1\n");
+    EXPECT_EQ(report("archive:packed"), "p;wrong 1\n");
 }
 
 TEST_F(container, a_session_in_it_is_read_there) {

@@ -63,7 +63,7 @@ TEST_F(session_input, steps_over_stray_files_and_link_loops) {
 TEST_F(session_input, refuses_to_name_two_builds_after_one) {
     add_usual_samples({.cpu = 0});
     add_usual_samples({.cpu = 1, .mtime = 5});
-    expect_refusal("-l -m cpu", "header timestamps are different");
+    expect_refusal("-l -m cpu --root /", "header timestamps are different");
 }
 
 TEST_F(session_input, warns_of_lost_samples) {

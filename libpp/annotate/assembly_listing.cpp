@@ -210,12 +210,11 @@ private:
 
 bool write_assembly(const report& samples, image_library& images, const objdump_options& objdump,
                     const listing_options& options, output& out, diagnostics& messages) {
-    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::vector<const row*>>
-        by_image;
+    std::map<std::pair<std::string_view, image>, std::vector<const row*>> by_image;
     for (const u32 index : samples.shown) {
         const row& entry = samples.rows[index];
         const image& sampled = samples.image_of(entry.image);
-        by_image[{samples.found_paths[entry.image], sampled.name, sampled.build_id}].push_back(&entry);
+        by_image[{samples.found_paths[entry.image], sampled}].push_back(&entry);
     }
     if (by_image.empty())
         messages.warn("selected image set doesn't contain any of the selected symbol");

@@ -6,7 +6,7 @@
 namespace opsift {
 
 struct image_identity {
-    id_vector<image_id, image_id> same_image; // stands for all entries of that name, build id and inode
+    id_vector<image_id, image_id> same_image; // stands for all entries for which is_one_image holds
     id_vector<image_id, image_id> same_name;  // stands for all entries of that name: an app
     id_vector<image_id, u32> rank;            // by name, then by the rest
     std::vector<image_id> sorted;             // in that order

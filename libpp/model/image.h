@@ -35,12 +35,13 @@ enum class file_change : u8 {
     superseded, // the recording has several files at that path, and this is not the last
 };
 
-// Entries that agree in name, build id and inode are one image in reports. They can differ in the rest, as
-// when a profile names some of a binary's samples and gives only addresses for others.
+// Entries that agree in name, build id, inode and change are one image in reports. They can differ in the
+// rest, as when a profile names some of a binary's samples and gives only addresses for others.
 struct image {
     std::string name;     // as recorded
     std::string build_id; // lower-case hex; empty if it was not recorded
     file_identity inode;  // only if it takes this to tell the file from another at its path
+    file_change change = file_change::none;
     addressing offsets = addressing::file_offset;
     bool is_kernel = false;
     bool is_jit = false;      // generated code that a JIT's own files name
@@ -48,13 +49,13 @@ struct image {
     std::string file;         // where its symbols are, if that is known without a search
     std::string anchor;       // kallsyms_image: the symbol at offset 0, if that is not _text
     std::optional<u64> mtime; // of the file when it was sampled, in inputs that record one; they may say 0
-    file_change change = file_change::none;
 
     auto operator<=>(const image&) const = default;
 };
 
 inline bool is_one_image(const image& left, const image& right) {
-    return left.name == right.name && left.build_id == right.build_id && left.inode == right.inode;
+    return left.name == right.name && left.build_id == right.build_id && left.inode == right.inode &&
+           left.change == right.change;
 }
 
 // Where an archive keeps a file that its recorded path does not tell from another.

@@ -4,6 +4,7 @@
 #include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
 #include "libutil++/file.h"
+#include "libutil++/resolve_path.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>
@@ -38,13 +39,13 @@ std::vector<input_place> locate_inputs(const std::string& path) {
         return {{.name = path,
                  .path = path + "/../..",
                  .is_session = true,
-                 .session = real_path(path).value_or(path)}};
+                 .session = resolve_path(path).value_or(path)}};
     if (!is_archive(path))
         fail("{}: not a profile: the directory is no OProfile session, no archive and none of perf record "
              "--threads",
              path);
 
-    const std::string archive = real_path(path).value_or(path);
+    const std::string archive = resolve_path(path).value_or(path);
     std::vector<input_place> places;
     if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
         for (const auto& entry : boost::filesystem::directory_iterator(folder))

@@ -30,24 +30,12 @@ std::span<const u64> call_sites_in(std::span<const u64> listed, perf::cpu_mode m
     return listed.subspan(std::min(skipped, listed.size()));
 }
 
-perf::recorded_host host_in(std::string_view head) {
-    perf::recorded_host host;
-    text::line_cursor lines(without_bom(head));
-    for (std::string_view line; lines.next(line) && (line.empty() || line.starts_with('#'));) {
-        if (text::skip(line, "# hostname : "))
-            host.name = line;
-        else if (text::skip(line, "# os release : "))
-            host.kernel_release = line;
-    }
-    return host;
-}
-
 // What the threads share. They use it only where they run one at a time.
 class dump_file {
 public:
     dump_file(const read_request& request, const input_stream& source)
         : request_(request), facts_(script::read_header_comments(source.head())),
-          host_(host_in(source.head())), run_(request, size_limit(source)) {
+          host_(script::read_recorded_host(source.head())), run_(request, size_limit(source)) {
         facts_.name = source.name();
         facts_.format = "perf dump";
         run_.expect_host(host_);

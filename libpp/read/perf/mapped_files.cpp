@@ -190,6 +190,9 @@ void mapped_files::describe_on_host(const mapped_file& file, image& entry, bool 
     }
     entry.change = file_change::none;
     entry.file = is_here ? "" : own;
+    // Another recording may have the host's file at that path, or another container's.
+    if (!is_here && entry.build_id.empty())
+        entry.inode = file.identity;
 }
 
 void mapped_files::describe(file_number number, image& entry, bool has_id_of_table) {
@@ -199,6 +202,7 @@ void mapped_files::describe(file_number number, image& entry, bool has_id_of_tab
     const bool is_last =
         !is_finished_ || !is_one_of_several ||
         (is_same_file(file.identity, path.last) && (has_id_of_table || !is_another_of(file, entry.archive)));
+    const image as_last = entry;
     if (!is_last) {
         entry.build_id.clear();
         entry.inode = file.identity;
@@ -217,8 +221,8 @@ void mapped_files::describe(file_number number, image& entry, bool has_id_of_tab
             entry.file = *kept;
         }
     }
-    if (request_.programs->trusts_host())
-        entry.change = file_change::none;
+    if (request_.programs->trusts_host() && entry.change != file_change::none)
+        entry = as_last;
 }
 
 } // namespace opsift::perf

@@ -40,6 +40,18 @@ input read_header_comments(std::string_view head) {
     return facts;
 }
 
+perf::recorded_host read_recorded_host(std::string_view head) {
+    perf::recorded_host host;
+    line_cursor lines(without_bom(head));
+    for (std::string_view line; lines.next(line) && (line.empty() || line.starts_with('#'));) {
+        if (skip(line, "# hostname : "))
+            host.name = line;
+        else if (skip(line, "# os release : "))
+            host.kernel_release = line;
+    }
+    return host;
+}
+
 std::string known_header_comments(std::string_view head) {
     std::string known;
     line_cursor lines(without_bom(head));

@@ -38,7 +38,7 @@ struct ordered_part {
 // What the threads share. They use it only where they run one at a time.
 struct script_file {
     script_file(const read_request& wanted, const input_stream& source)
-        : request(wanted), limit(source), resolver(wanted, limit) {
+        : request(wanted), limit(source), resolver(wanted, limit, read_recorded_host(source.head())) {
         if (wanted.excerpt)
             excerpt.emplace(*wanted.excerpt, resolver.run(), source.head());
     }
