@@ -1,5 +1,6 @@
 #include "pp/advice.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/report/costs.h"
 
 #include <fmt/core.h>
@@ -62,6 +63,14 @@ void note_unnamed_samples(const report& built, diagnostics& messages) {
                             remedy_for(entry));
     }
     messages.note(text);
+}
+
+void warn_of_fractions(const profile& samples, diagnostics& messages) {
+    for (const event& counted : samples.events)
+        if (counted.decimals != 0)
+            messages.warn(
+                fmt::format("warning: this output holds no fractions, so each of its counts stands for {} {}",
+                            amount_string(1, counted.decimals), on_one_line(counted.name)));
 }
 
 } // namespace opsift

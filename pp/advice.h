@@ -16,4 +16,7 @@ std::vector<std::string> warnings_to_show(const diagnostics& messages);
 // If over 5% of the samples have no name, says where they are and what would help.
 void note_unnamed_samples(const report& built, diagnostics& messages);
 
+// For output that has only whole numbers and no place for a unit.
+void warn_of_fractions(const profile& samples, diagnostics& messages);
+
 } // namespace opsift

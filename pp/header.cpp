@@ -1,6 +1,7 @@
 #include "pp/header.h"
 
 #include "libpp/arrange/class_axis.h"
+#include "libpp/format/amount.h"
 #include "libpp/read/session/event_tables.h"
 #include "libpp/report/selection.h"
 #include "libutil++/file.h"
@@ -62,7 +63,7 @@ std::string describe_event(const report& built, const profile_class& column) {
     if (!sum.rate.empty())
         facts.push_back(sum.rate);
     if (sum.samples != 0)
-        facts.push_back(fmt::format("{} samples", sum.samples));
+        facts.push_back(amount_string(sum.samples, summed.counted.decimals) + " samples");
     if (sum.lost != 0)
         facts.push_back(fmt::format("{} lost", sum.lost));
     return fmt::format("Counted {} events{}{}", column.event,

@@ -1,6 +1,7 @@
 #include "libpp/image/elf_file.h"
 #include "libpp/write/gmon.h"
 #include "libutil++/error.h"
+#include "pp/advice.h"
 #include "pp/destination.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
@@ -32,6 +33,7 @@ int convert(arguments& given, diagnostics& messages) {
     if (!chosen)
         fail("specify exactly one binary to process and give an event: or count: specification if necessary");
 
+    warn_of_fractions(samples, messages);
     const image& sampled = samples.images[chosen->image];
     const elf_file& binary = binary_of(sampled, steps.images());
     gmon_profile counted =

@@ -2,6 +2,7 @@
 #include "libpp/write/session_export.h"
 #include "libutil++/error.h"
 #include "libutil++/output.h"
+#include "pp/advice.h"
 #include "pp/destination.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
@@ -92,7 +93,9 @@ int convert_profile(arguments& given, diagnostics& messages) {
     if (given.has("separate") && std::ranges::all_of(inputs.places, &input_place::is_session))
         messages.warn(
             "warning: --separate has no effect on a session, which keeps what it was recorded with");
-    export_session(steps.read(inputs, steps.request(true)), steps.images(), folder, steps.pool(), messages);
+    const profile samples = steps.read(inputs, steps.request(true));
+    warn_of_fractions(samples, messages);
+    export_session(samples, steps.images(), folder, steps.pool(), messages);
     steps.log("wrote the session");
     return 0;
 }

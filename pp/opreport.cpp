@@ -25,6 +25,8 @@ void check_stacks(const arguments& given, const output_format& format, const pro
 void describe(const report& built, const output_format& format, diagnostics& messages,
               format_options& layout) {
     layout.header = header_lines(built, format.has_one_axis);
+    if (format.name == "xml")
+        warn_of_fractions(*built.source, messages);
     layout.warnings = warnings_to_show(messages);
 }
 

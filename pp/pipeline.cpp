@@ -236,7 +236,7 @@ void require_stacks(const profile& samples, std::string_view what) {
         if (!source.has_stacks)
             fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, "
                  "which -c "
-                 "shows.\nRecord with perf record -g to get stacks.",
+                 "shows.\nRecord with perf record --call-graph dwarf --user-callchains to get stacks.",
                  what, source.name);
 }
 

@@ -54,6 +54,31 @@ TEST(ordinary_files, with_fractions_add_up_with_any_others) {
     EXPECT_THAT(output_of(folder, "opreport -ln tenths vast"), ContainsRegex("9000000000000000001 .*idle"));
 }
 
+TEST(ordinary_files, keep_their_fractions_in_every_report) {
+    const scratch folder;
+    folder.write("p", "m;hash 0.05\nm;idle 1.2\n");
+    folder.write("whole", "m;hash 1\nm;idle 2\n");
+    const std::pair<std::string, const char*> cases[] = {
+        {"p", "[(]1.25 samples[)].* 1.25 100.000 "},
+        {"-la p", "\n0.05 +1.25 +4.0000 +100.000 .*hash"},
+        {"-l --inclusive p", "\n0 +0 +1.25 +100.000 +m"},
+        {"--tree p", " 0.05 +4.00% +4.00% .*hash"},
+        {"--cover-set=90 p", "[(]1.2 of 1.25 samples"},
+        {"--breakdown p", "other +1.25 100.00%"},
+        {"--format=folded p whole", "^m;hash 1.05\nm;idle 3.2\n$"},
+        {"-l --format=csv p", ",hash,,,,0.05,0.05,"},
+        {"-l --format=csv { p } { whole }", ",hash,,,,1,1,,0.05,0.05\n"},
+        {"-l --format=json p", R"("samples":0.05,"period":0.05)"},
+        {"--format=html p", R"("total":1.25,"samples":1.25)"},
+        {"--format=callgrind p", "[(]0.01 samples[)].*summary: 125\n"},
+        {"--format=pprof p | opreport --format=folded - whole", "^m;hash 1.05\nm;idle 3.2\n$"},
+        {"--baseline whole p --format=csv", ",hash,1,0.05,-0.95,"},
+        {"-X p 2>&1 >out", "counts stands for 0.01 samples"},
+    };
+    for (const auto& [words, expected] : cases)
+        EXPECT_THAT(output_of(folder, "opreport " + words), ContainsRegex(expected)) << words;
+}
+
 TEST(ordinary_files, add_up_only_if_all_or_none_have_periods) {
     const scratch folder;
     folder.write("with", "p 1/1 1.0: 1000 cpu-clock: 1 f (/a)\n");
@@ -61,6 +86,15 @@ TEST(ordinary_files, add_up_only_if_all_or_none_have_periods) {
     EXPECT_THAT(refusal_of(folder, "opreport -l without with"),
                 HasSubstr("with has the periods of cpu-clock and without does not"));
     EXPECT_EQ(output_of(folder, "opreport --format=folded without - <without"), "p;f 2\n");
+}
+
+TEST(ordinary_files, of_source_are_not_replaced_by_the_page_that_quotes_them) {
+    const scratch folder;
+    folder.write("a.c", "int f;\n");
+    folder.write("p", "p 1/1 1.0: 1 e: 1 f (/a)\n  a.c:1\n");
+    EXPECT_THAT(refusal_of(folder, "opreport --format=html --source-dirs . p -o a.c"),
+                HasSubstr("identical"));
+    EXPECT_EQ(output_of(folder, "cat a.c"), "int f;\n");
 }
 
 TEST(ordinary_files, need_not_all_have_samples_in_the_time_window) {

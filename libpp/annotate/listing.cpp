@@ -1,5 +1,6 @@
 #include "libpp/annotate/listing.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/format/percent.h"
 #include "libpp/report/costs.h"
 #include "libutil++/strings.h"
@@ -25,7 +26,7 @@ void write_cells(const report& samples, cost_list costs, size_t width, bool is_s
         const size_t start = out.size();
         if (is_spaced && index_of(column) != 0)
             out << ' ';
-        out.decimal(value.samples);
+        write_amount(out, value.samples, samples.measure_of(column).counted.decimals);
         out.align_right(start, width);
         out << ' ';
         write_percent(

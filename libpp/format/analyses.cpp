@@ -1,5 +1,6 @@
 #include "libpp/format/analyses.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/report/breakdown.h"
 #include "libpp/report/costs.h"
 #include "libutil++/strings.h"
@@ -16,10 +17,11 @@ std::string_view unit_of(const measure& counted) {
 void write_block(const measure& counted, u64 total, const event_breakdown& block, output& out) {
     const auto write_row = [&](std::string_view indent, std::string_view label, const cost& value) {
         const u64 weight = counted.weight(value);
-        out.write(fmt::format("{}{:<{}}{:10} {:6.2f}%\n", indent, label, 14 - indent.size(), weight,
-                              percent_of(weight, total)));
+        out.write(fmt::format("{}{:<{}}{:>10} {:6.2f}%\n", indent, label, 14 - indent.size(),
+                              amount_string(weight, counted.counted.decimals), percent_of(weight, total)));
     };
-    out.write(fmt::format("Breakdown ({}): {} {}\n", on_one_line(counted.name), total, unit_of(counted)));
+    out.write(fmt::format("Breakdown ({}): {} {}\n", on_one_line(counted.name),
+                          amount_string(total, counted.counted.decimals), unit_of(counted)));
     for (size_t kind = 0; kind < block.kinds.size(); ++kind) {
         write_row("", code_kind_names[kind], block.kinds[kind]);
         if (static_cast<code_kind>(kind) != code_kind::jit ||
@@ -46,7 +48,8 @@ void write_cover_sets(const report& built, output& out) {
         const measure& counted = built.measures[cover.of];
         out.write(fmt::format("Cover set ({}): {} of {} symbols reach {}% ({} of {} {}, {:.2f}%)\n",
                               on_one_line(counted.name), cover.symbols, cover.all_symbols, cover.percent,
-                              cover.weight, cover.total, unit_of(counted),
+                              amount_string(cover.weight, counted.counted.decimals),
+                              amount_string(cover.total, counted.counted.decimals), unit_of(counted),
                               percent_of(cover.weight, cover.total)));
     }
 }

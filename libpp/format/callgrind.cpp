@@ -5,6 +5,7 @@
 
 #include "libpp/format/callgrind.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
 #include "libpp/report/subtree_sums.h"
@@ -267,7 +268,9 @@ void write_header(const report& shown, const format_options& options, output& ou
     std::string summary = "summary:";
     for (const class_id of : shown.classes.ids()) {
         const std::string name = column_name(titles[of], taken);
-        out.write(fmt::format("event: {} : {} ({})\n", name, on_one_line(titles[of]),
+        const u8 decimals = shown.measure_of(of).counted.decimals;
+        out.write(fmt::format("event: {} : {} ({}{})\n", name, on_one_line(titles[of]),
+                              decimals == 0 ? "" : amount_string(1, decimals) + " ",
                               on_one_line(weight_unit(shown, of))));
         events += " " + name;
         summary += fmt::format(" {}", sums[of]);

@@ -1,5 +1,6 @@
 #include "libpp/format/csv.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/format/csv_cell.h"
 #include "libpp/format/records.h"
 #include "libpp/report/difference.h"
@@ -41,7 +42,7 @@ public:
     }
 
     // `baseline` fills the two columns that a diff adds.
-    void write(text_buffer& text, const record& entry, const cost* baseline = nullptr) const {
+    void write(text_buffer& text, const record& entry, const baseline_cost* baseline = nullptr) const {
         const image& sampled = built_.image_of(entry.owner->image);
         text << class_cells_[entry.of];
         write_csv_text(text << ',', built_.image_of(entry.owner->app).name);
@@ -54,12 +55,13 @@ public:
         text << ',';
         if (entry.line.file)
             text.decimal(entry.line.line);
-        write_cost(text, entry.value);
+        const u8 decimals = built_.measure_of(entry.of).counted.decimals;
+        write_cost(text, entry.value, decimals);
         write_csv_text(text << ',', sampled.build_id);
         if (built_.has.inclusive)
-            write_cost(text, entry.inclusive);
+            write_cost(text, entry.inclusive, decimals);
         if (baseline)
-            write_cost(text, *baseline);
+            write_cost(text, baseline->value, baseline->decimals);
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.second);
         if (const string_id comm = built_.classes[entry.of].comm; has_comms_)
@@ -68,9 +70,9 @@ public:
     }
 
 private:
-    static void write_cost(text_buffer& text, const cost& value) {
-        (text << ',').decimal(value.samples);
-        (text << ',').decimal(value.period);
+    static void write_cost(text_buffer& text, const cost& value, u8 decimals) {
+        write_amount(text << ',', value.samples, decimals);
+        write_amount(text << ',', value.period, decimals);
     }
 
     const report& built_;
@@ -98,7 +100,7 @@ void write_csv_difference(const difference& changes, const format_options& optio
     const csv_table after(*changes.after, options);
     after.write_header(out, ",baseline_samples,baseline_period");
     text_buffer text;
-    for_each_record(changes, [&](const report& side, const record& entry, const cost& baseline) {
+    for_each_record(changes, [&](const report& side, const record& entry, const baseline_cost& baseline) {
         (&side == changes.after ? after : before).write(text, entry, &baseline);
         out.write(text.view());
         text.clear();

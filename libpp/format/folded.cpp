@@ -2,6 +2,7 @@
 // with what follows it: ';' in a caller, and a space and a digit in the innermost frame.
 #include "libpp/format/folded.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/report/frame_name.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/key_sort.h"
@@ -148,11 +149,11 @@ std::vector<line> sort_and_add_up(const std::vector<line>& lines, workers pool) 
     return sorted;
 }
 
-void write_line(text_buffer& text, const token_table& table, const line& entry) {
+void write_line(text_buffer& text, const token_table& table, const line& entry, u8 decimals) {
     for (const u32 token : entry.tokens)
         text << table.text(token);
     text.truncate(text.size() - 1);
-    text.decimal(entry.count);
+    write_amount(text, entry.count, decimals);
 }
 
 // How many lines a thread may hold at once. Throws if one is too long.
@@ -173,14 +174,14 @@ size_t lines_at_once(const std::vector<line>& lines, const token_table& table) {
 }
 
 // Lines that are nearly in order are put in order.
-void settle(std::vector<line>& lines, const token_table& table) {
+void settle(std::vector<line>& lines, const token_table& table, u8 decimals) {
     const auto is_before = [&](const line& left, const line& right) {
         const auto common =
             static_cast<size_t>(std::ranges::mismatch(left.tokens, right.tokens).in1 - left.tokens.begin());
         const auto rest_of = [&](const line& entry) {
             std::string rest(table.text(entry.tokens[common]));
             if (common + 1 == entry.tokens.size())
-                rest.replace(rest.size() - 1, 1, std::to_string(entry.count));
+                rest.replace(rest.size() - 1, 1, amount_string(entry.count, decimals));
             return rest;
         };
         return left.tokens.data() != right.tokens.data() && rest_of(left) < rest_of(right);
@@ -193,11 +194,12 @@ void settle(std::vector<line>& lines, const token_table& table) {
 
 void write_folded(const report& built, const format_options& options, output& out) {
     require_one_event(built);
+    const u8 decimals = built.measures.empty() ? 0 : built.measures.begin()->counted.decimals;
     const token_table table(built, options.pool);
     std::vector<std::vector<u32>> storage;
     std::vector<line> lines = sort_and_add_up(spell_lines(built, table, options.pool, storage), options.pool);
     if (table.has_numbered_names())
-        settle(lines, table);
+        settle(lines, table, decimals);
     const size_t lines_a_chunk = lines_at_once(lines, table);
     out.write_chunks(options.pool, chunk_count(lines.size(), lines_a_chunk),
                      [&](size_t chunk, text_buffer& text) {
@@ -205,7 +207,7 @@ void write_folded(const report& built, const format_options& options, output& ou
                          for (size_t at = chunk * lines_a_chunk; at < end; ++at) {
                              if (at + 2 < end)
                                  __builtin_prefetch(lines[at + 2].tokens.data());
-                             write_line(text, table, lines[at]);
+                             write_line(text, table, lines[at], decimals);
                              text << '\n';
                          }
                      });

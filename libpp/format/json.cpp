@@ -28,9 +28,10 @@ void write_id(json_writer& json, i32 id) {
     id == all ? json.value("all") : json.value(id);
 }
 
-void write_cost(json_writer& json, std::string_view samples, std::string_view period, const cost& value) {
-    json.key(samples).value(value.samples);
-    json.key(period).value(value.period);
+void write_cost(json_writer& json, std::string_view samples, std::string_view period, const cost& value,
+                u8 decimals) {
+    json.key(samples).amount(value.samples, decimals);
+    json.key(period).amount(value.period, decimals);
 }
 
 // Writes the members of a report's objects.
@@ -43,12 +44,12 @@ public:
         event_key(group.classes[0], group.counted.count);
         write_unless_empty(json_.key("unit"), group.counted.unit);
         json_.key("weight").value(group.by_period ? "period" : "samples");
-        write_cost(json_, "samples", "period", built_.total_of(group));
+        write_cost(json_, "samples", "period", built_.total_of(group), group.counted.decimals);
     }
 
     void of_class(class_id of) {
         class_key(of);
-        write_cost(json_, "samples", "period", built_.totals[of]);
+        write_cost(json_, "samples", "period", built_.totals[of], decimals_of(of));
     }
 
     void of_row(const record& entry) {
@@ -60,10 +61,11 @@ public:
         write_unless_empty(json_.key("vma"), entry.address ? fmt::format("{:x}", *entry.address) : "");
         write_unless_empty(json_.key("file"), entry.line.file_name());
         write_optional(json_.key("line"), entry.line.file ? std::optional(entry.line.line) : std::nullopt);
-        write_cost(json_, "samples", "period", entry.value);
+        write_cost(json_, "samples", "period", entry.value, decimals_of(entry.of));
         write_unless_empty(json_.key("build_id"), sampled.build_id);
         if (built_.has.inclusive)
-            write_cost(json_, "inclusive_samples", "inclusive_period", entry.inclusive);
+            write_cost(json_, "inclusive_samples", "inclusive_period", entry.inclusive,
+                       decimals_of(entry.of));
         for (const auto& [key, value] : options_.labels)
             json_.key(key).value(value);
     }
@@ -75,10 +77,12 @@ public:
         json_.key("caller").value(built_.symbols[caller.symbol].name);
         json_.key("callee_image").value(built_.image_of(callee.image).name);
         json_.key("callee").value(built_.symbols[callee.symbol].name);
-        write_cost(json_, "samples", "period", share.value);
+        write_cost(json_, "samples", "period", share.value, decimals_of(share.of));
     }
 
 private:
+    u8 decimals_of(class_id of) const { return built_.measure_of(of).counted.decimals; }
+
     void event_key(class_id of, const std::optional<u64>& count) {
         const event& counted = built_.measure_of(of).counted;
         json_.key("event").value(counted.name);
@@ -194,10 +198,10 @@ void write_json_difference(const difference& changes, const format_options& opti
     write_head(*changes.after, options, out);
     text_buffer text;
     json_lines lines(options, text, true);
-    for_each_record(changes, [&](const report& side, const record& entry, const cost& baseline) {
+    for_each_record(changes, [&](const report& side, const record& entry, const baseline_cost& baseline) {
         lines.add(side, [&](json_members members, json_writer& json) {
             members.of_row(entry);
-            write_cost(json, "baseline_samples", "baseline_period", baseline);
+            write_cost(json, "baseline_samples", "baseline_period", baseline.value, baseline.decimals);
         });
         out.write(text.view());
         text.clear();

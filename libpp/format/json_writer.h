@@ -1,6 +1,7 @@
 // Compact JSON, written as it goes. Names from a profile are bytes; what is not text becomes U+FFFD.
 #pragma once
 
+#include "libpp/format/amount.h"
 #include "libutil++/strings.h"
 #include "libutil++/text_buffer.h"
 
@@ -32,6 +33,16 @@ public:
             writer_.Uint64(number);
     }
 
+    // A cost in units of 10^-decimals.
+    void amount(u64 units, u8 decimals) {
+        if (decimals == 0) {
+            writer_.Uint64(units);
+            return;
+        }
+        const std::string text = amount_string(units, decimals);
+        writer_.RawValue(text.data(), text.size(), rapidjson::kNumberType);
+    }
+
     // `fill` writes the keys and values, or the values.
     void object(std::invocable auto fill) {
         writer_.StartObject();
@@ -55,6 +66,13 @@ public:
         array([&] {
             for (const auto& item : items)
                 value(pick(item));
+        });
+    }
+
+    void amounts(const auto& items, auto pick, u8 decimals) {
+        array([&] {
+            for (const auto& item : items)
+                amount(pick(item), decimals);
         });
     }
 

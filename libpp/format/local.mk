@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/format/amount.cpp libpp/format/amount.h \
   libpp/format/analyses.cpp libpp/format/analyses.h \
   libpp/format/callgrind.cpp libpp/format/callgrind.h \
   libpp/format/class_labels.cpp libpp/format/class_labels.h \

@@ -3,6 +3,7 @@
 
 #include "libpp/format/pprof.h"
 
+#include "libpp/format/amount.h"
 #include "libutil++/error.h"
 #include "libutil++/gzip.h"
 #include "libutil++/hash.h"
@@ -142,9 +143,13 @@ private:
             const event& counted = group.counted;
             const u32 samples = add_made_string(group.name + "_sample");
             const u32 period = add_made_string(group.name + "_event");
-            const u32 unit = counted.unit.empty() ? strings_.add("count") : strings_.add(counted.unit);
+            // Values are integers, so fractional weights get a unit such as "0.01 count".
+            const u32 count = counted.decimals == 0
+                                  ? strings_.add("count")
+                                  : add_made_string(amount_string(1, counted.decimals) + " count");
+            const u32 unit = counted.unit.empty() ? count : strings_.add(counted.unit);
             add_numbers(profile, of_profile::sample_type,
-                        {{of_value_type::type, samples}, {of_value_type::unit, strings_.add("count")}});
+                        {{of_value_type::type, samples}, {of_value_type::unit, count}});
             add_numbers(profile, of_profile::sample_type,
                         {{of_value_type::type, period}, {of_value_type::unit, unit}});
             for (const class_id of : group.classes)

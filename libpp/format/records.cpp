@@ -40,7 +40,7 @@ void for_each_record(const report& built, const row& owner, const std::function<
 }
 
 void for_each_record(const difference& changes,
-                     const std::function<void(const report&, const record&, const cost&)>& visit) {
+                     const std::function<void(const report&, const record&, const baseline_cost&)>& visit) {
     for (const row_pair& pair : changes.rows) {
         const auto [owner, entry] = changes.shown_side(pair);
         const symbol& named = owner->symbols[entry->symbol];
@@ -52,7 +52,7 @@ void for_each_record(const difference& changes,
             }
             const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
             if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
-                visit(*owner, next, baseline);
+                visit(*owner, next, {baseline, changes.before->measure_of(of).counted.decimals});
         }
     }
 }

@@ -9,6 +9,12 @@ namespace opsift {
 
 struct difference;
 
+// The two sides of a difference are read apart, so each has a unit of its own.
+struct baseline_cost {
+    cost value;
+    u8 decimals = 0;
+};
+
 struct record {
     const row* owner = nullptr;
     class_id of{};
@@ -26,7 +32,7 @@ void for_each_record(const report& built, const row& owner, const std::function<
 // The records of a diff have the costs of the second profile. Each comes with the report that it points into,
 // and with its cost in the first profile.
 void for_each_record(const difference& changes,
-                     const std::function<void(const report&, const record&, const cost&)>& visit);
+                     const std::function<void(const report&, const record&, const baseline_cost&)>& visit);
 
 // A symbol's address, unless it has none of its own.
 std::optional<u64> known_address(const symbol& named);

@@ -1,6 +1,7 @@
 #include "libpp/format/text.h"
 
 #include "libpp/arrange/class_axis.h"
+#include "libpp/format/amount.h"
 #include "libpp/format/analyses.h"
 #include "libpp/format/percent.h"
 #include "libpp/format/text_table.h"
@@ -48,7 +49,7 @@ void write_summary(const report& built, const format_options& options, output& o
                 wholes[index_of(entry.of)] = entry.value;
         for (const class_id of : built.classes.ids()) {
             const size_t start = text.size();
-            text.decimal(values[index_of(of)].samples);
+            write_amount(text, values[index_of(of)].samples, built.measure_of(of).counted.decimals);
             text.align_right(start, 9);
             write_percent(
                 text << ' ',

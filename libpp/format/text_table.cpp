@@ -1,5 +1,6 @@
 #include "libpp/format/text_table.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/format/percent.h"
 #include "libpp/report/costs.h"
 #include "libutil++/strings.h"
@@ -109,13 +110,14 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
                 line.percent(width, owner.weight(of, part), whole);
         };
 
-        line.next(samples_width).decimal(value.samples);
+        const u8 decimals = owner.measure_of(of).counted.decimals;
+        write_amount(line.next(samples_width), value.samples, decimals);
         if (options_.accumulated) {
             cost& sum = sums[index_of(of)];
             if (has_vanished)
                 line.next(sum_width) << "---";
             else
-                line.next(sum_width).decimal((sum += value).samples);
+                write_amount(line.next(sum_width), (sum += value).samples, decimals);
             write_share(percent_width, value);
             write_share(sum_percent_width, sum);
         } else {
@@ -123,7 +125,7 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
         }
         if (has_inclusive_) {
             const cost below = inclusive.take(of);
-            line.next(inclusive_width).decimal(below.samples);
+            write_amount(line.next(inclusive_width), below.samples, decimals);
             write_share(percent_width, below);
         }
         if (pair && change.is == share_change::kind::changed)

@@ -1,5 +1,6 @@
 #include "libpp/format/tree.h"
 
+#include "libpp/format/amount.h"
 #include "libpp/format/class_labels.h"
 #include "libpp/format/stack_frames.h"
 #include "libpp/report/costs.h"
@@ -42,9 +43,11 @@ void clip(std::string& line, size_t room) {
 
 class tree_printer {
 public:
-    tree_printer(const stack_frames& frames, call_tree tree, u64 whole, bool shows_self)
-        : tree_(std::move(tree)), whole_(whole), shows_self_(shows_self), children_(tree_.size()),
-          width_(std::max<size_t>(std::to_string(tree_[0].total.weight).size(), 7)), frames_(frames) {
+    tree_printer(const stack_frames& frames, call_tree tree, u64 whole, u8 decimals, bool shows_self)
+        : tree_(std::move(tree)), whole_(whole), decimals_(decimals), shows_self_(shows_self),
+          children_(tree_.size()),
+          width_(std::max<size_t>(std::to_string(tree_[0].total.weight).size() + (decimals == 0 ? 0 : 2), 7)),
+          frames_(frames) {
         for (u32 at = 1; at < tree_.size(); ++at)
             children_[tree_[at].parent].push_back(at);
     }
@@ -90,8 +93,8 @@ private:
 
     std::string line_of(const step& at) {
         const tree_node& node = tree_[at.node];
-        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", node.total.weight, width_,
-                                       percent_of(node.total.weight, whole_));
+        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", amount_string(node.total.weight, decimals_),
+                                       width_, percent_of(node.total.weight, whole_));
         if (shows_self_)
             line += fmt::format("{:6.2f}%  ", percent_of(node.self.weight, whole_));
         has_more_.resize(at.depth + 1);
@@ -107,6 +110,7 @@ private:
 
     call_tree tree_;
     u64 whole_;
+    u8 decimals_;
     bool shows_self_;
     std::vector<std::vector<u32>> children_;
     size_t width_;
@@ -134,7 +138,7 @@ void write_trees(const report& shown, const format_options& options, bool is_inv
             const call_tree tree = frames.tree_of({&of, 1});
             tree_printer printer(
                 frames, is_inverted ? heaviest_inverted_nodes(tree, limits) : heaviest_nodes(tree, limits),
-                whole, !is_inverted);
+                whole, group.counted.decimals, !is_inverted);
             if (options.show_header)
                 printer.print_titles(group.by_period, out);
             printer.print(out);

@@ -68,6 +68,7 @@ public:
             gather_inclusive_costs();
         id_vector<measure_id, u64> samples_left(events_.size());
         for (const measure_id id : events_.ids()) {
+            events_[id].decimals = all_runs_.measures[id].counted.decimals;
             finish_rows(estimate_rows(all_runs_.measures[id], costs_[id], totals_[id]), events_[id]);
             for (const cost& total : totals_[id])
                 samples_left[id] += total.samples;
@@ -181,6 +182,10 @@ private:
 
     // The threshold only shortens the list: it changes no interval, and hides nothing that fails the gate.
     void finish_rows(std::vector<compared_row> rows, compared_event& target) const {
+        const double scale = std::pow(10.0, target.decimals);
+        for (compared_row& entry : rows)
+            for (double* figure : {&entry.baseline, &entry.candidate, &entry.change, &entry.low, &entry.high})
+                *figure /= scale;
         const double whole = rows.front().baseline;
         for (compared_row& entry : rows)
             entry.fails_gate =

@@ -46,6 +46,7 @@ struct compared_event {
     std::string name;
     std::string unit; // "nanoseconds", "bytes", "samples" or "events"
     bool is_cpu_time = false;
+    u8 decimals = 0; // of the costs in `tree`, as in `event`
     compared_row total;
     std::vector<compared_row> rows; // the total too; the largest changes first
     size_t below_threshold = 0;     // rows that were tested, and are left out

@@ -40,10 +40,13 @@ void write_event(json_writer& json, const compared_event& counted, size_t events
     json.key("nodesLeftOut").value(counted.tree.size() - tree.size());
     json.key("rows").object([&] { write_rows(json, listed_rows(counted, 1 + most_rows / events), frames); });
     json.key("tree").object([&] {
-        write_tree_columns(json, tree, frames);
-        json.key("self").column(tree, [](const tree_node& node) { return node.self.weight; });
-        json.key("baselineTotal").column(tree, [](const tree_node& node) { return node.total.baseline; });
-        json.key("baselineSelf").column(tree, [](const tree_node& node) { return node.self.baseline; });
+        write_tree_columns(json, tree, frames, counted.decimals);
+        json.key("self").amounts(
+            tree, [](const tree_node& node) { return node.self.weight; }, counted.decimals);
+        json.key("baselineTotal")
+            .amounts(tree, [](const tree_node& node) { return node.total.baseline; }, counted.decimals);
+        json.key("baselineSelf")
+            .amounts(tree, [](const tree_node& node) { return node.self.baseline; }, counted.decimals);
     });
 }
 

@@ -1,9 +1,10 @@
 // How figures are written. They do not follow the reader's locale, so that two people see the same page.
 
 const thousands = new Intl.NumberFormat("en-US");
+const fractions = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
 
 export function formatCount(count) {
-  return thousands.format(count);
+  return (Math.abs(count) < 1 ? fractions : thousands).format(count);
 }
 
 export function formatShare(part, whole) {

@@ -45,11 +45,12 @@ std::string make_page(const page_parts& parts, const std::function<void(json_wri
     return std::string(page.view());
 }
 
-void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames) {
+void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames,
+                        u8 decimals) {
     json.key("parent").column(tree, [](const tree_node& node) { return node.parent; });
     json.key("frame").column(
         tree, [&](const tree_node& node) { return node.frame == no_frame ? i64{-1} : frames(node.frame); });
-    json.key("total").column(tree, [](const tree_node& node) { return node.total.weight; });
+    json.key("total").amounts(tree, [](const tree_node& node) { return node.total.weight; }, decimals);
 }
 
 } // namespace opsift

@@ -41,6 +41,7 @@ private:
 };
 
 // The columns that flame.js draws, as members of the current object.
-void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames);
+void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames,
+                        u8 decimals);
 
 } // namespace opsift

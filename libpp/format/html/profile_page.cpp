@@ -118,31 +118,32 @@ private:
         const bool is_whole = down.size() == view.down.size() && up.size() == view.up.size() &&
                               calls.size() == view.calls.size();
 
+        const u8 decimals = shown_.measure_of(view.classes[0]).counted.decimals;
         json_.key("event").value(view.event);
         json_.key("label").value(view.label);
         json_.key("unit").value(weight_unit(shown_, view.classes[0]));
-        json_.key("total").value(view.total);
-        json_.key("samples").value(view.samples);
-        json_.key("kinds").column(view.kinds, std::identity());
-        json_.key("leftOutBelow").value(is_whole ? 0 : std::max(least, trees));
+        json_.key("total").amount(view.total, decimals);
+        json_.key("samples").amount(view.samples, decimals);
+        json_.key("kinds").amounts(view.kinds, std::identity(), decimals);
+        json_.key("leftOutBelow").amount(is_whole ? 0 : std::max(least, trees), decimals);
         json_.key("symbolCount").value(view.symbols.size());
         json_.key("down").object([&] {
-            write_tree_columns(json_, down, frame_numbers_);
-            json_.key("self").column(down, [](const tree_node& node) { return node.self.weight; });
+            write_tree_columns(json_, down, frame_numbers_, decimals);
+            json_.key("self").amounts(down, [](const tree_node& node) { return node.self.weight; }, decimals);
         });
-        json_.key("up").object([&] { write_tree_columns(json_, up, frame_numbers_); });
+        json_.key("up").object([&] { write_tree_columns(json_, up, frame_numbers_, decimals); });
         json_.key("symbols").object([&] {
             json_.key("frame").column(symbols,
                                       [&](const frame_cost& entry) { return frame_numbers_(entry.frame); });
-            json_.key("self").column(symbols, std::mem_fn(&frame_cost::self));
-            json_.key("total").column(symbols, std::mem_fn(&frame_cost::total));
+            json_.key("self").amounts(symbols, std::mem_fn(&frame_cost::self), decimals);
+            json_.key("total").amounts(symbols, std::mem_fn(&frame_cost::total), decimals);
         });
         json_.key("calls").object([&] {
             json_.key("caller").column(calls,
                                        [&](const call_cost& call) { return frame_numbers_(call.caller); });
             json_.key("callee").column(calls,
                                        [&](const call_cost& call) { return frame_numbers_(call.callee); });
-            json_.key("weight").column(calls, std::mem_fn(&call_cost::weight));
+            json_.key("weight").amounts(calls, std::mem_fn(&call_cost::weight), decimals);
         });
         write_lines(view, symbols, room / entries_per_source_line);
     }
@@ -156,13 +157,14 @@ private:
             if (lines.size() < room && is_listed[index_of(hot.symbol)])
                 lines.push_back(hot);
 
+        const u8 decimals = shown_.measure_of(view.classes[0]).counted.decimals;
         json_.key("hasAllLines").value(lines.size() < room && options_.threshold == 0);
         json_.key("lines").object([&] {
             json_.key("frame").column(
                 lines, [&](const hot_line& hot) { return frame_numbers_(index_of(hot.symbol)); });
             json_.key("file").column(lines, [&](const hot_line& hot) { return excerpts_.mention(hot); });
             json_.key("line").column(lines, std::mem_fn(&hot_line::line));
-            json_.key("weight").column(lines, std::mem_fn(&hot_line::weight));
+            json_.key("weight").amounts(lines, std::mem_fn(&hot_line::weight), decimals);
         });
     }
 
@@ -202,8 +204,10 @@ void write_html(const report& shown, const format_options& options, output& out)
             json.object([&] { quoted = page_writer(shown, options, frames, entries, json).write(made); });
         });
         if (page.size() <= most_page_bytes || entries == 0) {
-            for (const std::string& path : quoted)
+            for (const std::string& path : quoted) {
+                out.protect(path);
                 out.limit_permissions_to(path);
+            }
             out.write(page);
             return;
         }

@@ -2,6 +2,7 @@
 
 #include "libpp/model/symbols.h"
 #include "libpp/read/excerpt/key_selection.h"
+#include "libpp/read/fractions.h"
 #include "libpp/read/named_builder.h"
 #include "libpp/read/pprof/frame_filter.h"
 #include "libpp/read/pprof/messages.h"
@@ -75,6 +76,13 @@ bool is_file(std::string_view mapping_name) {
     return mapping_name == vdso_image ||
            !(mapping_name.empty() || mapping_name.starts_with('[') || mapping_name.starts_with("//anon") ||
              mapping_name == kallsyms_image);
+}
+
+// We write fractional weights in a unit such as "0.01 count".
+u8 decimals_of(std::string_view unit) {
+    const std::optional<exact_weight> step =
+        text::skip_last(unit, " count") ? parse_weight(unit) : std::nullopt;
+    return step && *step == exact(1, decimals_in(*step)) ? decimals_in(*step) : 0;
 }
 
 // Tools that have link-time addresses say so with a mapping of all memory.
@@ -152,7 +160,8 @@ private:
         const event_id id = built_.event_named(name);
         const std::string_view unit = string_at(tables_.sample_types[period].unit);
         event& counted = built_.tables().current().events[id];
-        counted.unit = unit == "count" ? "" : unit;
+        counted.decimals = decimals_of(string_at(tables_.sample_types[samples].unit));
+        counted.unit = unit == "count" || decimals_of(unit) != 0 ? "" : unit;
         counted.counts_samples = samples != period || name == "samples";
         events_.push_back({id, samples, period});
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "libpp/model/profile.h"
+#include "libpp/read/perf/records.h"
 
 #include <optional>
 #include <string_view>
@@ -27,8 +28,7 @@ struct sample_line {
     bool has_full_time = false; // with all the decimals that perf prints
 
     bool has_numbers() const { return time || period || tid != all || cpu != all; }
-    // The sums of perf record --off-cpu have made-up times. Printing rounds the first of them down.
-    bool has_true_time() const { return time && *time < 0xffffffff00000000 - 1000; }
+    bool has_true_time() const { return time && !perf::is_false_time(*time); }
 };
 
 // Nothing unless the line has a time, an event or a record.
