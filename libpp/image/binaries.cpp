@@ -63,7 +63,8 @@ bool binaries::is_of_build(const std::string& path, std::string_view build_id) c
 std::vector<std::string> binaries::candidates(const image& wanted) const {
     if (const optional_path given = readable_file(wanted.file))
         return {*given};
-    if (!names_a_file(wanted))
+    // If a container has ended since its file was found, the host's must not take its place.
+    if (!names_a_file(wanted) || (!wanted.file.empty() && wanted.inode.is_known()))
         return {};
     // What lies where a deleted file was is another file, unless its build id says otherwise.
     if (wanted.name.ends_with(deleted_mark) && is_build_id(wanted.build_id))

@@ -188,6 +188,14 @@ TEST_F(elf_names, our_vdso_names_only_its_own_build) {
     EXPECT_EQ(messages(), "");
 }
 
+TEST_F(elf_names, the_hosts_file_does_not_stand_in_for_that_of_a_container_that_has_ended) {
+    sh("cc -shared -fPIC first.c -o lib.so");
+    EXPECT_THAT(all_names(open({.name = folder / "lib.so"})), HasSubstr("first"));
+    EXPECT_EQ(all_names(open({.name = folder / "lib.so", .inode = {1, 2}, .file = folder / "gone/lib.so"})),
+              "");
+    EXPECT_THAT(messages(), HasSubstr("could not be found"));
+}
+
 class kernel_names : public elf_names {
 protected:
     kernel_names() { search.root = folder / "root"; }
