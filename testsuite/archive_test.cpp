@@ -130,6 +130,46 @@ TEST_F(archive, keeps_the_switches_and_tracepoints_of_the_selected_processes) {
     EXPECT_EQ(excerpt().find(switch_of(9)), std::string::npos);
 }
 
+TEST_F(archive, has_no_name_for_another_task_in_a_tracepoint) {
+    const std::string format = "name: sched_switch\nID: 7\nformat:\n"
+                               "\tfield:char prev_comm[8];\toffset:0;\tsize:8;\tsigned:0;\n"
+                               "\tfield:pid_t prev_pid;\toffset:8;\tsize:4;\tsigned:1;\n"
+                               "\tfield:__data_loc char[] next_comm;\toffset:12;\tsize:4;\tsigned:0;\n"
+                               "\tfield:pid_t next_pid;\toffset:16;\tsize:4;\tsigned:1;\n";
+    byte_writer tracing;
+    const auto text = [&](std::string_view name) -> byte_writer& { return tracing.bytes(name).put(0, 1); };
+    text("\027\010Dtracing0.6").put(0, 1).put(8, 1).put32(4096);
+    text("header_page").put(0);
+    text("header_event").put(0).put32(0).put32(1);
+    text("sched").put32(1).put(format.size()).bytes(format).put32(0).put32(0).put(9).bytes("9 secret\n");
+    const auto fields = [](std::string_view next) {
+        return byte_writer().padded("demo").put32(7).put32(8 << 16 | 20).put32(9).padded(next).str();
+    };
+    perf_builder data({{.name = "", .fields = usual_fields | with_raw, .type = 2, .config = 7}});
+    data.record(66, 0, data.writer().put32(tracing.str().size()).put32(0).str()).raw(tracing.str());
+    folder.write("in.data", data.sample({.pid = 7, .raw = fields("secret")}).pipe());
+    expect_same("in.data", "event:sched:sched_switch");
+    EXPECT_NE(excerpt().find(fields("?")), std::string::npos);
+
+    const auto lines = [](std::string_view other) {
+        return fmt::format(
+            "a b 7 1.0: sched:sched_switch: prev_comm=a b prev_pid=7 ==> next_comm={0} next_pid=9\n"
+            "a b 7 1.1: sched:sched_switch: a b:7 [120] S ==> {0}:9 [120]\n"
+            "a b 7 1.2: sched:sched_wakeup: {0}:9 [120] CPU:001\n",
+            other);
+    };
+    folder.write("in.txt", lines("secret: x"));
+    expect_same("in.txt", "", {"--format=csv"});
+    EXPECT_EQ(excerpt(), lines("?"));
+}
+
+TEST_F(archive, keeps_what_perf_said_of_losses) {
+    folder.write("in.txt",
+                 "p 1 1.0: 1 cycles: 10 f (/p)\n instruction trace error type 1 time 1.1 code 7: Overflow\n");
+    expect_same("in.txt", "");
+    EXPECT_THAT(run(folder, "opreport out").err, HasSubstr("samples are missing"));
+}
+
 TEST_F(archive, group_reads_stand_for_the_same_periods_without_the_samples_between) {
     const u64 fields = usual_fields | with_read;
     perf_builder data({{.name = "a", .fields = fields}, {.name = "b", .fields = fields}});
@@ -162,7 +202,11 @@ TEST_F(archive, has_unwound_stacks_in_place_of_registers_and_stack_memory) {
 TEST_F(archive, perf_reads_the_recording_in_it) {
     if (run(folder, "perf --version").status != 0)
         GTEST_SKIP() << "perf is not installed";
-    folder.write("in.data", two_programs().pipe());
+    perf_builder data({{.attribute_size = 144}});
+    data.exec(7, "demo").thread(7, 8).map({.pid = 7, .start = start, .path = "/bin/demo"});
+    folder.write(
+        "in.data",
+        data.sample({.pid = 7, .ip = at("hot")}).sample({.pid = 7, .ip = at("cold"), .tid = 8}, 3).pipe());
     shell("oparchive --root root -o out in.data tid:8");
     EXPECT_EQ(shell("perf script -i out/var/lib/opsift/input-0001 --symfs out -G -F comm,tid,ip,sym | "
                     "awk '{print $1, $2, $4}'"),

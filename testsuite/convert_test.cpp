@@ -248,6 +248,19 @@ TEST_F(convert, samples_of_different_periods_count_by_their_periods) {
     EXPECT_EQ(opreport("-ln s | awk '{print $1, $NF}'"), "45 hot\n5 cold\n");
 }
 
+TEST_F(convert, the_names_in_the_vdso_survive_an_import_and_an_archive) {
+    const std::string id(40, 'a');
+    const test_program vdso(folder, "vdso", "void now(void) {}\n", "-shared -fPIC -Wl,--build-id=0x" + id);
+    shell(fmt::format("mkdir -p root/.debug/.build-id/aa/{0} && cp vdso root/.debug/.build-id/aa/{0}",
+                      id.substr(2)));
+    perf_builder data;
+    data.exec(7, "demo").map({.pid = 7, .start = 0x7f0000000000, .path = "[vdso]"}).build_id("[vdso]", id);
+    folder.write("in.data", data.sample({.pid = 7, .ip = 0x7f0000000000 + vdso.offset_of("now")}, 2).file());
+    shell("opimport --root root --input in.data --session-dir s && oparchive --root root in.data -o a");
+    for (const std::string input : {"s", "a"})
+        EXPECT_EQ(opreport("-ln " + input + " | awk '{print $1, $NF}'"), "2 now\n") << input;
+}
+
 TEST_F(convert, imports_text_with_its_own_names_and_warns_of_varying_periods) {
     folder.write("in.txt",
                  "app 7 1.0: 10 cpu/a.b/:\n\t1130 leaf+0x1 (/bin/app)\n\t1250 top+0x5 (/bin/app)\n\n"

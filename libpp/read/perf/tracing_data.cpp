@@ -6,12 +6,17 @@
 namespace opsift::perf {
 namespace {
 
+struct tracepoints {
+    std::map<u64, std::string> names;
+    std::map<u64, std::string_view> formats;
+};
+
 std::string_view read_text(byte_cursor& data) {
     return data.take_string(data.rest().find('\0') + 1);
 }
 
 // A count, and that many files, each of which starts "name: sched_switch\nID: 316\n".
-void read_formats(byte_cursor& data, std::string_view system, std::map<u64, std::string>& names) {
+void read_formats(byte_cursor& data, std::string_view system, tracepoints& found) {
     constexpr size_t longest_name = 255; // They are the names of folders.
     for (u32 count = data.read<u32>(); count > 0; --count) {
         std::string_view format = data.take(data.read<u64>());
@@ -19,13 +24,15 @@ void read_formats(byte_cursor& data, std::string_view system, std::map<u64, std:
         std::string_view id = take_until(format, '\n');
         if (take_until(name, ':') != "name" || take_until(id, ':') != "ID")
             continue;
-        if (const std::optional<u64> config = parse_number(trim(id)))
-            names[*config] = fmt::format("{}:{}", system.substr(0, longest_name), trim(name));
+        if (const std::optional<u64> config = parse_number(trim(id))) {
+            found.names[*config] = fmt::format("{}:{}", system.substr(0, longest_name), trim(name));
+            found.formats[*config] = format;
+        }
     }
 }
 
 // Returns the size of what stands before the kernel's symbols, or 0 if that is damaged.
-size_t read_all_formats(std::string_view tracing_data, std::map<u64, std::string>& names) {
+size_t read_all_formats(std::string_view tracing_data, tracepoints& found) {
     constexpr std::string_view magic = "\027\010Dtracing";
     if (!tracing_data.starts_with(magic))
         return 0;
@@ -39,10 +46,10 @@ size_t read_all_formats(std::string_view tracing_data, std::map<u64, std::string
             read_text(data); // header_page, header_event
             data.skip(data.read<u64>());
         }
-        read_formats(data, "ftrace", names);
+        read_formats(data, "ftrace", found);
         for (u32 systems = data.read<u32>(); systems > 0; --systems) {
             const std::string_view system = read_text(data);
-            read_formats(data, system, names);
+            read_formats(data, system, found);
         }
         return tracing_data.size() - data.left();
     } catch (const too_short&) {
@@ -53,13 +60,19 @@ size_t read_all_formats(std::string_view tracing_data, std::map<u64, std::string
 } // namespace
 
 std::map<u64, std::string> tracepoint_names(std::string_view tracing_data) {
-    std::map<u64, std::string> names;
-    read_all_formats(tracing_data, names);
-    return names;
+    tracepoints found;
+    read_all_formats(tracing_data, found);
+    return std::move(found.names);
+}
+
+std::map<u64, std::string_view> tracepoint_formats(std::string_view tracing_data) {
+    tracepoints found;
+    read_all_formats(tracing_data, found);
+    return std::move(found.formats);
 }
 
 std::string only_tracepoint_formats(std::string_view tracing_data) {
-    std::map<u64, std::string> ignored;
+    tracepoints ignored;
     const size_t size = read_all_formats(tracing_data, ignored);
     // Those three follow, each after its size.
     return size == 0 ? ""

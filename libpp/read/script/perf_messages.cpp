@@ -21,6 +21,8 @@ constexpr std::string_view without_symbols = ", continuing without symbols";
 constexpr std::string_view stripped_file = "no symbols found in ";
 constexpr std::string_view debug_package = ", maybe install a debug package?";
 constexpr std::string_view trace_error = " instruction trace error type ";
+// How we sum those up, and so what an archive has in their place.
+constexpr std::string_view trace_errors = "instruction trace errors";
 
 // Without an `end`, a line is its `start` and no more.
 constexpr known_message known_messages[] = {
@@ -47,6 +49,7 @@ constexpr known_message known_messages[] = {
     {"Do you have a KVM guest running and not using 'perf kvm'?"},
     {" out of order events recorded.", "", starts_with_number},
     {" instruction trace errors", "", starts_with_number | tells_of_loss},
+    {trace_errors, "", tells_of_loss},
     {" map information files for pre-existing threads were", "", starts_with_number},
     {"not processed, if there are samples for addresses they"},
     {"will not be resolved, you may find out which are these"},
@@ -128,7 +131,7 @@ bool message_filter::pass_messages(std::string_view& line) {
             start += line.substr(0, cut);
         } else {
             if ((found->traits & tells_of_loss) != 0)
-                removed_.losses.push_back(found->start == trace_error ? "instruction trace errors" : line);
+                removed_.losses.push_back(found->start == trace_error ? trace_errors : line);
             if ((found->traits & blank_follows) != 0 && ahead.next(following) && following.empty())
                 lines_ = ahead;
         }

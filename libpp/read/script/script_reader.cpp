@@ -1,6 +1,7 @@
 #include "libpp/read/script/script_reader.h"
 
 #include "libpp/read/excerpt/key_selection.h"
+#include "libpp/read/excerpt/task_names.h"
 #include "libpp/read/script/address_resolver.h"
 #include "libpp/read/script/header_comments.h"
 #include "libpp/read/script/layout.h"
@@ -193,6 +194,9 @@ private:
     void add_to_excerpt(place leaf, key_selection& selection) {
         slice_key key = key_of(sample_, built, request_.kept);
         key.image = leaf.image;
+        if (const size_t event_at = sample_lines_.find(fmt::format("{}: ", sample_.event));
+            sample_.event.starts_with("sched:") && event_at != nowhere)
+            blot_out_other_tasks(sample_lines_, event_at + sample_.event.size() + 1, sample_.tid);
         in_order_.printed.push_back(
             {sample_lines_ + (frames_.empty() ? "" : "\n"), sample_, selection.accepts(key)});
         // A sample that has its names is no entry otherwise.

@@ -31,6 +31,8 @@ excerpt_writer::excerpt_writer(const excerpt_request& asked, metadata& facts, re
     : asked_(asked), facts_(facts), run_(run), selection_(asked, run), samples_(facts.events()),
       records_(asked.scratch + "records") {
     facts.copy_sections_to(sections_);
+    // Without its mapping, perf report warns that kernel addresses were hidden.
+    selection_.keep_kernel_mapping();
 }
 
 void excerpt_writer::add_samples(const record& entry, const decoded_record& decoded) {
@@ -93,6 +95,7 @@ excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& wh
     const std::endian order = facts_.events().order();
     for (const event_description& each : facts_.describe().events)
         events_.push_back({.name = each.name, .count = each.count});
+    samples_.learn_formats(sections_.features[tracing_data_feature]);
     // The files of a directory overlap in time.
     has_rounds_ = inputs.parts.size() == 1;
     decode_records(inputs, facts_, run_,

@@ -11,7 +11,7 @@ sample_selection::sample_selection(const excerpt_request& asked, recording& run)
         used_.insert(entry->name);
         // Its mapping says where the kernel was loaded.
         if (entry->is_kernel)
-            used_.emplace(kallsyms_image);
+            keep_kernel_mapping();
     }
     run.log_changes_to(changes_);
 }

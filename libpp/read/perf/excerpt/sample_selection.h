@@ -40,6 +40,8 @@ public:
     // name stands for its program.
     bool decide(u32 key, const event& counted, bool is_comm_app = false);
 
+    void keep_kernel_mapping() { used_.emplace(kallsyms_image); }
+
     // By what has been decided.
     change_log::needs needed() const { return changes_.needed(used_); }
     bool keeps(u64 tag, const change_log::needs& needed) const;

@@ -1,6 +1,7 @@
 #include "libpp/read/perf/excerpt/sample_writer.h"
 
 #include "libpp/read/perf/excerpt/file_writer.h"
+#include "libpp/read/perf/tracing_data.h"
 
 #include <algorithm>
 #include <bit>
@@ -39,7 +40,19 @@ std::string attribute_for_excerpt(std::string attribute, std::endian order) {
     for (const auto& [at, size] : settings)
         if (at + size <= attribute.size())
             attribute.replace(at, size, size, '\0');
+
+    // perf refuses a file whose attributes are longer than those it knows, even if by zeros alone.
+    constexpr u32 usual_size = 128;
+    if (attribute.size() > usual_size && attribute.find_first_not_of('\0', usual_size) == std::string::npos) {
+        attribute.resize(usual_size);
+        store(attribute.data() + sizeof(u32), usual_size, order);
+    }
     return attribute;
+}
+
+void sample_writer::learn_formats(std::string_view tracing_data) {
+    for (const auto& [config, format] : tracepoint_formats(tracing_data))
+        task_names_.emplace(config, format);
 }
 
 std::string_view sample_writer::write(const record& entry, const decoded_record& decoded,
@@ -51,6 +64,12 @@ std::string_view sample_writer::write(const record& entry, const decoded_record&
     const size_t rest_at = has_new_chain ? decoded.chain_end : decoded.chain_start;
     std::string rest(body.substr(rest_at, decoded.registers_start - rest_at));
     rest += body.substr(decoded.stack_end, size_of_late_fields(event));
+    if (const auto names = task_names_.find(event.config);
+        names != task_names_.end() && event.type == tracepoint_event && event.has(field::raw))
+        names->second.blot_out_others(
+            std::span(rest).subspan(decoded.chain_end - rest_at + sizeof(u32),
+                                    load<u32>(body.data() + decoded.chain_end, order)),
+            kept.front().taken.tid, order);
 
     bytes_.clear();
     append(bytes_, static_cast<u32>(entry.type), order);

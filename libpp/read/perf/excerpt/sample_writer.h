@@ -2,8 +2,10 @@
 // physical addresses.
 #pragma once
 
+#include "libpp/read/excerpt/task_names.h"
 #include "libpp/read/perf/sample_decoder.h"
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +19,9 @@ class sample_writer {
 public:
     // Borrows the table.
     explicit sample_writer(const event_table& events) : events_(events) {}
+
+    // Lets it find the names of other tasks in tracepoints.
+    void learn_formats(std::string_view tracing_data);
 
     // The whole record, valid until the next call. Of a group's samples, it has those that are `kept`.
     // `chain` is used if the record has registers.
@@ -38,6 +43,7 @@ private:
     void add_up_backward_values();
 
     const event_table& events_;
+    std::map<u64, task_name_fields> task_names_; // by config
     std::string bytes_;
     hash_map<counter_key, u64, hash_bytes> totals_;
     std::vector<backward_value> backward_;
