@@ -68,6 +68,15 @@ TEST_P(inlined_rows, namesakes_stay_apart_and_copies_come_together) {
               "9 one.c:2 helper\n8 two.c:2 helper\n5 three.c:2 helper\n2 shared.h:2 common");
 }
 
+TEST_P(inlined_rows, a_static_cxx_function_is_one_row_inlined_or_not) {
+    folder.write("l.cpp",
+                 "#include \"mark.h\"\n"
+                 "INLINE static inline void helper(int) { MARK(4); }\n"
+                 "INLINE static inline void helper(char) { MARK(3); }\n"
+                 "auto use() { helper(1); helper('a'); return static_cast<void (*)(int)>(helper); }\n");
+    EXPECT_THAT(rows_of("l.cpp"), MatchesRegex("8 l.cpp:2 helper\\(int\\)\n3 l.cpp:3 helper(\\(char\\))?"));
+}
+
 TEST_P(inlined_rows, lambdas_stay_apart_with_line_tables_only) {
     if (GetParam().name == std::string("dwz"))
         GTEST_SKIP() << "dwz makes one of two entries that have nothing but a name";

@@ -91,6 +91,11 @@ void write_without(const elf_file& binary, std::vector<address_range> holes, con
         }
         next = hole.end;
     }
+    // objdump warns of sources that are newer.
+    if (struct stat original{}; ::stat(binary.path().c_str(), &original) == 0) {
+        const timespec times[] = {original.st_atim, original.st_mtim};
+        ::futimens(copy.get(), times);
+    }
     if (::close(copy.release()) != 0)
         fail_errno(path);
 }

@@ -18,7 +18,7 @@ std::vector<program_segment> loaded_parts(const elf_file& file) {
     return parts;
 }
 
-class elf_source : public symbol_source, function_bounds {
+class elf_source : public symbol_source, public function_bounds {
 public:
     elf_source(const binaries& files, const binary& found, symbol_set kind, std::optional<u64> origin,
                diagnostics& messages)
@@ -57,7 +57,7 @@ public:
         std::ranges::fill(lines, source_line());
         if (addresses.empty() || !has_lines())
             return;
-        dwarf()->find_lines(addresses, lines, *this, pool);
+        dwarf()->find_lines(addresses, lines, pool);
         name_files_of_locals(addresses, lines);
     }
 
@@ -101,6 +101,11 @@ private:
         return found;
     }
 
+    std::string_view name_at(u64 address) const override {
+        const u32 index = table_.find(address);
+        return index != uncovered && table_.address_of(index) == address ? table_[index].name : "";
+    }
+
     u64 locate(u64 offset) const {
         if (origin_)
             return *origin_ + offset;
@@ -124,7 +129,7 @@ private:
             const auto keep_file = [this](std::string_view path, std::string_view checksum) {
                 return files_.sources().add(path, {&binary_, checksum});
             };
-            return std::make_unique<debug_info>(holder, std::move(related), keep_file, messages_);
+            return std::make_unique<debug_info>(holder, *this, std::move(related), keep_file, messages_);
         };
         return debug_info_.get(open).get();
     }

@@ -2,11 +2,13 @@
 
 #include "libpp/image/dwarf/eh_frame.h"
 #include "libpp/image/plt.h"
+#include "libutil++/hash.h"
 #include "libutil++/parallel.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
-#include <map>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -84,7 +86,7 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
         for (const plt_entry& stub : stubs)
             invent(stub.address, stub.size, stub.name);
     make_table();
-    if (has_table)
+    if (has_table && may_lack_exports())
         add_missing_exports(mini_debug_file);
     if (kind == symbol_set::code_and_unwind_entries)
         add_unwind_entries();
@@ -101,26 +103,47 @@ void elf_symbols::make_table() {
         stop_at_unnamed_functions();
 }
 
-// .symtab nearly always has all of .dynsym, but `strip -K` and the like leave only a part.
+// .symtab nearly always has all of .dynsym, but `strip -K` and the like leave only a part. A program may
+// export all that it has, so this looks at no more than it must.
+bool elf_symbols::may_lack_exports() const {
+    constexpr size_t batch_size = 512;
+    const elf_symbol_table exports(binary_, binary_.find_section(SHT_DYNSYM));
+    std::array<u64, batch_size> addresses;
+    std::array<u32, batch_size> known;
+    for (size_t next = 0; next < exports.size();) {
+        size_t count = 0;
+        for (; next < exports.size() && count < batch_size; ++next) {
+            const elf_symbol symbol = exports[next];
+            const bool counts =
+                symbol.type == STT_OBJECT ? kind_ == symbol_set::data : symbol.type != STT_TLS;
+            addresses[count] = symbol.value;
+            count += counts && symbol.section && symbol.size != 0 ? 1 : 0;
+        }
+        table_.find({addresses.data(), count}, known, std::identity());
+        for (size_t at = 0; at < count; ++at)
+            if (known[at] == symbol_source::uncovered || table_.address_of(known[at]) != addresses[at])
+                return true;
+    }
+    return false;
+}
+
 void elf_symbols::add_missing_exports(const elf_file* mini_debug_file) {
     read(binary_, SHT_DYNSYM);
     if (mini_debug_file)
         read(*mini_debug_file, SHT_SYMTAB);
     std::erase_if(found_, [&](const table_symbol& symbol) {
         const u32 known = table_.find(symbol.address);
-        return known != symbol_source::uncovered && table_.address_of(known) == symbol.address &&
-               (table_[known].binding < symbol_binding::local || symbol.binding == symbol_binding::local);
+        return known != symbol_source::uncovered && table_.address_of(known) == symbol.address;
     });
     if (!found_.empty())
         make_table();
-    found_ = std::vector<table_symbol>();
 }
 
 // As in OProfile a symbol reaches to the next, but the next function may have lost its symbol. Most binaries
 // have no such function, and finding that out takes one pass over two sorted lists.
 void elf_symbols::stop_at_unnamed_functions() {
     const std::vector<u64> starts = find_function_starts(binary_);
-    std::map<u64, u64> stated_ends; // of the symbols in which another function starts, by their addresses
+    hash_map<u64, u64> stated_ends; // of the symbols in which another function starts, by their addresses
     auto next = starts.begin();
     for (u32 index = 0; index < table_.size() && next != starts.end(); ++index) {
         const u64 address = table_.address_of(index);
@@ -128,7 +151,7 @@ void elf_symbols::stop_at_unnamed_functions() {
             ++next;
         if (next != starts.end() && *next < table_.end_of(index) &&
             table_[index].binding != symbol_binding::invented)
-            stated_ends.emplace_hint(stated_ends.end(), address, address + 1);
+            stated_ends.emplace(address, address + 1);
     }
     if (stated_ends.empty())
         return;

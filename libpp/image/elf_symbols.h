@@ -44,6 +44,7 @@ private:
     void add(const elf_symbol& symbol, u64 size, bool has_true_size);
     void invent(u64 address, u64 size, std::string_view name);
     void add_unwind_entries();
+    bool may_lack_exports() const;
     void add_missing_exports(const elf_file* mini_debug_file);
     void make_table();
     void stop_at_unnamed_functions();

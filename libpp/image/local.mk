@@ -13,6 +13,7 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/inlined_calls.cpp libpp/image/dwarf/inlined_calls.h \
   libpp/image/dwarf/line_program.cpp libpp/image/dwarf/line_program.h \
   libpp/image/dwarf/numbers.h \
+  libpp/image/dwarf/other_units.h \
   libpp/image/dwarf/plain_dwarf.cpp libpp/image/dwarf/plain_dwarf.h \
   libpp/image/dwarf/relocate.cpp libpp/image/dwarf/relocate.h \
   libpp/image/dwarf/row_finder.h \

@@ -2,12 +2,11 @@
 
 #include "libpp/image/dwarf/functions.h"
 #include "libpp/image/dwarf/inlined_calls.h"
+#include "libpp/image/dwarf/other_units.h"
 #include "libpp/image/dwarf/row_finder.h"
 #include "libpp/image/dwarf/split_unit.h"
 
 #include <dwarf.h>
-
-#include <map>
 
 namespace opsift {
 namespace {
@@ -16,42 +15,6 @@ namespace {
 struct alignas(64) decoded_lines {
     std::vector<line_row> rows;
     std::vector<line_sequence> sequences;
-};
-
-// The files of whichever units the entries lie in. Link-time optimisation and dwz put a function's
-// declaration in another unit than its code.
-class other_units {
-public:
-    other_units(const line_sections& own, const std::optional<plain_dwarf>& shared, Dwarf* handle,
-                const file_keeper& keep)
-        : own_(own), shared_(shared), handle_(handle), keep_(keep) {}
-
-    source_line at(Dwarf_Die& entry, u64 file, u32 line) {
-        const auto [known, is_new] = tables_.try_emplace(entry.cu);
-        Dwarf_Die root;
-        if (is_new && dwarf_diecu(&entry, &root, nullptr, nullptr))
-            if (const std::optional<u64> offset = number_of(root, DW_AT_stmt_list)) {
-                const bool is_shared = shared_ && dwarf_cu_getdwarf(entry.cu) != handle_;
-                known->second = std::make_unique<table>(is_shared ? line_sections(shared_->file()) : own_,
-                                                        *offset, text_of(root, DW_AT_comp_dir), keep_);
-            }
-        return known->second ? known->second->files.at(file, line) : source_line();
-    }
-
-private:
-    struct table {
-        table(const line_sections& sections, u64 offset, std::string_view directory, const file_keeper& keep)
-            : program(sections, offset), files(program, directory, keep) {}
-
-        line_program program;
-        unit_files files;
-    };
-
-    const line_sections& own_;
-    const std::optional<plain_dwarf>& shared_;
-    Dwarf* handle_;
-    const file_keeper& keep_;
-    std::map<Dwarf_CU*, std::unique_ptr<table>> tables_;
 };
 
 } // namespace
@@ -91,9 +54,10 @@ struct debug_info::walked_unit {
     }
 };
 
-debug_info::debug_info(const elf_file& file, related_files related, file_keeper keep_file,
-                       diagnostics& messages)
-    : file_(file), related_(std::move(related)), keep_file_(std::move(keep_file)), messages_(messages) {
+debug_info::debug_info(const elf_file& file, const function_bounds& functions, related_files related,
+                       file_keeper keep_file, diagnostics& messages)
+    : file_(file), functions_(functions), related_(std::move(related)), keep_file_(std::move(keep_file)),
+      messages_(messages) {
     for (const elf_section& section : file.sections())
         if (section.is_code() && elf_file::is_placed(section))
             code_.push_back({section.address, section.address + section.size});
@@ -258,7 +222,7 @@ void debug_info::for_each_unit(const unit_index& units, std::span<const u64> add
 }
 
 void debug_info::find_lines(std::span<const u64> addresses, std::span<source_line> lines,
-                            const function_bounds& functions, workers pool) const {
+                            workers pool) const {
     const indexed_sections* sections = sections_for_lines(pool);
     if (!sections)
         return;
@@ -284,7 +248,7 @@ void debug_info::find_lines(std::span<const u64> addresses, std::span<source_lin
             }
             // A row reaches to the next, over any function between them that has none.
             const std::vector<bool> is_borrowed =
-                functions.starts_between(row_starts, addresses.subspan(run.first, run.count));
+                functions_.starts_between(row_starts, addresses.subspan(run.first, run.count));
             for (size_t at = 0; at < run.count; ++at)
                 if (is_borrowed[at])
                     lines[run.first + at] = {};
@@ -296,13 +260,12 @@ void debug_info::find_lines(std::span<const u64> addresses, std::span<source_lin
     for (const std::vector<stand_in>& more : std::span(offers).subspan(1))
         offers[0].insert(offers[0].end(), more.begin(), more.end());
     if (!offers[0].empty())
-        use_stand_ins(offers[0], addresses, lines, functions, pool);
+        use_stand_ins(offers[0], addresses, lines, pool);
 }
 
 // Only those that are of the same function, and of the same inlined call in it.
 void debug_info::use_stand_ins(std::span<const stand_in> offers, std::span<const u64> addresses,
-                               std::span<source_line> lines, const function_bounds& functions,
-                               workers pool) const {
+                               std::span<source_line> lines, workers pool) const {
     const size_t count = offers.size();
     std::vector<u64> ends(2 * count);
     for (size_t at = 0; at < count; ++at) {
@@ -310,7 +273,7 @@ void debug_info::use_stand_ins(std::span<const stand_in> offers, std::span<const
         ends[count + at] = offers[at].address;
     }
     const std::vector<bool> is_apart =
-        functions.starts_between(std::span(ends).first(count), std::span(ends).last(count));
+        functions_.starts_between(std::span(ends).first(count), std::span(ends).last(count));
     // Entries of two units may come to lie at one address in turn.
     std::vector<std::optional<std::pair<size_t, const void*>>> scopes(ends.size());
     walk_units(ends, pool, [&](walked_unit& unit) {
@@ -356,6 +319,11 @@ void debug_info::walk_units(std::span<const u64> addresses, workers pool,
         const auto make_line = [&](Dwarf_Die& entry, u64 file, u32 line) {
             return split || entry.cu == root.cu ? files.at(file, line) : others.at(entry, file, line);
         };
+        const auto name_symbol = [&](Dwarf_Die& function) {
+            std::vector<address_range> ranges;
+            read(function, ranges);
+            return ranges.empty() ? std::string_view() : functions_.name_at(ranges.front().begin);
+        };
         std::optional<decoded_lines> table; // seldom needed
         const auto line_at = [&](u64 address) {
             if (!table) {
@@ -365,7 +333,7 @@ void debug_info::walk_units(std::span<const u64> addresses, workers pool,
             const line_row* row = row_finder(table->rows, table->sequences).find(address);
             return row ? files.at(row->file, row->line) : source_line();
         };
-        walked_unit walked{{}, files, {root, make_line}, line_at};
+        walked_unit walked{{}, files, {root, make_line, name_symbol}, line_at};
         for (const address_run& run : runs)
             for (size_t at = run.first; at < run.first + run.count; ++at)
                 walked.places.push_back({addresses[at], at});

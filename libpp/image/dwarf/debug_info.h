@@ -53,17 +53,19 @@ public:
     // For each address, whether it is in a function that starts after the matching one of `earlier`.
     virtual std::vector<bool> starts_between(std::span<const u64> earlier,
                                              std::span<const u64> addresses) const = 0;
+    // Empty if no symbol starts there.
+    virtual std::string_view name_at(u64 address) const = 0;
 };
 
 // Any thread may call it. Damage costs the answers that depend on it, and draws a warning.
 class debug_info {
 public:
-    // Borrows `file`, and reads nothing yet.
-    debug_info(const elf_file& file, related_files related, file_keeper keep_file, diagnostics& messages);
+    // Borrows `file` and `functions`, and reads nothing yet.
+    debug_info(const elf_file& file, const function_bounds& functions, related_files related,
+               file_keeper keep_file, diagnostics& messages);
 
     // Leaves the lines of addresses that no row of their own function covers as they are.
-    void find_lines(std::span<const u64> addresses, std::span<source_line> lines,
-                    const function_bounds& functions, workers pool) const;
+    void find_lines(std::span<const u64> addresses, std::span<source_line> lines, workers pool) const;
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses, workers pool) const;
     std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const;
 
@@ -101,10 +103,11 @@ private:
     void walk_units(std::span<const u64> addresses, workers pool,
                     const std::function<void(walked_unit&)>& use) const;
     void use_stand_ins(std::span<const stand_in> offers, std::span<const u64> addresses,
-                       std::span<source_line> lines, const function_bounds& functions, workers pool) const;
+                       std::span<source_line> lines, workers pool) const;
     void warn_of_damage(std::string_view problem) const;
 
     const elf_file& file_;
+    const function_bounds& functions_;
     related_files related_;
     file_keeper keep_file_;
     diagnostics& messages_;

@@ -61,8 +61,9 @@ bool is_class(Dwarf_Die& entry) {
 
 } // namespace
 
-function_describer::function_describer(Dwarf_Die root, line_maker make_line)
-    : has_scopes_(is_cxx(root)), make_line_(std::move(make_line)) {}
+function_describer::function_describer(Dwarf_Die root, line_maker make_line, symbol_namer name_symbol)
+    : root_(root), has_scopes_(is_cxx(root)), make_line_(std::move(make_line)),
+      name_symbol_(std::move(name_symbol)) {}
 
 const dwarf_function& function_describer::describe(Dwarf_Die entry,
                                                    const std::function<source_line()>& own_line) {
@@ -78,10 +79,12 @@ const dwarf_function& function_describer::describe(Dwarf_Die entry,
     origins found(entry);
     if (!found.linkage_name.empty())
         function.name = found.linkage_name;
-    else if (has_scopes_ && !found.plain_name.empty())
-        function.name = scoped_name(entry, 0);
-    else
+    else if (!has_scopes_ || found.plain_name.empty())
         function.name = found.plain_name;
+    else if (const std::string_view symbol = symbol_of(entry, found.plain_name); !symbol.empty())
+        function.name = symbol;
+    else
+        function.name = scoped_name(entry, 0);
     if (!found.linkage_name.empty() && found.is_external)
         return function;
 
@@ -97,6 +100,25 @@ const dwarf_function& function_describer::describe(Dwarf_Die entry,
         function.declared.place = {line.file, found.plain_name.starts_with("operator()") ? line.line : 0};
     }
     return function;
+}
+
+std::string_view function_describer::symbol_of(Dwarf_Die& function, std::string_view plain_name) {
+    if (!copies_) {
+        copies_.emplace();
+        for (child copy : children_of(root_))
+            if (Dwarf_Die origin = copy.entry; dwarf_tag(&origin) == DW_TAG_subprogram &&
+                                               dwarf_hasattr(&origin, DW_AT_abstract_origin) &&
+                                               follow_origin(origin))
+                copies_->try_emplace(origin.addr, copy.entry);
+    }
+    const auto copy = copies_->find(function.addr);
+    const std::string_view symbol = copy == copies_->end() ? std::string_view() : name_symbol_(copy->second);
+    // The linker may have folded the copy into another function. A dot starts the mark of a clone.
+    std::string spelt;
+    return append_demangled(symbol, spelt) &&
+                   spelt.find(plain_name.substr(0, plain_name.find('<'))) != std::string::npos
+               ? symbol.substr(0, symbol.find('.'))
+               : std::string_view();
 }
 
 // A definition leaves out what it shares with its declaration.
