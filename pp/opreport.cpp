@@ -30,6 +30,16 @@ void describe(const report& built, const output_format& format, diagnostics& mes
     layout.warnings = warnings_to_show(messages);
 }
 
+source_reader source_reader_of(const arguments& given, pipeline& steps, const output& out) {
+    return
+        [&out, read = confined_reader(steps.images(), given.list("source-dirs"), !given.value("root").empty(),
+                                      steps.messages())](std::string_view name) {
+            source_text source = read(name);
+            out.protect(source.path);
+            return source;
+        };
+}
+
 int opreport(arguments& given, diagnostics& messages) {
     apply_presets(opreport_options(), check_values, given);
     check_values(given);
@@ -59,11 +69,10 @@ int opreport(arguments& given, diagnostics& messages) {
     const report& first = results.front().built;
     const report& last = results.back().built;
     describe(first, format, messages, layout);
-    if (format.name == "html" && !given.has("no-source"))
-        layout.read_source = confined_reader(steps.images(), given.list("source-dirs"),
-                                             !given.value("root").empty(), messages);
 
     const std::unique_ptr<output> out = open_destination(given, steps);
+    if (format.name == "html" && !given.has("no-source"))
+        layout.read_source = source_reader_of(given, steps, *out);
     if (sides.size() > 1) {
         check_comparable(*first.source, first.classes, *last.source, last.classes);
         format.write_difference(compare_shares(first, last, options), layout, *out);

@@ -119,10 +119,11 @@ TEST_F(source_text_of, a_path_in_a_profile_is_in_a_page_only_from_beneath_a_give
                 HasSubstr("nowhere isn't a valid directory"));
 }
 
-TEST_F(source_text_of, a_page_is_not_replaced_by_it) {
-    build();
-    EXPECT_EQ(run(folder, "opreport --format=html -o demo.c").status, 1);
-    EXPECT_EQ(output_of(folder, "cat demo.c"), code);
+TEST_F(source_text_of, a_changed_file_is_not_replaced_by_the_page) {
+    build_with_checksum("as --gdwarf-5 hot.s");
+    folder.write("hot.c", "changed\n");
+    EXPECT_EQ(run(folder, "opreport --format=html -o hot.c").status, 1);
+    EXPECT_EQ(output_of(folder, "head -n 1 hot.c"), "changed\n");
 }
 
 TEST_F(source_text_of, a_private_file_makes_its_copies_private) {

@@ -204,10 +204,8 @@ void write_html(const report& shown, const format_options& options, output& out)
             json.object([&] { quoted = page_writer(shown, options, frames, entries, json).write(made); });
         });
         if (page.size() <= most_page_bytes || entries == 0) {
-            for (const std::string& path : quoted) {
-                out.protect(path);
+            for (const std::string& path : quoted)
                 out.limit_permissions_to(path);
-            }
             out.write(page);
             return;
         }
