@@ -3,6 +3,7 @@ libtools_a_SOURCES += \
   pp/destination.cpp pp/destination.h \
   pp/header.cpp pp/header.h \
   pp/heartbeat.cpp pp/heartbeat.h \
+  pp/idle_options.cpp pp/idle_options.h \
   pp/memory.cpp pp/memory.h \
   pp/message_stream.cpp pp/message_stream.h \
   pp/options.cpp pp/options.h \

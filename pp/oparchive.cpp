@@ -8,6 +8,7 @@
 #include "libutil++/permissions.h"
 #include "libutil++/strings.h"
 #include "pp/destination.h"
+#include "pp/idle_options.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
 
@@ -178,6 +179,7 @@ int archive(arguments& given, diagnostics& messages) {
     read_request request = steps.request(true);
     request.kept.input = true;
     const profile samples = steps.read(inputs, request);
+    warn_of_idle_options(given, inputs, samples, messages);
     tell_of_move(given, inputs, messages);
     const archive_plan plan = archiver(inputs, samples, steps, staged ? &*staged : nullptr).plan();
 

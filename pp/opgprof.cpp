@@ -3,6 +3,7 @@
 #include "libutil++/error.h"
 #include "pp/advice.h"
 #include "pp/destination.h"
+#include "pp/idle_options.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
 
@@ -28,7 +29,9 @@ const elf_file& binary_of(const image& sampled, image_library& images) {
 int convert(arguments& given, diagnostics& messages) {
     const double threshold = report_options_of(given, {}).threshold;
     pipeline steps(given, messages);
-    const profile samples = steps.read(steps.choose_inputs(steps.only_side()), steps.request(true));
+    const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
+    const profile samples = steps.read(inputs, steps.request(true));
+    warn_of_idle_options(given, inputs, samples, messages);
     const std::optional<gmon_selection> chosen = select_for_gmon(samples);
     if (!chosen)
         fail("specify exactly one binary to process and give an event: or count: specification if necessary");

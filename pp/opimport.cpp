@@ -4,6 +4,7 @@
 #include "libutil++/output.h"
 #include "pp/advice.h"
 #include "pp/destination.h"
+#include "pp/idle_options.h"
 #include "pp/pipeline.h"
 #include "pp/program.h"
 
@@ -94,6 +95,7 @@ int convert_profile(arguments& given, diagnostics& messages) {
         messages.warn(
             "warning: --separate has no effect on a session, which keeps what it was recorded with");
     const profile samples = steps.read(inputs, steps.request(true));
+    warn_of_idle_options(given, inputs, samples, messages);
     warn_of_fractions(samples, messages);
     export_session(samples, steps.images(), folder, steps.pool(), messages);
     steps.log("wrote the session");

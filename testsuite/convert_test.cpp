@@ -111,6 +111,24 @@ TEST_F(convert, paths_in_a_profile_stay_below_the_output) {
     }
 }
 
+TEST_F(convert, an_option_without_effect_draws_a_warning) {
+    add_usual_samples();
+    write_recording();
+    folder.write("in.txt", "app 7 1.0: 10 cycles: 1130 leaf (/bin/app)\n");
+    shell("oparchive -o archive");
+    for (const auto& [command, name] :
+         {std::pair("oparchive -l --root root in.txt", "--root"),
+          {"oparchive -l --session-dir other archive:archive", "--session-dir"},
+          {"opgprof --root root --skip-damaged in.data", "--skip-damaged"},
+          {"opimport --input in.txt --session-dir s -p root", "--image-path"},
+          {"opimport --input archive --session-dir t --separate=tid", "--separate"}}) {
+        const outcome result = run(folder, command);
+        EXPECT_EQ(result.status, 0) << command;
+        EXPECT_THAT(result.err, HasSubstr(std::string(name) + " has no effect")) << command;
+    }
+    expect_failure("opimport -a oprofile_data/abi -o out --jobs 2 in", "--jobs is meaningless");
+}
+
 TEST_F(convert, a_failure_leaves_nothing) {
     add_usual_samples();
     write_recording();

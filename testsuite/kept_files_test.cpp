@@ -52,8 +52,8 @@ TEST_F(kept_files, what_the_run_reads_stays_under_any_name) {
           "opreport linked -o oprofile_data/samples/current/stats/total_samples",
           "opreport archive:archive -o archive/var/lib/opsift/input-0001",
           "opreport in.folded -o .config/opsift/config", "opreport in.folded --config more.ini -o more.ini",
-          "opreport in.data --events-from counters -o counters", "opgprof -o total",
-          "opimport -f -a oprofile_data/abi -o hard in.folded"})
+          "opreport --format=html in.data -o demo.c", "opreport in.data --events-from counters -o counters",
+          "opgprof -o total", "opimport -f -a oprofile_data/abi -o hard in.folded"})
         expect_kept(command, "input and output files are identical");
 }
 
