@@ -3,6 +3,7 @@
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {
@@ -181,6 +182,15 @@ TEST_F(archive, group_reads_stand_for_the_same_periods_without_the_samples_betwe
     expect_same("in.data", "tid:7", {"-l --format=csv"});
     expect_same("in.data", "tid:7 event:b");
     EXPECT_EQ(opreport("--format=folded out"), "demo;cold 2\ndemo;hot 4\n");
+}
+
+TEST_F(archive, has_no_word_that_a_false_frame_pointer_took_from_the_stack) {
+    perf_builder data;
+    data.exec(7, "demo").map({.pid = 7, .start = start, .path = "/bin/demo"});
+    folder.write("in.data",
+                 data.sample({.pid = 7, .ip = at("hot"), .callers = {at("main"), 0x746572636573}}).file());
+    EXPECT_EQ(shell("grep -ao secret in.data"), "secret\n");
+    expect_same("in.data", "");
 }
 
 #ifdef __x86_64__

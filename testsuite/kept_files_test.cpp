@@ -4,6 +4,7 @@
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -42,8 +42,7 @@ void dump_excerpt::add(const dumped_record& record, std::string_view line, const
 
 void dump_excerpt::add(const perf::sample& taken) {
     const bool is_deferred = perf::is_deferred(taken.chain);
-    std::string text = first_line_of(taken) +
-                       listing_of("FP chain", is_deferred ? taken.chain : run_.counter(0).whole_chain(taken));
+    std::string text = first_line_of(taken) + listing_of("FP chain", lines_.chain_of(taken));
     if (!taken.call_sites.empty()) {
         // perf lists the marker and the sample's own address before them.
         std::vector<u64> listed = {perf::user_marker};

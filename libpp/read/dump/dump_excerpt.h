@@ -11,7 +11,7 @@ class dump_excerpt {
 public:
     // Borrows both. `head` is the start of the input.
     dump_excerpt(excerpt_request& asked, perf::recording& run, std::string_view head)
-        : asked_(asked), run_(run), lines_(asked, run, head) {}
+        : asked_(asked), lines_(asked, run, head) {}
 
     // Once the recording has had it. `line` is the one that starts it.
     void add(const dumped_record& record, std::string_view line, const dumped_chunk& chunk);
@@ -22,7 +22,6 @@ public:
 
 private:
     excerpt_request& asked_;
-    perf::recording& run_;
     script::printed_excerpt lines_;
     hash_map<u64, std::vector<u32>> keys_by_cookie_; // of the samples that wait for the rest of their chains
 };

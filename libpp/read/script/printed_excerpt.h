@@ -24,6 +24,8 @@ public:
     // Once the recording has had the record. `pid` is whose it is, if that was printed.
     void add_record(std::string_view lines, const printed_record& record, i32 pid = all);
 
+    std::span<const u64> chain_of(const perf::sample& taken) { return selection_.chain_of(taken); }
+
     // One that the recording places. Returns its key.
     u32 add_sample(std::string_view lines, const perf::sample& taken);
     // Lines that are kept if the samples of that key are.

@@ -49,7 +49,7 @@ public:
 private:
     static constexpr size_t all_changes = ~size_t{0};
 
-    struct life {
+    struct life_facts {
         i32 pid = 0;
         std::optional<life_id> parent;
         size_t first_change = 0;
@@ -65,7 +65,7 @@ private:
     void add(change made, std::string_view name, moment clock);
     life_id begin_life(i32 pid, moment when, std::optional<life_id> parent);
 
-    id_vector<life_id, life> lives_;
+    id_vector<life_id, life_facts> lives_;
     hash_map<i32, timeline<life_id>> lives_of_pids_;
     std::vector<change> changes_;
     hash_map<u64, size_t> numbers_;

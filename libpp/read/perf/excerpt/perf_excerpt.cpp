@@ -49,10 +49,8 @@ void excerpt_writer::add_samples(const record& entry, const decoded_record& deco
     const sample& taken = kept_.front().taken;
     if (is_deferred(taken.chain))
         cookies_.insert(taken.chain.back());
-    const bool unwinds = taken.user != nullptr && !is_deferred(taken.chain);
-    records_.add(
-        tag_of(piece_kind::wanted),
-        samples_.write(entry, decoded, kept_, unwinds ? run_.counter(0).whole_chain(taken) : taken.chain));
+    records_.add(tag_of(piece_kind::wanted),
+                 samples_.write(entry, decoded, kept_, selection_.chain_of(taken)));
 }
 
 std::optional<u64> excerpt_writer::tag_by_process(const record& entry, u64 position) {

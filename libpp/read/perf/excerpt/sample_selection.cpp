@@ -1,12 +1,13 @@
 #include "libpp/read/perf/excerpt/sample_selection.h"
 
+#include "libpp/read/perf/deferred_chains.h"
 #include "libpp/read/perf/jit_files.h"
 #include "libutil++/strings.h"
 
 namespace opsift::perf {
 
 sample_selection::sample_selection(const excerpt_request& asked, recording& run)
-    : wanted_(asked.wanted), read_(run.context()), places_(read_.history, read_.sites) {
+    : wanted_(asked.wanted), run_(run), read_(run.context()), places_(read_.history, read_.sites) {
     for (const image* entry : asked.images) {
         used_.insert(entry->name);
         // Its mapping says where the kernel was loaded.
@@ -32,6 +33,27 @@ u32 sample_selection::key_of(const sample& taken) {
     if (is_new)
         keys_.push_back(key);
     return known->second;
+}
+
+std::span<const u64> sample_selection::chain_of(const sample& taken) {
+    if (is_deferred(taken.chain))
+        return taken.chain;
+    const std::span<const u64> whole = run_.counter(0).whole_chain(taken);
+    chain_.assign(whole.begin(), whole.end());
+    places_.enter(taken);
+    const auto is_mapped = [&](u64 address) {
+        return places_.code_at(cpu_mode::user, address).site != site_id::unknown;
+    };
+    bool is_user = taken.mode == cpu_mode::user;
+    for (u64& address : chain_) {
+        if (address >= first_marker) {
+            is_user = address == user_marker;
+        } else if (is_user && address != 0 && address != taken.ip) {
+            const u64 plain = without_signature(places_, address);
+            address = is_mapped(plain) || is_mapped(plain - 1) ? address : 1;
+        }
+    }
+    return chain_;
 }
 
 const image& sample_selection::image_of(site_id site) {

@@ -40,6 +40,10 @@ public:
     // name stands for its program.
     bool decide(u32 key, const event& counted, bool is_comm_app = false);
 
+    // The call chain to keep of a sample, valid until the next call: with what its registers and stack add,
+    // and with 1 for each user address that lies in no mapping, as that is just a word from the stack.
+    std::span<const u64> chain_of(const sample& taken);
+
     void keep_kernel_mapping() { used_.emplace(kallsyms_image); }
 
     // By what has been decided.
@@ -66,6 +70,7 @@ private:
     bool accepts(const sample_key& of, const event& counted, bool is_comm_app);
 
     const selector& wanted_;
+    recording& run_;
     counting_context& read_;
     locator places_;
     change_log changes_;
@@ -74,6 +79,7 @@ private:
     hash_map<sample_key, u32, hash_bytes> numbers_;
     std::vector<std::optional<bool>> verdicts_;
     std::map<site_id, image> images_;
+    std::vector<u64> chain_;
 };
 
 // Which of the files that a reading found beside its input those changes lead to.

@@ -60,7 +60,7 @@ std::string_view sample_writer::write(const record& entry, const decoded_record&
     const attribute& event = events_[events_.event_of_sample(entry.body)];
     const std::endian order = events_.order();
     const std::string_view body = entry.body;
-    const bool has_new_chain = event.has(field::user_registers);
+    const bool has_new_chain = event.has(field::chain | field::user_registers);
     const size_t rest_at = has_new_chain ? decoded.chain_end : decoded.chain_start;
     std::string rest(body.substr(rest_at, decoded.registers_start - rest_at));
     rest += body.substr(decoded.stack_end, size_of_late_fields(event));

@@ -24,7 +24,7 @@ public:
     void learn_formats(std::string_view tracing_data);
 
     // The whole record, valid until the next call. Of a group's samples, it has those that are `kept`.
-    // `chain` is used if the record has registers.
+    // `chain` is used if the record has one, or registers.
     std::string_view write(const record& entry, const decoded_record& decoded,
                            std::span<const decoded_sample> kept, std::span<const u64> chain);
 
