@@ -115,10 +115,8 @@ std::string without_script_line(std::string_view name) {
         if (const size_t colon = rest.rfind(':');
             colon != nowhere && is_made_of(rest.substr(colon + 1), digits))
             rest = rest.substr(0, colon);
-    // What is left must end in the name of a file or a module, after that of the function.
-    const size_t file = rest.find_first_of(" :");
-    const bool is_place =
-        file != nowhere && !rest.ends_with(':') && rest.find_first_of("./:", file + 1) != nowhere;
+    // A function must come before the file: a caller that is known only as "vadd.cpp:40" keeps its line.
+    const bool is_place = rest.find_first_of(" :(@") != nowhere && !rest.ends_with(':');
     return is_place ? std::string(rest).append(closing) : std::string(name);
 }
 
