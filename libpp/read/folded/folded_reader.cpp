@@ -36,7 +36,8 @@ bool is_stack_with_hash(std::string_view line) {
 bool is_only_hex_words(std::string_view line) {
     if (!is_hex_words(line))
         return false;
-    const bool is_name = is_letter(take_word(line).front());
+    const std::string_view first = take_word(line);
+    const bool is_name = is_letter(first.front()) && first.size() < 8;
     return !is_name || !is_decimal(take_word(line)) || !(line.empty() || is_decimal(trim_front(line)));
 }
 

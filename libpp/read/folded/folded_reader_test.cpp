@@ -75,6 +75,7 @@ TEST(folded_reader, is_told_from_other_files) {
     EXPECT_TRUE(is_folded("a bad first line\na;b 1\n"));
     EXPECT_TRUE(is_folded("add 1\nf1 2\n"));
     EXPECT_FALSE(is_folded("0000000 457f 464c 0102\n0000010 0003 003e 0001\n"));
+    EXPECT_FALSE(is_folded("deadbeef 00000012\nffffffff81000000 34\n"));
     EXPECT_FALSE(is_folded("dead beef 12\n12 34\n"));
     EXPECT_FALSE(is_folded("plain words\nand more\n"));
     EXPECT_FALSE(is_folded("# only a comment 1\n"));
