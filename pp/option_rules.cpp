@@ -4,6 +4,7 @@
 #include "libpp/format/format.h"
 #include "libpp/spec/profile_spec.h"
 #include "libutil++/error.h"
+#include "libutil++/strings.h"
 #include "pp/opreport_options.h"
 
 #include <algorithm>
@@ -45,6 +46,8 @@ enum trait : u32 {
     sorted_by_address = 1U << 27, // and no symbols are asked for
     markdown_alone = 1U << 28,
     unprinted = 1U << 29, // a breakdown in which no filter matches names
+    nothing_to_merge = 1U << 30,
+    comparison_page = 1U << 31,
 };
 
 constexpr u32 stack_formats = folded | pprof | callgrind | html;
@@ -62,6 +65,7 @@ constexpr trait_words all_traits[] = {
     {details, "", {"details"}},
     {symbols_alone, "", {"symbols", "inclusive", "cover-set"}},
     {summary | unnamed, "summary", {}},
+    {comparison_page, "", {"format"}},
     {baseline, "comparison", {"baseline"}},
     {no_session, "", {}},
     {xml | csv | json | stack_formats | markdown | other_format | xml_and_other, "", {"format", "xml"}},
@@ -144,6 +148,8 @@ constexpr rule idle_options[] = {
     {{"inclusive"}, stack_formats | tree, no_effect},
     {{"separate"}, folded | breakdown, no_effect},
     {{"merge"}, folded, no_effect},
+    {{"merge"}, nothing_to_merge, "warning: --merge has no effect, as this report keeps none of that apart"},
+    {{"no-header"}, comparison_page, no_effect},
     {{"demangle", "inline", "find-functions", "trust-binaries"}, unnamed, no_effect},
     {{"demangle"}, unprinted, no_effect},
     {{"skip-damaged"}, no_session, "warning: --skip-damaged is for OProfile sessions, and none is read"},
@@ -166,7 +172,7 @@ u32 traits_of_format(const arguments& given, bool is_difference) {
         return next.name == name && next.write_difference;
     });
     // A comparison's page is not one of stacks.
-    return when(!is_comparison || format != html, format) | when(format != 0, other_format) |
+    return (is_comparison && format == html ? comparison_page : format) | when(format != 0, other_format) |
            when(format == 0 && !given.has("tree") && !given.has("breakdown"), text) |
            when(given.has("xml") && format != xml, xml_and_other) |
            when(format == markdown && !is_comparison, markdown_alone) |
@@ -174,6 +180,18 @@ u32 traits_of_format(const arguments& given, bool is_difference) {
            when(is_comparison &&
                     std::ranges::count(comparison_formats(), name, &comparison_format::name) == 0,
                 no_such_comparison);
+}
+
+// Only a session starts with its threads, CPUs and unit masks apart, and only tables list a library for each
+// program. `all`, `unitmask` and XML are what programs ask for, whatever the input, and they expect no
+// message.
+bool merges_nothing(const arguments& given, u32 traits) {
+    const std::vector<std::string> words = given.list("merge");
+    const bool lists_libraries = (traits & (stack_formats | tree | breakdown | baseline)) == 0;
+    return (traits & no_session) != 0 && (traits & xml) == 0 && !given.has("separate") &&
+           std::ranges::none_of(words, [&](const std::string& word) {
+               return is_among(word, {"all", "unitmask"}) || (lists_libraries && word.starts_with("lib"));
+           });
 }
 
 u32 traits_of(const arguments& given, u32 of_inputs) {
@@ -197,6 +215,7 @@ u32 traits_of(const arguments& given, u32 of_inputs) {
              unprinted) |
         when(lacks_symbols && std::ranges::count(given.list("sort"), "vma") != 0, sorted_by_address) |
         when((traits & (csv | json | xml)) != 0 && !given.has("sort"), unsorted) |
+        when(merges_nothing(given, traits), nothing_to_merge) |
         when((traits & session) != 0 && (traits & folded) != 0, folded_session);
     return traits;
 }

@@ -30,7 +30,8 @@ constexpr option own_options[] = {
 // Answers to one question: whoever gives one of them overrules all that were given before.
 constexpr std::string_view rivals[][4] = {{"format", "xml", "tree"},
                                           {"callgraph", "details", "tree", "breakdown"},
-                                          {"symbols", "tree"},
+                                          {"symbols", "tree", "breakdown"},
+                                          {"inclusive", "tree"},
                                           {"input", "session-dir"}};
 
 struct setting {

@@ -94,6 +94,21 @@ TEST_F(option_rules, a_default_applies_where_it_can_and_is_passed_over_elsewhere
     expect_refusal("p --preset gate", "--fail-above needs runs");
 }
 
+TEST_F(option_rules, a_default_report_gives_way_to_the_one_asked_for) {
+    const std::string plain = opreport("--inclusive p") + opreport("-l p");
+    folder.write("tree", "tree = true\n");
+    folder.write("breakdown", "breakdown = true\n");
+    EXPECT_EQ(opreport("--config tree --inclusive p") + opreport("--config breakdown -l p"), plain);
+}
+
+TEST_F(option_rules, merging_what_is_not_apart_draws_a_warning) {
+    for (const char* idle : {"-l -m cpu", "--tree -m lib", "--baseline p -m tid"})
+        EXPECT_THAT(report(idle).err, HasSubstr("--merge has no effect")) << idle;
+    for (const char* useful :
+         {"-l -m lib", "-l -m all", "-l -m cpu,tgid,unitmask", "-l --separate=tid,cpu -m cpu"})
+        EXPECT_EQ(report(useful).err, "") << useful;
+}
+
 TEST_F(option_rules, an_axis_that_was_not_recorded_draws_a_warning) {
     folder.write("folded", "main 1\n");
     EXPECT_THAT(run(folder, "opreport -l --separate=tid folded").err, HasSubstr("no effect on threads"));
