@@ -118,4 +118,12 @@ line_list header_lines(const report& built, bool has_one_axis) {
     return lines;
 }
 
+void add_second_profile(const report& second, line_list& header) {
+    if (second.classes.begin()->counted)
+        return;
+    for (const std::string& line : header_lines(second, false))
+        if (std::ranges::count(header, line) == 0)
+            header.push_back("Second profile: " + line);
+}
+
 } // namespace opsift

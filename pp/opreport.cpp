@@ -11,6 +11,9 @@
 #include "pp/presets.h"
 #include "pp/program.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace opsift {
 namespace {
 
@@ -22,9 +25,12 @@ void check_stacks(const arguments& given, const output_format& format, const pro
         require_stacks(samples, "--format=" + std::string(format.name));
 }
 
-void describe(const report& built, const output_format& format, diagnostics& messages,
+void describe(const std::vector<analysis>& sides, const output_format& format, diagnostics& messages,
               format_options& layout) {
+    const report& built = (sides.front().samples ? sides.front() : sides.back()).built;
     layout.header = header_lines(built, format.has_one_axis);
+    if (sides.size() > 1 && sides.front().samples && sides.back().samples)
+        add_second_profile(sides.back().built, layout.header);
     if (format.name == "xml")
         warn_of_fractions(*built.source, messages);
     layout.warnings = warnings_to_show(messages);
@@ -38,6 +44,32 @@ source_reader source_reader_of(const arguments& given, pipeline& steps, const ou
             out.protect(source.path);
             return source;
         };
+}
+
+// The filters may empty one side of a diff, but for a session, only to match OProfile. It is then the other
+// side's report without rows.
+std::vector<analysis> analyse_sides(pipeline& steps, const std::vector<chosen_inputs>& sides,
+                                    const report_options& options) {
+    std::vector<analysis> results(sides.size());
+    bool may_be_empty = sides.size() > 1;
+    for (size_t side = 0; side < sides.size(); ++side) {
+        try {
+            results[side] = steps.analyse(sides[side], options);
+        } catch (const nothing_selected&) {
+            if (!std::exchange(may_be_empty, false) || sides[side].has_session())
+                throw;
+        }
+    }
+    for (size_t side = 0; side < sides.size(); ++side) {
+        if (results[side].samples)
+            continue;
+        steps.messages().warn(
+            fmt::format("warning: no sample of the {} profile is selected", side == 0 ? "first" : "second"));
+        report& empty = results[side].built = results[1 - side].built;
+        empty.shown.clear();
+        std::ranges::fill(empty.totals, cost{});
+    }
+    return results;
 }
 
 int opreport(arguments& given, diagnostics& messages) {
@@ -61,14 +93,12 @@ int opreport(arguments& given, diagnostics& messages) {
     // In a diff the threshold is for the changes.
     report_options each = options;
     each.threshold = sides.size() > 1 ? 0 : options.threshold;
-    std::vector<analysis> results;
-    for (const chosen_inputs& inputs : sides) {
-        results.push_back(steps.analyse(inputs, each));
-        check_stacks(given, format, *results.back().samples);
-    }
+    const std::vector<analysis> results = analyse_sides(steps, sides, each);
+    for (const analysis& side : results)
+        check_stacks(given, format, *side.built.source);
     const report& first = results.front().built;
     const report& last = results.back().built;
-    describe(first, format, messages, layout);
+    describe(results, format, messages, layout);
 
     const std::unique_ptr<output> out = open_destination(given, steps);
     if (format.name == "html" && !given.has("no-source"))

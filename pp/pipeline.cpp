@@ -199,6 +199,9 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
                                 : !filters.ignore.empty() ? "--ignore"
                                                           : "--hide");
         samples = filter_stacks(samples, filters, report_options_of(given_, {}).demangle, images_, pool_);
+        if (samples.slices.empty())
+            throw nothing_selected("no sample is left after --focus and --ignore; -l lists the names that "
+                                   "they are matched against");
     }
     return samples;
 }

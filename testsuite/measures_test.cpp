@@ -67,6 +67,37 @@ TEST_F(measures, one_run_at_two_rates_is_not_counted_twice) {
                 ContainsRegex("CYCLES:100:0.: 100 samples.*CYCLES:5000:0.: 100 samples"));
 }
 
+TEST_F(measures, an_event_is_chosen_by_the_name_that_the_sum_gives_it) {
+    record("coarse", {.period = 9000}, "hot", 10);
+    record("fine", {.name = "cpu-clock/period=100/", .period = 100}, "cold", 100);
+    EXPECT_EQ(opreport("--format=folded coarse fine event:cpu-clock"), "demo;cold 10000\ndemo;hot 90000\n");
+    folder.write("twins", "a 1/1 1.0: 9 cycles: 1 f (/a)\na 1/1 1.1: 5 cycles/period=5/: 2 g (/a)\n");
+    EXPECT_EQ(opreport("--format=folded twins event:cycles"), "a;f 1\n");
+}
+
+TEST_F(measures, counts_at_different_stated_rates_are_neither_added_nor_compared) {
+    for (const std::string rate : {"99", "999"})
+        folder.write("at" + rate,
+                     "# ========\n# event : name = cycles, , size = 128, { sample_period, sample_freq } = " +
+                         rate + ", freq = 1\n# ========\na 1/1 1.0: cycles: 1 f (/a)\n");
+    expect_refusal("-l at99 at999", "at99 has cycles at 99 Hz and at999 has it at 999 Hz");
+    expect_refusal("--baseline at99 at999", "99 Hz in one and 999 Hz in another");
+    EXPECT_EQ(opreport("--format=folded at99 ./at99"), "a;f 2\n");
+}
+
+TEST_F(measures, a_filter_may_empty_one_side_of_a_diff) {
+    folder.write("old", "main;f 6\n");
+    folder.write("new", "main;f 1\nmain;g 3\n");
+    EXPECT_EQ(opreport("-ln --focus=g { old } { new }"), "3        100.000  +++       g\n");
+    EXPECT_EQ(opreport("-l --focus=g --format=csv { new } { old } | tail -1 | cut -d, -f10,14,17"),
+              "g,0,3\n");
+    EXPECT_THAT(run(folder, "opreport -l --focus=g { new } { old }").err, HasSubstr("of the second profile"));
+    expect_refusal("-l --focus=none { old } { new }", "no sample is left");
+    EXPECT_THAT(
+        opreport("-l --focus=f { old } { new }"),
+        ContainsRegex("\nSelected by --focus=f: 100.00%.*\nSecond profile: Selected by --focus=f: 25.00%"));
+}
+
 TEST_F(measures, the_header_names_the_filters_and_what_they_leave) {
     folder.write("p", "main;work;hash 6\nmain;work 3\nmain;read 1\n");
     EXPECT_THAT(opreport("-l p"), Not(HasSubstr("Selected")));

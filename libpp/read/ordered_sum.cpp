@@ -23,7 +23,7 @@ public:
                 totals[part.key.event] += entry.value;
         for (const event_id id : samples.events.ids())
             if (!totals[id].is_zero())
-                add(samples.events[id], totals[id], samples.inputs.begin()->name);
+                add(samples.events[id], totals[id], *samples.inputs.begin());
     }
 
 private:
@@ -33,9 +33,12 @@ private:
         std::string with_unit;
         std::string with_periods;
         std::string without_periods;
+        std::string rate; // of one without periods
+        std::string with_rate;
     };
 
-    void add(const event& counted, cost total, const std::string& name) {
+    void add(const event& counted, cost total, const input& source) {
+        const std::string& name = source.name;
         sources& seen = by_event_[rateless_event_name(counted.name)];
         if (seen.unit.empty()) {
             seen.unit = counted.unit;
@@ -53,6 +56,22 @@ private:
                 "{} has the periods of {} and {} does not, so they do not add up\n"
                 "Print them with perf script -F +period, or use --weight=samples if the rates were the same.",
                 seen.with_periods, counted.name, seen.without_periods);
+        if (!is_by_samples_ && !keeps_inputs_ && !counted.has_periods)
+            check_rate(counted, source, seen);
+    }
+
+    static void check_rate(const event& counted, const input& source, sources& seen) {
+        const auto facts = std::ranges::find(source.events, counted.name, &event_facts::name);
+        if (facts == source.events.end() || facts->rate.empty())
+            return;
+        if (seen.rate.empty()) {
+            seen.rate = facts->rate;
+            seen.with_rate = source.name;
+        }
+        if (facts->rate != seen.rate)
+            fail("{} has {} at {} and {} has it at {}, which do not add up without their periods\n"
+                 "Print them with perf script -F +period.",
+                 seen.with_rate, counted.name, seen.rate, source.name, facts->rate);
     }
 
     bool is_by_samples_;

@@ -44,14 +44,13 @@ std::string rate_of(const report& all_runs, class_id of) {
     return "";
 }
 
-void check_same_rate(const report& all_runs, const measure& compared) {
+void check_same_rate(const report& all_runs, const measure& compared, std::string_view advice) {
     std::string known;
     for (const class_id of : compared.classes) {
         const std::string next = rate_of(all_runs, of);
         if (!known.empty() && !next.empty() && known != next)
-            fail("the runs cannot be compared: {} is counted with {} in one and {} in another\n"
-                 "Leave out --weight=samples: periods compare at any rate.",
-                 compared.family, known, next);
+            fail("the runs cannot be compared: {} is counted with {} in one and {} in another\n{}",
+                 compared.family, known, next, advice);
         if (known.empty())
             known = next;
     }
@@ -68,6 +67,8 @@ void check_periods(const report& all_runs, const run_table& runs, const measure&
         fail("the runs cannot be compared: {} does not say how much time a sample of {} stands for\n"
              "If all were taken at one rate, compare with --weight=samples.",
              runs.names[runs.of_input[all_runs.classes[*without].input]], compared.family);
+    if (!compared.counted.has_periods)
+        check_same_rate(all_runs, compared, "Print the periods with perf script -F +period.");
 }
 
 } // namespace
@@ -90,7 +91,7 @@ id_vector<measure_id, compared_event> pair_events(const report& all_runs, const 
     id_vector<measure_id, compared_event> events;
     for (const measure& next : all_runs.measures) {
         if (weight == weighting::samples)
-            check_same_rate(all_runs, next);
+            check_same_rate(all_runs, next, "Leave out --weight=samples: periods compare at any rate.");
         else
             check_periods(all_runs, runs, next);
         const bool is_samples = weight == weighting::samples || next.family == "samples";

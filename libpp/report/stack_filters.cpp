@@ -87,9 +87,6 @@ profile filter_stacks(const profile& samples, const stack_filters& filters, dema
                              {offset_to_name(builder.current(), leaf), entry.value, leaf.parent});
         }
     }
-    if (builder.current().slices.empty())
-        fail(
-            "no sample is left after --focus and --ignore; -l lists the names that they are matched against");
     return std::move(builder).finish();
 }
 

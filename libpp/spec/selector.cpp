@@ -1,5 +1,6 @@
 #include "libpp/spec/selector.h"
 
+#include "libpp/model/event_names.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
 
@@ -68,6 +69,17 @@ void list_axis(std::string& text, std::string_view title, const profile& samples
     list_values(text, title, values);
 }
 
+// A GUI asks for an event as the XML spelt it.
+bool names_event(const profile_spec& spec, const std::string& name) {
+    return passes(spec.events, name) || passes(spec.events, as_xml_name(name));
+}
+
+// Of twins, which one input counted at two rates, the name without a rate may be one's own.
+bool is_twin_of_named(const profile_spec& spec, const profile& samples, const event& counted) {
+    return !names_event(spec, counted.name) &&
+           std::ranges::count(samples.events, rateless_event_name(counted.name), &event::name) != 0;
+}
+
 std::optional<i32> recorded(i32 id) {
     return id == all ? std::nullopt : std::optional(id);
 }
@@ -84,8 +96,8 @@ axes selector::filtered_axes() const {
 }
 
 bool selector::accepts_event(const event& counted) const {
-    // A GUI asks for an event as the XML spelt it.
-    return (passes(spec_.events, counted.name) || passes(spec_.events, as_xml_name(counted.name))) &&
+    // A sum of inputs calls an event by its name without the rate.
+    return (names_event(spec_, counted.name) || names_event(spec_, rateless_event_name(counted.name))) &&
            passes(spec_.counts, counted.count) &&
            passes(spec_.unit_masks, std::optional<u64>(counted.unit_mask));
 }
@@ -137,7 +149,7 @@ bool selector::apply(profile& samples) const {
     };
     id_vector<event_id, u8> is_wanted;
     for (const event& counted : samples.events)
-        is_wanted.add(accepts_event(counted) ? 1 : 0);
+        is_wanted.add(accepts_event(counted) && !is_twin_of_named(spec_, samples, counted) ? 1 : 0);
     const auto is_unwanted = [&](const slice& part) {
         const slice_key& key = part.key;
         return !(is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
