@@ -1,5 +1,6 @@
 #include "pp/destination.h"
 
+#include "libpp/image/file_search.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
 #include "libutil++/input_stream.h"
@@ -18,9 +19,15 @@ std::string head_of(const std::string& path) {
     }
 }
 
+// These have no header of their own.
+bool is_part_of_recording(const std::string& path) {
+    const std::optional<std::string> real = real_path(path);
+    return real && thread_file_number(*real) && is_perf_directory(folder_of(*real));
+}
+
 void check_content(const std::string& path) {
     const std::string head = head_of(path);
-    if (is_perf_data(head))
+    if (is_perf_data(head) || is_part_of_recording(path))
         fail("{}: the output would replace a profile; choose another name", path);
     if (head.starts_with("\177ELF"))
         fail("{}: the output would replace a binary; choose another name", path);

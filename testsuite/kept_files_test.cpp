@@ -74,8 +74,8 @@ TEST_F(kept_files, so_do_jit_maps_and_kernel_symbols) {
 TEST_F(kept_files, recordings_and_binaries_stay_although_they_are_not_read) {
     shell("gzip < in.data > packed && cp libmix.so gmon.out && mkdir -p out$PWD && cp demo out$PWD/demo.c && "
           "cp libmix.so out$PWD/demo && cp \"$(find oprofile_data -name 'CYCLES*' | sed -n 1p)\" table");
-    for (const char* command : {"opreport -o in.data", "opreport -o packed", "opgprof -o in.data",
-                                "opimport -f -a oprofile_data/abi -o in.data table"})
+    for (const char* command : {"opreport -o in.data", "opreport -o packed", "opreport -o threads/data.0",
+                                "opgprof -o in.data", "opimport -f -a oprofile_data/abi -o in.data table"})
         expect_kept(command, "would replace a profile");
     for (const char* command : {"opreport in.folded -o demo", "opgprof", "opannotate -s -o out",
                                 "oparchive -o out", "opimport -f -a oprofile_data/abi -o demo table"})

@@ -84,10 +84,7 @@ std::vector<std::string> files_of(const input_place& place) {
                     [](const std::string& path) { return path.ends_with(".log") || is_directory(path); });
     } else if (place.path != "-" && is_directory(place.path)) {
         paths = {place.path + "/data", place.path + "/kcore_dir"};
-        add_entries(place.path, [](std::string_view path) {
-            std::string_view number = base_name(path);
-            return take_until(number, '.') == "data" && parse_number(number);
-        });
+        add_entries(place.path, thread_file_number);
     } else {
         paths = {place.path, find_stack_file(place.path).value_or("")};
     }

@@ -158,11 +158,9 @@ std::string head_of(const regular_file& file) {
 // data.0, data.1 and so on. They are opened one at a time, since there is one for each CPU.
 record_inputs thread_files(const std::string& directory) {
     std::map<u64, std::string> paths;
-    for (const auto& entry : boost::filesystem::directory_iterator(directory)) {
-        std::string_view number = base_name(entry.path().string());
-        if (take_until(number, '.') == "data" && parse_number(number))
-            paths[*parse_number(number)] = entry.path().string();
-    }
+    for (const auto& entry : boost::filesystem::directory_iterator(directory))
+        if (const std::optional<u64> number = thread_file_number(entry.path().string()))
+            paths[*number] = entry.path().string();
 
     record_inputs inputs;
     for (const auto& entry : paths) {
@@ -182,6 +180,11 @@ bool is_perf_data(std::string_view head) {
 
 bool is_perf_directory(const std::string& path) {
     return is_regular_file(path + "/data") && has_perf_magic(head_of(regular_file(path + "/data")));
+}
+
+std::optional<u64> thread_file_number(std::string_view path) {
+    std::string_view number = base_name(path);
+    return take_until(number, '.') == "data" ? parse_number(number) : std::nullopt;
 }
 
 profile read_perf_data(input_stream& source, const read_request& request) {

@@ -5,6 +5,7 @@
 #include "libpp/read/request.h"
 #include "libutil++/input_stream.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ namespace opsift {
 
 bool is_perf_data(std::string_view head);
 bool is_perf_directory(const std::string& path);
+// N, if the file is called data.N as those with the samples of such a directory are.
+std::optional<u64> thread_file_number(std::string_view path);
 
 // These throw only if the header or the events cannot be read, there are no samples, or the samples lack what
 // the request needs. Other damage draws a warning, and every whole sample counts.
