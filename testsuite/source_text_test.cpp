@@ -89,6 +89,15 @@ TEST_F(source_text_of, a_file_newer_than_its_binary_draws_a_warning) {
     }
 }
 
+TEST_F(source_text_of, a_file_is_no_newer_than_the_archived_binary_of_the_same_second) {
+    build();
+    output_of(folder, "now=$(stat -c %Y demo) && touch -d @$now.2 demo.c && touch -d @$now.7 demo && "
+                      "oparchive -o copy");
+    const outcome result = run(folder, "opannotate -s archive:copy");
+    EXPECT_THAT(result.out, HasSubstr("SECRET"));
+    EXPECT_EQ(result.err, "");
+}
+
 TEST_F(source_text_of, a_binary_is_in_a_page_only_if_that_is_at_its_recorded_path) {
     build();
     EXPECT_THAT(output_of(folder, "opreport --format=html"),

@@ -64,7 +64,11 @@ bool is_among_sums(std::string_view checksum, const std::set<std::string>& sums)
 bool is_newer(const std::string& path, const std::string& other) {
     const std::optional<file_times> one = times_of(path);
     const std::optional<file_times> two = times_of(other);
-    return one && two && one->modified > two->modified;
+    if (!one || !two)
+        return false;
+    // Archives and packages drop the fraction of a second.
+    constexpr i64 second = 1'000'000'000;
+    return one->modified > two->modified + (two->modified % second == 0 ? second - 1 : 0);
 }
 
 } // namespace
