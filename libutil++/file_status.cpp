@@ -60,6 +60,8 @@ std::optional<file_status> status_of(const std::string& path) {
     std::optional<file_status> status = look_at(path);
     if (!status)
         return status;
+    status->is_packaged = path.starts_with("/usr/") && !path.starts_with("/usr/local/") &&
+                          status->times.modified % 1'000'000'000 == 0;
     const descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (!file) {
         fail_if_exhausted(errno, path);

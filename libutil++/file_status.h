@@ -15,6 +15,8 @@ struct file_status {
     // The kernel reports a mapping of the file with this inode number, and will after a new mount. Not so on
     // overlays, btrfs, FUSE, FAT and network file systems.
     bool has_plain_inode = false;
+    // It lies where the system's packages do, and its time is in whole seconds as theirs are.
+    bool is_packaged = false;
 };
 
 // Both follow links, and give nothing unless it is a regular file. The second has to open it.

@@ -159,7 +159,8 @@ TEST_F(which_file, a_build_id_outweighs_inodes_and_trust) {
     shell_later("cp v1 copy; mv copy app/p");
     EXPECT_EQ(report(), "p;hot 1\n");
     shell("cp v2 app/p; mkdir old; cp v1 old/p");
-    EXPECT_THAT(report("--trust-binaries"), AllOf(HasSubstr("build id 11111111"), Not(HasSubstr("wrong"))));
+    EXPECT_THAT(report("--trust-binaries"),
+                AllOf(HasSubstr("build id 11111111"), HasSubstr("--image-path"), Not(HasSubstr("wrong"))));
     EXPECT_EQ(report("-p old"), "p;hot 1\n");
 }
 
@@ -428,6 +429,25 @@ TEST_F(which_file, a_jit_map_from_before_the_process_is_anothers) {
         run(folder, jit_map_commands(pid) + "$r; touch -d 2001-01-01 $map; $r; $r --trust-binaries");
     EXPECT_EQ(result.out, "p;compiled 1\np;[anon] 1\np;compiled 1\n");
     EXPECT_THAT(result.err, HasSubstr("is another process's"));
+}
+
+TEST_F(which_file, a_jit_map_from_before_the_program_is_anothers_after_attaching_and_in_a_pipe) {
+    const file_status program = status_of(path).value();
+    if (program.identity.generation == 0 || program.times.created == 0)
+        GTEST_SKIP() << "the file system does not say when a file was made, or has no generations";
+    const i32 pid = no_such_pid + ::getpid();
+    const auto recording_of = [&](const file_identity& file) {
+        perf_builder made = data;
+        made.exec(pid, "p").map({.pid = pid, .start = base, .path = path, .file = file});
+        made.map({.pid = pid, .start = jit_base, .path = "//anon"}).sample({.pid = pid, .ip = jit_base});
+        return made.pipe();
+    };
+    shell_later(":");
+    folder.write("attached", recording_of({program.identity.device, program.identity.inode}));
+    folder.write("started", recording_of(program.identity));
+    const std::string reports = "$r --input attached; cat started | $r --input -; ";
+    EXPECT_EQ(run(folder, jit_map_commands(pid) + reports + "touch -d 2001-01-01 $map; " + reports).out,
+              "p;compiled 1\np;compiled 1\np;[anon] 1\np;[anon] 1\n");
 }
 
 TEST_F(which_file, too_few_descriptors_never_cost_names) {

@@ -222,7 +222,8 @@ std::string binaries::explain_absence(const image& wanted, const std::vector<std
         const opened_file& file = open(paths[0]);
         if (!file.elf)
             return fmt::format("{} is not in a usable binary format. ({})", wanted.name, file.problem);
-        return fmt::format("{} was recorded with build id {}, but {} has {}. Its symbols are not used.",
+        return fmt::format("{} was recorded with build id {}, but {} has {}. Its symbols are not used. "
+                           "Give the folder of the recorded build with --image-path.",
                            wanted.name, wanted.build_id, paths[0],
                            file.elf->build_id().empty() ? "none" : file.elf->build_id());
     }

@@ -90,7 +90,9 @@ file_change change_of(const file_identity& mapped, const file_status& found, std
     if (found.has_plain_inode && times.created > *by)
         return file_change::replaced;
     // cp -p leaves a time from before the inode was made. A new link, as in perf's cache, changes no byte.
-    const bool is_copied_over = found.has_plain_inode && times.modified < times.created && found.links == 1;
+    // Nor does removing it again. Packages have old times too, but are never written over.
+    const bool is_copied_over =
+        found.has_plain_inode && times.modified < times.created && found.links == 1 && !found.is_packaged;
     const bool is_written = times.modified > *by && times.modified <= times.changed;
     return is_written || is_copied_over ? file_change::modified : file_change::none;
 }

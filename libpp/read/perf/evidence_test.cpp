@@ -21,6 +21,14 @@ TEST(evidence, a_file_that_only_got_a_new_name_or_mode_is_the_same) {
     EXPECT_EQ(change_of(mapped, plain({10, 5, 2000}, mapped, 2), recorded), file_change::none);
 }
 
+TEST(evidence, a_packaged_file_that_left_perfs_cache_is_the_same) {
+    file_status found = plain({10, 5, 2000});
+    found.is_packaged = true;
+    EXPECT_EQ(change_of(mapped, found, recorded), file_change::none);
+    found.times.modified = 2000;
+    EXPECT_EQ(change_of(mapped, found, recorded), file_change::modified);
+}
+
 TEST(evidence, a_time_in_the_future_shows_nothing) {
     EXPECT_EQ(change_of(mapped, plain({10, 9000, 20}), recorded), file_change::none);
     EXPECT_EQ(change_of(mapped, plain({10, 9000, 2000}), recorded), file_change::none);

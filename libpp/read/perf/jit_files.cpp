@@ -49,8 +49,12 @@ private:
     // No process is older than its program, which holds for a copy of the recording too.
     std::optional<i64> birth_of_program() const {
         const auto found = program_file_.is_known() ? status_of(program_.name) : std::nullopt;
-        if (!found || !found->has_plain_inode || found->identity != program_file_ ||
-            found->times.created == 0 || !(found->times.created < period_.end()))
+        if (!found || !found->has_plain_inode || found->identity.device != program_file_.device ||
+            !is_same_file(program_file_, *found))
+            return std::nullopt;
+        // Without a generation, a later file may have taken the inode.
+        const bool has_generation = program_file_.generation != 0 && found->identity.generation != 0;
+        if (found->times.created == 0 || !(has_generation || found->times.created < period_.end()))
             return std::nullopt;
         return found->times.created;
     }
