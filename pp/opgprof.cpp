@@ -20,6 +20,8 @@ const elf_file& binary_of(const image& sampled, image_library& images) {
              sampled.name);
     if (const elf_file* binary = images.elf_of(sampled))
         return *binary;
+    if (images.is_withheld(sampled))
+        fail("gprof needs the build of {} that was recorded", sampled.name);
     if (sampled.name == kallsyms_image || sampled.offsets == addressing::no_symbol_table ||
         images.file_of(sampled))
         fail("{} is not in a usable binary format.", sampled.name);

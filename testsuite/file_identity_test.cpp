@@ -178,7 +178,9 @@ TEST_F(which_file, no_program_uses_a_rebuilt_file) {
     shell_later("cp v2 app/p");
     EXPECT_THAT(run(folder, "opannotate -s; opannotate -a").out, Not(HasSubstr("wrong")));
     EXPECT_THAT(run(folder, "opannotate -s --trust-binaries").out, HasSubstr("wrong"));
-    EXPECT_EQ(run(folder, "opgprof").status, 1);
+    const outcome refused = run(folder, "opgprof");
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.err, HasSubstr("gprof needs the build of " + path));
     EXPECT_EQ(run(folder, "opgprof --trust-binaries").status, 0);
     shell("oparchive -o packed; opimport --input perf.data --session-dir s; opreport --format=pprof -o "
           "p.pb.gz");
@@ -263,6 +265,9 @@ TEST_F(during_a_recording, a_file_that_is_written_over_is_two) {
     run_now(2);
     finish();
     EXPECT_THAT(report(), AllOf(HasSubstr("p;[p] 1\np;wrong 2\n"), HasSubstr("has been modified")));
+    const outcome both = run(folder, "oparchive -o both");
+    EXPECT_EQ(both.status, 1);
+    EXPECT_THAT(both.err, HasSubstr("for each process with tgid:"));
 }
 
 TEST_F(during_a_recording, the_build_id_of_a_replacement_does_not_count) {

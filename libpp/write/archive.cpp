@@ -109,7 +109,8 @@ void archive_plan::add_images(const profile& samples, image_library& images, wor
     for (const image* entry : needed)
         if (entry->change != file_change::none && entry->change != file_change::superseded &&
             images.elf_of(*entry) == nullptr && files_.contains(tidy_path(entry->name)))
-            fail("{} has changed between the runs, and an archive cannot tell them apart; make one for each",
+            fail("{} was written over, and an archive cannot tell its builds apart; make one for each run, "
+                 "or for each process with tgid:",
                  on_one_line(entry->name));
 }
 
