@@ -1,5 +1,7 @@
 #include "libutil++/diagnostics.h"
 
+#include "libutil++/strings.h"
+
 #include <algorithm>
 #include <span>
 
@@ -14,6 +16,10 @@ void diagnostics::add(message entry) {
         return;
     messages_.push_back(std::move(entry));
     pass_on();
+}
+
+void diagnostics::warn(std::string_view line) {
+    add({severity::warning, on_one_line(line)});
 }
 
 void diagnostics::pass_on() {

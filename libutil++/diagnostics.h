@@ -34,7 +34,7 @@ public:
 
     // A text that was given before is dropped.
     void add(message entry);
-    void warn(std::string text) { add({severity::warning, std::move(text)}); }
+    void warn(std::string_view line); // a line break in it is a name's, and becomes a blank
     void tell(std::string text) { add({severity::notice, std::move(text)}); }
     void note(std::string text) { add({severity::note, std::move(text)}); }
 

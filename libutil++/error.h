@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace opsift {
@@ -19,9 +20,17 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+// Only the format breaks lines. The arguments may be names from a profile, which must not start one.
+std::string vformat_message(fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+std::string format_message(fmt::format_string<Args...> format, Args&&... args) {
+    return vformat_message(format, fmt::make_format_args(args...));
+}
+
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-    throw error(fmt::format(format, std::forward<Args>(args)...));
+    throw error(vformat_message(format, fmt::make_format_args(args...)));
 }
 
 // Throws "WHAT: reason", the reason being that of errno: as `exhausted` if it is that, else as `error`.

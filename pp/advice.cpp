@@ -2,6 +2,7 @@
 
 #include "libpp/format/amount.h"
 #include "libpp/report/costs.h"
+#include "libutil++/error.h"
 
 #include <fmt/core.h>
 
@@ -58,9 +59,9 @@ void note_unnamed_samples(const report& built, diagnostics& messages) {
     std::string text = fmt::format("note: {:.0f}% of the samples have no name:", percent_of(unnamed, total));
     for (const auto& [id, samples] : images) {
         const image& entry = built.image_of(id);
-        text += fmt::format("\n  {:4.1f}% in {}{}: {}", percent_of(samples, total), entry.name,
-                            entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")",
-                            remedy_for(entry));
+        text += format_message("\n  {:4.1f}% in {}{}: {}", percent_of(samples, total), entry.name,
+                               entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")",
+                               remedy_for(entry));
     }
     messages.note(text);
 }

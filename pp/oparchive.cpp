@@ -141,10 +141,11 @@ void tell_of_move(const arguments& given, const chosen_inputs& inputs, diagnosti
     const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
     if (first_session != inputs.places.end() && first_session->archive.empty() &&
         !(first_session->path + "/").starts_with(std::string(standard_session_dir) + "/"))
-        messages.warn(
-            fmt::format("NOTE: The sample data in this archive is located at {}\nand is being moved "
-                        "to the standard location of {}/.",
-                        given.value("session-dir", first_session->name), standard_session_dir));
+        messages.add(
+            {severity::warning,
+             format_message("NOTE: The sample data in this archive is located at {}\nand is being moved "
+                            "to the standard location of {}/.",
+                            given.value("session-dir", first_session->name), standard_session_dir)});
 }
 
 // Reports would add the two up. Making the same archive again is fine, and so is adding to it.

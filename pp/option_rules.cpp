@@ -261,7 +261,7 @@ void resolve_conflicts(arguments& given, u32 of_inputs) {
     while (resolve_conflict(given, of_inputs, complaint)) {
     }
     if (!complaint.empty())
-        fail("{}", complaint);
+        throw error(complaint);
 }
 
 } // namespace

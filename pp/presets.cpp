@@ -196,7 +196,7 @@ void apply(const layer& settings, const std::function<void(const arguments&)>& c
         try {
             check({.options = {{next.of->name, {*next.value}}}});
         } catch (const error& problem) {
-            fail("{}: {}", next.place, problem.what());
+            throw error(fmt::format("{}: {}", next.place, problem.what()));
         }
         own.options[next.of->name].push_back(*next.value);
     }

@@ -47,6 +47,19 @@ TEST_F(plain_text, no_report_or_message_holds_a_control_character) {
     EXPECT_EQ(output_of(folder, "opreport --format=folded script"), "x?[2J?????y\xc3;fx?[2J?????y\xc3 1\n");
 }
 
+TEST_F(plain_text, a_name_starts_no_line_in_a_message) {
+    perf_builder data({{.name = "e\nforged"}});
+    data.exec(7, "c\nforged").map({.pid = 7, .start = 0x1000, .path = "/p\nforged"});
+    folder.write("lines", data.sample({.pid = 7, .ip = 0x1010}).file());
+    for (const char* command : {"opreport -l lines", "opreport lines comm:none image:none", "opgprof lines",
+                                "opreport --baseline script lines"}) {
+        const std::string said = run(folder, command).err;
+        EXPECT_THAT(said, HasSubstr(" forged")) << command;
+        EXPECT_EQ(said.find("\nforged"), std::string::npos) << command;
+    }
+    EXPECT_THAT(run(folder, "opreport --baseline script lines").err, HasSubstr("\nRecord the same event"));
+}
+
 TEST_F(plain_text, csv_and_pprof_are_utf8) {
     const std::string cleaned = "fx\uFFFD[2J\uFFFD\uFFFD\uFFFD\uFFFDy\uFFFD";
     const std::string table = output_of(folder, "opreport -lg --format=csv --separate=comm script");

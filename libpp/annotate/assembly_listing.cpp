@@ -5,6 +5,7 @@
 #include "libpp/annotate/source_check.h"
 #include "libpp/annotate/thinned_binary.h"
 #include "libpp/image/image_library.h"
+#include "libutil++/error.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>
@@ -182,8 +183,9 @@ private:
             missing -= result.shown;
             is_whole = is_whole && result.child.has_succeeded;
             if (!result.child.complaint.empty())
-                messages_.warn(fmt::format("An error occur during the execution of objdump:\n\n{}",
-                                           trim(result.child.complaint)));
+                messages_.add({severity::warning,
+                               format_message("An error occur during the execution of objdump:\n\n{}",
+                                              trim(result.child.complaint))});
         }
         if (!is_whole)
             messages_.note(

@@ -157,13 +157,13 @@ selection read_and_select(const input_place& place, const selector& wanted, read
         const std::string name = place.path == "-" ? "standard input" : place.path;
         if (!request.time)
             fail("{}: there are no samples in it", name);
-        return {{.inputs = samples.inputs}, name + ": there are no samples in that time window"};
+        return {{.inputs = samples.inputs}, on_one_line(name) + ": there are no samples in that time window"};
     }
 
     if (!wanted.apply(samples))
-        result.why_empty =
-            fmt::format("no sample files found: profile specification too strict ?\n{} holds:{}", place.name,
-                        wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs})));
+        result.why_empty = fmt::format(
+            "no sample files found: profile specification too strict ?\n{} holds:{}", on_one_line(place.name),
+            wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs})));
     mark_twins(samples);
     if (!place.is_session)
         for (slice& part : samples.slices)

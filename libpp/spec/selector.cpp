@@ -1,6 +1,7 @@
 #include "libpp/spec/selector.h"
 
 #include "libpp/model/event_names.h"
+#include "libutil++/error.h"
 #include "libutil++/file.h"
 #include "libutil++/strings.h"
 
@@ -53,7 +54,7 @@ void list_values(std::string& text, std::string_view title, const std::set<T>& v
             text += fmt::format(" and {} more", values.size() - most);
             break;
         }
-        text += fmt::format("{} {}", listed++ == 0 ? "" : ",", value);
+        text += format_message("{} {}", listed++ == 0 ? "" : ",", value);
     }
     if (values.empty())
         text += " not recorded";
@@ -186,7 +187,7 @@ std::string selector::describe_choices(const profile& samples) const {
                   [&](key of) { return std::optional(samples.images[of.image].name); });
     for (const std::string& name : spec_.names)
         if (name.find_first_of("*?[") == std::string::npos && !exists(name))
-            text += fmt::format("\nThere is no file {}, so it was taken for the name of an image.", name);
+            text += format_message("\nThere is no file {}, so it was taken for the name of an image.", name);
     return text;
 }
 

@@ -117,7 +117,8 @@ bool stays_below(std::string_view relative) {
 }
 
 std::string outside_message(const std::string& folder, std::string_view relative) {
-    return fmt::format("refusing to create file {0}/{1} outside of output directory {0}/", folder, relative);
+    return format_message("refusing to create file {0}/{1} outside of output directory {0}/", folder,
+                          relative);
 }
 
 std::string write_below(const std::string& folder, std::string_view relative, std::string_view bytes,

@@ -96,7 +96,7 @@ TEST(atp_reader, says_what_is_wrong_and_where) {
         {"1\n1\nf\ng\n", "in:5: expected the id of a thread, not \"g\""},
         {"1\nmany\n", "in:3: expected the number of entries, not \"many\""},
         {"1\n", "in:2: no count of entries follows the thread's id"},
-        {"1\n1\nf\tg\n", "in:4: \"f\tg\" is not an entry of a stack trace"},
+        {"1\n1\nf\tg\n", "in:4: \"f g\" is not an entry of a stack trace"},
         {"1\n1\nf g 1 a.c\n", "in:4: \"f g 1 a.c\" is not an entry of a stack trace"},
         {"1\n0\n", "in: the input has no samples"},
     };

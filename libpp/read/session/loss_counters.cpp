@@ -46,14 +46,16 @@ void warn_of_losses(const std::string& session, const std::string& log, diagnost
     if (!is_directory(stats))
         return;
     if (has_overflowed(stats))
-        messages.warn(
-            fmt::format("WARNING! The OProfile kernel driver reports sample buffer overflows.\n"
-                        "The profile in {} may be skewed; a larger count gives fewer samples to lose.",
-                        session));
+        messages.add(
+            {severity::warning,
+             format_message("WARNING! The OProfile kernel driver reports sample buffer overflows.\n"
+                            "The profile in {} may be skewed; a larger count gives fewer samples to lose.",
+                            session)});
     if (is_directory(stats + "/throttled"))
-        messages.warn(fmt::format("WARNING! Some of the events were throttled.\n"
-                                  "They are listed in {}/throttled; a larger count avoids it.",
-                                  stats));
+        messages.add(
+            {severity::warning, format_message("WARNING! Some of the events were throttled.\n"
+                                               "They are listed in {}/throttled; a larger count avoids it.",
+                                               stats)});
 
     const std::optional<u64> total = read_counter(stats + "/total_samples");
     u64 lost = 0;
