@@ -31,17 +31,18 @@ program_names = opreport opannotate oparchive opgprof opimport
 # For a recipe: the same after --program-prefix and its like.
 installed_names = $$(printf '%s\n' $(program_names) | sed '$(transform)')
 
-include libutil++/local.mk
-include libpp/model/local.mk
-include libpp/spec/local.mk
-include libpp/read/local.mk
-include libpp/image/local.mk
-include libpp/image/demangle/local.mk
-include libpp/arrange/local.mk
-include libpp/report/local.mk
-include libpp/format/local.mk
 include libpp/annotate/local.mk
+include libpp/arrange/local.mk
+include libpp/compare/local.mk
+include libpp/format/local.mk
+include libpp/image/local.mk
+include libpp/model/local.mk
+include libpp/name/local.mk
+include libpp/read/local.mk
+include libpp/report/local.mk
+include libpp/spec/local.mk
 include libpp/write/local.mk
+include libutil++/local.mk
 include pp/local.mk
 include pp/fleet/local.mk
 include pp/completion/local.mk

@@ -1,7 +1,7 @@
 #include "libutil++/byte_cursor.h"
-#include "libutil++/input_stream.h"
+#include "libutil++/files/input_stream.h"
+#include "libutil++/files/output.h"
 #include "libutil++/key_sort.h"
-#include "libutil++/output.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/run.h"
 

@@ -1,6 +1,6 @@
 #include "pp/advice.h"
 
-#include "libpp/format/amount.h"
+#include "libpp/format/common/amount.h"
 #include "libpp/report/costs.h"
 #include "libutil++/error.h"
 

@@ -1,9 +1,9 @@
 #include "pp/destination.h"
 
-#include "libpp/image/file_search.h"
+#include "libpp/image/find/file_search.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
-#include "libutil++/input_stream.h"
+#include "libutil++/files/input_stream.h"
 
 namespace opsift {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libpp/write/folders.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 #include "pp/pipeline.h"
 
 #include <memory>

@@ -1,10 +1,10 @@
 #include "pp/header.h"
 
 #include "libpp/arrange/class_axis.h"
-#include "libpp/format/amount.h"
+#include "libpp/format/common/amount.h"
 #include "libpp/read/session/event_tables.h"
 #include "libpp/report/selection.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>

@@ -9,7 +9,7 @@
 #include "pp/destination.h"
 #include "pp/header.h"
 #include "pp/pipeline.h"
-#include "pp/program.h"
+#include "pp/terminal/program.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,16 +1,16 @@
 #include "libpp/read/excerpt/excerpt.h"
-#include "libpp/read/excerpt/whole_input.h"
 #include "libpp/read/session/session_reader.h"
+#include "libpp/read/whole_input.h"
 #include "libpp/write/archive.h"
 #include "libutil++/error.h"
-#include "libutil++/input_stream.h"
-#include "libutil++/output.h"
-#include "libutil++/permissions.h"
+#include "libutil++/files/input_stream.h"
+#include "libutil++/files/output.h"
+#include "libutil++/files/permissions.h"
 #include "libutil++/strings.h"
 #include "pp/destination.h"
 #include "pp/idle_options.h"
 #include "pp/pipeline.h"
-#include "pp/program.h"
+#include "pp/terminal/program.h"
 
 #include <algorithm>
 

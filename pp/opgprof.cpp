@@ -1,11 +1,11 @@
-#include "libpp/image/elf_file.h"
+#include "libpp/image/elf/elf_file.h"
 #include "libpp/write/gmon.h"
 #include "libutil++/error.h"
 #include "pp/advice.h"
 #include "pp/destination.h"
 #include "pp/idle_options.h"
 #include "pp/pipeline.h"
-#include "pp/program.h"
+#include "pp/terminal/program.h"
 
 namespace opsift {
 namespace {

@@ -1,12 +1,12 @@
 #include "libpp/write/sample_table.h"
 #include "libpp/write/session_export.h"
 #include "libutil++/error.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 #include "pp/advice.h"
 #include "pp/destination.h"
 #include "pp/idle_options.h"
 #include "pp/pipeline.h"
-#include "pp/program.h"
+#include "pp/terminal/program.h"
 
 namespace opsift {
 namespace {

@@ -1,15 +1,15 @@
 #include "libpp/annotate/source_search.h"
 #include "libpp/arrange/class_axis.h"
-#include "libpp/report/difference.h"
+#include "libpp/compare/difference.h"
 #include "pp/advice.h"
 #include "pp/baseline.h"
 #include "pp/destination.h"
 #include "pp/header.h"
-#include "pp/opreport_options.h"
-#include "pp/option_rules.h"
+#include "pp/options/opreport_options.h"
+#include "pp/options/option_rules.h"
+#include "pp/options/presets.h"
 #include "pp/pipeline.h"
-#include "pp/presets.h"
-#include "pp/program.h"
+#include "pp/terminal/program.h"
 
 #include <algorithm>
 #include <utility>

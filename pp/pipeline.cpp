@@ -1,13 +1,13 @@
 #include "pp/pipeline.h"
 
-#include "libpp/read/excerpt/whole_input.h"
 #include "libpp/read/session/session_reader.h"
-#include "libpp/report/build_report.h"
+#include "libpp/read/whole_input.h"
+#include "libpp/report/build/build_report.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
-#include "libutil++/resolve_path.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
-#include "pp/heartbeat.h"
+#include "pp/terminal/heartbeat.h"
 
 #include <chrono>
 #include <cstdio>

@@ -6,7 +6,7 @@
 #include "libpp/image/program_library.h"
 #include "libpp/read/readers.h"
 #include "libpp/spec/counter_list.h"
-#include "pp/settings.h"
+#include "pp/options/settings.h"
 
 #include <memory>
 

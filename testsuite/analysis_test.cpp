@@ -1,6 +1,6 @@
 // --cover-set, --breakdown, --events-from, and the way into the text readers, as users run them.
-#include "libpp/report/breakdown.h"
-#include "libpp/report/cover_set.h"
+#include "libpp/report/analysis/breakdown.h"
+#include "libpp/report/analysis/cover_set.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 

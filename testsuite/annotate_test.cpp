@@ -1,5 +1,5 @@
 // opannotate, from sessions of small programs to its listings.
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
 // What an archive holds, and what it must not. Whatever is private here has "secret" in its name.
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 

@@ -1,6 +1,6 @@
 // oparchive, opgprof and opimport: what they write must report as their input does.
 #include "libutil++/byte_cursor.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 

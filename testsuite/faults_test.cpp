@@ -1,5 +1,5 @@
 // What goes wrong around a run: damage, interruption and failing writes.
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 
 #include <unistd.h>

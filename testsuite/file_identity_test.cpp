@@ -1,6 +1,6 @@
 // Names come only from the file that ran: rebuilt programs, several files at one path, roots and containers.
-#include "libutil++/file.h"
-#include "libutil++/file_status.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/file_status.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"

@@ -1,6 +1,6 @@
 // What no program's output may replace or remove, and what it may.
 #include "libutil++/byte_cursor.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 

@@ -1,8 +1,8 @@
 // The limits of doc/limits.md: each is a refusal that names it, and what lies within them works.
-#include "libpp/read/named_builder.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/common/named_builder.h"
+#include "libpp/read/recording/recording.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
 #include "testsuite/support/run.h"

@@ -1,5 +1,5 @@
 // opreport on perf.data, with real binaries, a kernel's symbol list and the files of JIT compilers.
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"

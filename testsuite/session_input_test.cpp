@@ -1,5 +1,5 @@
 // Finding sessions, and reading them in every layout and state of repair.
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/demo_session.h"
 
 namespace opsift::testing {

@@ -3,7 +3,7 @@
 
 #include "libpp/annotate/listing.h"
 #include "libutil++/diagnostics.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 
 namespace opsift {
 

@@ -1,7 +1,7 @@
 #include "libpp/annotate/child_process.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 
 #include <fcntl.h>
 #include <poll.h>

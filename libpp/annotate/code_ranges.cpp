@@ -1,6 +1,6 @@
 #include "libpp/annotate/code_ranges.h"
 
-#include "libpp/image/elf_file.h"
+#include "libpp/image/elf/elf_file.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "libpp/annotate/disassembly.h"
 
-#include "libpp/image/elf_file.h"
+#include "libpp/image/elf/elf_file.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>

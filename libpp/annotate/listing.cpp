@@ -1,7 +1,7 @@
 #include "libpp/annotate/listing.h"
 
-#include "libpp/format/amount.h"
-#include "libpp/format/percent.h"
+#include "libpp/format/common/amount.h"
+#include "libpp/format/common/percent.h"
 #include "libpp/report/costs.h"
 #include "libutil++/strings.h"
 

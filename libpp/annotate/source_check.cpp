@@ -1,9 +1,9 @@
 #include "libpp/annotate/source_check.h"
 
-#include "libpp/image/binaries.h"
+#include "libpp/image/find/binaries.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
-#include "libutil++/file_status.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/file_status.h"
 #include "libutil++/strings.h"
 
 #include <boost/uuid/detail/md5.hpp>

@@ -1,8 +1,8 @@
 // Reads a source file, and holds it against the binaries that were compiled from it.
 #pragma once
 
-#include "libpp/format/source_text.h"
-#include "libpp/image/source_catalog.h"
+#include "libpp/format/common/source_text.h"
+#include "libpp/image/find/source_catalog.h"
 #include "libutil++/ids.h"
 
 #include <span>

@@ -1,7 +1,7 @@
 // A report's samples, regrouped by source file and line.
 #pragma once
 
-#include "libpp/image/source_catalog.h"
+#include "libpp/image/find/source_catalog.h"
 #include "libpp/report/report.h"
 
 #include <string>

@@ -4,7 +4,7 @@
 #include "libpp/annotate/listing.h"
 #include "libpp/annotate/source_files.h"
 #include "libutil++/diagnostics.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 
 #include <functional>
 

@@ -1,12 +1,12 @@
 #include "libpp/annotate/source_search.h"
 
 #include "libpp/annotate/source_check.h"
-#include "libpp/image/binaries.h"
-#include "libpp/image/file_search.h"
+#include "libpp/image/find/binaries.h"
+#include "libpp/image/find/file_search.h"
 #include "libpp/image/image_library.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
-#include "libutil++/resolve_path.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
 
 #include <fnmatch.h>

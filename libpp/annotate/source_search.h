@@ -1,7 +1,7 @@
 // Finds source files that may have moved since they were compiled, and chooses among them.
 #pragma once
 
-#include "libpp/format/source_text.h"
+#include "libpp/format/common/source_text.h"
 #include "libutil++/diagnostics.h"
 
 #include <optional>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "libpp/annotate/code_ranges.h"
-#include "libutil++/unfinished.h"
+#include "libutil++/files/unfinished.h"
 
 #include <memory>
 #include <string>

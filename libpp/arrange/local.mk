@@ -4,4 +4,6 @@ libpp_a_SOURCES += \
   libpp/arrange/image_identity.cpp libpp/arrange/image_identity.h \
   libpp/arrange/measure.cpp libpp/arrange/measure.h \
   libpp/arrange/profile_class.h
-opsift_tests_SOURCES += libpp/arrange/arrange_test.cpp
+
+opsift_tests_SOURCES += \
+  libpp/arrange/arrange_test.cpp

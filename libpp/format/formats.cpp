@@ -1,13 +1,13 @@
 // The tables of output formats.
-#include "libpp/format/callgrind.h"
-#include "libpp/format/csv.h"
-#include "libpp/format/folded.h"
 #include "libpp/format/html/comparison_page.h"
 #include "libpp/format/html/profile_page.h"
-#include "libpp/format/json.h"
-#include "libpp/format/pprof.h"
-#include "libpp/format/text.h"
-#include "libpp/format/xml.h"
+#include "libpp/format/stacks/callgrind.h"
+#include "libpp/format/stacks/folded.h"
+#include "libpp/format/stacks/pprof.h"
+#include "libpp/format/table/csv.h"
+#include "libpp/format/table/json.h"
+#include "libpp/format/text/text.h"
+#include "libpp/format/xml/xml.h"
 
 namespace opsift {
 

@@ -1,10 +1,10 @@
 #include "libpp/image/image_library.h"
 
 #include "config.h"
-#include "libpp/image/demangle.h"
-#include "libpp/image/elf_source.h"
-#include "libpp/image/kernel_sources.h"
-#include "libpp/image/table_source.h"
+#include "libpp/image/demangle/demangle.h"
+#include "libpp/image/kernel/kernel_sources.h"
+#include "libpp/image/symbols/elf_source.h"
+#include "libpp/image/symbols/table_source.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 

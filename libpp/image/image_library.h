@@ -1,7 +1,7 @@
 // The files behind a run's images: finds them, opens each once, and reads their symbols.
 #pragma once
 
-#include "libpp/image/image_search.h"
+#include "libpp/image/find/image_search.h"
 #include "libpp/image/supporting_files.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"

@@ -1,7 +1,7 @@
 #include "libpp/image/program_library.h"
 
-#include "libpp/image/call_frames.h"
-#include "libpp/image/elf_file.h"
+#include "libpp/image/dwarf/sections/call_frames.h"
+#include "libpp/image/elf/elf_file.h"
 
 #include <elf.h>
 

@@ -1,9 +1,9 @@
 #include "libpp/image/supporting_files.h"
 
-#include "libpp/image/binaries.h"
-#include "libpp/image/build_id.h"
 #include "libpp/image/dwarf/split_unit.h"
-#include "libpp/image/kernel_sources.h"
+#include "libpp/image/elf/build_id.h"
+#include "libpp/image/find/binaries.h"
+#include "libpp/image/kernel/kernel_sources.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 

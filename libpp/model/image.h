@@ -1,7 +1,7 @@
 // An image: a place where sampled code or data lives. A binary, the kernel, a stretch of anonymous memory.
 #pragma once
 
-#include "libutil++/file_identity.h"
+#include "libutil++/files/file_identity.h"
 #include "libutil++/ids.h"
 
 #include <compare>

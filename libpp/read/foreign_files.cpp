@@ -1,6 +1,6 @@
 #include "libpp/read/foreign_files.h"
 
-#include "libutil++/decompress.h"
+#include "libutil++/files/decompress.h"
 
 namespace opsift {
 namespace {

@@ -3,8 +3,8 @@
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
-#include "libutil++/resolve_path.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>

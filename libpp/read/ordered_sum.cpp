@@ -1,7 +1,7 @@
 #include "libpp/read/ordered_sum.h"
 
 #include "libpp/model/event_names.h"
-#include "libpp/read/fractions.h"
+#include "libpp/read/common/fractions.h"
 #include "libutil++/error.h"
 
 #include <map>

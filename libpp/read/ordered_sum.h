@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libpp/model/profile_builder.h"
-#include "libpp/read/request.h"
+#include "libpp/read/common/request.h"
 #include "libutil++/parallel.h"
 
 namespace opsift {

@@ -3,7 +3,6 @@
 #include "libpp/model/event_names.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
-#include "libpp/read/excerpt/whole_input.h"
 #include "libpp/read/folded/folded_reader.h"
 #include "libpp/read/foreign_files.h"
 #include "libpp/read/ordered_sum.h"
@@ -12,9 +11,10 @@
 #include "libpp/read/script/script_reader.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/text/lines.h"
+#include "libpp/read/whole_input.h"
 #include "libutil++/error.h"
-#include "libutil++/file_status.h"
-#include "libutil++/input_stream.h"
+#include "libutil++/files/file_status.h"
+#include "libutil++/files/input_stream.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "libpp/read/coarsener.h"
+#include "libpp/read/common/request.h"
 #include "libpp/read/input_places.h"
-#include "libpp/read/request.h"
 #include "libpp/spec/selector.h"
 #include "libutil++/error.h"
 

@@ -1,7 +1,7 @@
 // What the user chose about a report's content.
 #pragma once
 
-#include "libpp/report/cover_set.h"
+#include "libpp/report/analysis/cover_set.h"
 #include "libpp/report/report.h"
 
 namespace opsift {

@@ -1,7 +1,7 @@
 #include "libpp/spec/counter_list.h"
 
 #include "libutil++/error.h"
-#include "libutil++/input_stream.h"
+#include "libutil++/files/input_stream.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

@@ -3,4 +3,6 @@ libpp_a_SOURCES += \
   libpp/spec/profile_spec.cpp libpp/spec/profile_spec.h \
   libpp/spec/sample_filename.cpp libpp/spec/sample_filename.h \
   libpp/spec/selector.cpp libpp/spec/selector.h
-opsift_tests_SOURCES += libpp/spec/spec_test.cpp
+
+opsift_tests_SOURCES += \
+  libpp/spec/spec_test.cpp

@@ -2,7 +2,7 @@
 
 #include "libpp/model/event_names.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>

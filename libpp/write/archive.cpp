@@ -1,12 +1,12 @@
 #include "libpp/write/archive.h"
 
-#include "libpp/image/build_id.h"
-#include "libpp/image/elf_file.h"
-#include "libpp/image/file_search.h"
+#include "libpp/image/elf/build_id.h"
+#include "libpp/image/elf/elf_file.h"
+#include "libpp/image/find/file_search.h"
 #include "libpp/image/image_library.h"
-#include "libpp/image/kernel_sources.h"
+#include "libpp/image/kernel/kernel_sources.h"
 #include "libutil++/error.h"
-#include "libutil++/permissions.h"
+#include "libutil++/files/permissions.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "libpp/write/folders.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
-#include "libutil++/permissions.h"
+#include "libutil++/files/file.h"
+#include "libutil++/files/permissions.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>

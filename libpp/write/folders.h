@@ -1,8 +1,8 @@
 // Writing trees of files whose names come from a profile, and so cannot be trusted.
 #pragma once
 
-#include "libutil++/file_set.h"
-#include "libutil++/unfinished.h"
+#include "libutil++/files/file_set.h"
+#include "libutil++/files/unfinished.h"
 
 #include <functional>
 #include <string>

@@ -3,7 +3,7 @@
 
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 
 #include <map>
 #include <optional>

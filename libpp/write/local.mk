@@ -12,4 +12,5 @@ libpp_a_SOURCES += \
   libpp/write/session_layout.cpp libpp/write/session_layout.h \
   libpp/write/session_writer.cpp libpp/write/session_writer.h
 
-opsift_tests_SOURCES += libpp/write/sample_table_test.cpp
+opsift_tests_SOURCES += \
+  libpp/write/sample_table_test.cpp

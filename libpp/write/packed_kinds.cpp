@@ -1,6 +1,6 @@
 #include "libpp/write/packed_kinds.h"
 
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 

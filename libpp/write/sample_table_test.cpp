@@ -2,7 +2,7 @@
 
 #include "libpp/write/session_writer.h"
 #include "libutil++/byte_cursor.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/support/session_builder.h"
 
 #include <gtest/gtest.h>

@@ -5,7 +5,7 @@
 #include "libpp/write/session_layout.h"
 #include "libpp/write/session_writer.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <sys/stat.h>

@@ -1,12 +1,12 @@
 #include "libpp/write/session_layout.h"
 
 #include "libpp/image/image_library.h"
-#include "libpp/image/kernel_sources.h"
+#include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/write/folders.h"
 #include "libpp/write/jit_object.h"
 #include "libpp/write/session_writer.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // are the program's own; the counts are made up.
 //
 //     write-session PROGRAM SESSION_DIR
-#include "libpp/image/elf_file.h"
+#include "libpp/image/elf/elf_file.h"
 #include "libpp/image/image_library.h"
 #include "libpp/write/session_writer.h"
 #include "libutil++/error.h"

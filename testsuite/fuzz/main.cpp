@@ -1,7 +1,7 @@
 // opsift-fuzz --list | --target=NAME --seed=FOLDER | --target=NAME [libFuzzer's arguments]
 // libFuzzer passes over arguments that start with two dashes.
 #include "libutil++/error.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 #include "testsuite/fuzz/seeds.h"
 #include "testsuite/fuzz/targets.h"
 

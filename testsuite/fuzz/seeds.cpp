@@ -1,7 +1,7 @@
 #include "testsuite/fuzz/seeds.h"
 
 #include "libpp/write/session_writer.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "testsuite/fuzz/reports.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"

@@ -6,7 +6,7 @@
 //     folder.write("perf.data", data.file());
 #pragma once
 
-#include "libutil++/file_identity.h"
+#include "libutil++/files/file_identity.h"
 #include "libutil++/ids.h"
 
 #include <bit>

@@ -1,7 +1,7 @@
 #include "testsuite/support/run.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 
 #include <sys/wait.h>
 

@@ -1,7 +1,7 @@
 #include "testsuite/support/scratch.h"
 
 #include "libutil++/error.h"
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 
 #include <boost/filesystem/operations.hpp>
 

@@ -1,7 +1,7 @@
 #include "testsuite/support/session_builder.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/run.h"
 

@@ -1,6 +1,6 @@
 #include "libpp/format/html/comparison_page.h"
 
-#include "libpp/format/comparison_words.h"
+#include "libpp/format/compare/comparison_words.h"
 #include "libpp/format/html/page.h"
 
 namespace opsift {

@@ -1,7 +1,7 @@
 // A comparison as one HTML file: a differential flame graph, and a table of the changes.
 #pragma once
 
-#include "libpp/format/comparison_formats.h"
+#include "libpp/format/compare/comparison_formats.h"
 
 namespace opsift {
 

@@ -1,8 +1,8 @@
 // The source lines that a page shows: which are hot, and their text.
 #pragma once
 
-#include "libpp/format/format.h"
-#include "libpp/format/json_writer.h"
+#include "libpp/format/common/format.h"
+#include "libpp/format/common/json_writer.h"
 
 #include <map>
 #include <set>

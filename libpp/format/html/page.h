@@ -1,8 +1,8 @@
 // What all HTML pages share: one file with its style, markup, data and script, that may load nothing else.
 #pragma once
 
-#include "libpp/format/json_writer.h"
-#include "libpp/report/call_tree.h"
+#include "libpp/format/common/json_writer.h"
+#include "libpp/report/stacks/call_tree.h"
 
 #include <functional>
 #include <span>

@@ -1,6 +1,6 @@
 #include "libpp/format/html/profile_page.h"
 
-#include "libpp/format/class_labels.h"
+#include "libpp/format/common/class_labels.h"
 #include "libpp/format/html/page.h"
 #include "libpp/format/html/profile_view.h"
 

@@ -1,7 +1,7 @@
 // --format=html: a profile as one page that works offline. report.js reads the data written here.
 #pragma once
 
-#include "libpp/format/format.h"
+#include "libpp/format/common/format.h"
 
 namespace opsift {
 

@@ -1,6 +1,6 @@
 #include "libpp/format/html/profile_view.h"
 
-#include "libpp/format/class_labels.h"
+#include "libpp/format/common/class_labels.h"
 
 #include <algorithm>
 #include <map>

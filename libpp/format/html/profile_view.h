@@ -2,10 +2,10 @@
 // leaving the light entries out of the page changes none of the others.
 #pragma once
 
-#include "libpp/format/format.h"
+#include "libpp/format/common/format.h"
 #include "libpp/format/html/hot_lines.h"
-#include "libpp/format/stack_frames.h"
-#include "libpp/report/code_kind.h"
+#include "libpp/report/analysis/code_kind.h"
+#include "libpp/report/stacks/stack_frames.h"
 
 #include <array>
 #include <string>

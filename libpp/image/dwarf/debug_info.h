@@ -8,14 +8,14 @@
 // tables of DWARF 5 need neither, so for lines alone such a file is indexed from those tables.
 #pragma once
 
-#include "libpp/image/dwarf/debug_package.h"
 #include "libpp/image/dwarf/line_program.h"
-#include "libpp/image/dwarf/shared_link.h"
+#include "libpp/image/dwarf/sections/debug_package.h"
+#include "libpp/image/dwarf/sections/shared_link.h"
 #include "libpp/image/dwarf/unit_files.h"
 #include "libpp/image/dwarf/unit_index.h"
-#include "libpp/image/once.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"
+#include "libutil++/once.h"
 #include "libutil++/string_pool.h"
 
 #include <functional>

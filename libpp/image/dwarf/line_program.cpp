@@ -1,6 +1,6 @@
 #include "libpp/image/dwarf/line_program.h"
 
-#include "libpp/image/dwarf/numbers.h"
+#include "libpp/image/dwarf/sections/numbers.h"
 
 #include <dwarf.h>
 

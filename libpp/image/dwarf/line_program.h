@@ -4,8 +4,8 @@
 // Here a unit's rows go into a reused array of 16 bytes a row.
 #pragma once
 
-#include "libpp/image/dwarf/address_range.h"
-#include "libpp/image/elf_file.h"
+#include "libpp/image/dwarf/sections/address_range.h"
+#include "libpp/image/elf/elf_file.h"
 #include "libutil++/byte_cursor.h"
 
 namespace opsift {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libpp/image/dwarf/entries.h"
-#include "libpp/image/dwarf/plain_dwarf.h"
+#include "libpp/image/dwarf/sections/plain_dwarf.h"
 #include "libpp/image/dwarf/unit_files.h"
 
 #include <dwarf.h>

@@ -5,8 +5,8 @@
 // So we open it, and resolve its addresses, ourselves.
 #pragma once
 
-#include "libpp/image/dwarf/debug_package.h"
 #include "libpp/image/dwarf/entries.h"
+#include "libpp/image/dwarf/sections/debug_package.h"
 
 namespace opsift {
 

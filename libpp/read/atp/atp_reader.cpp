@@ -1,8 +1,8 @@
 #include "libpp/read/atp/atp_reader.h"
 
 #include "libpp/read/atp/trace.h"
+#include "libpp/read/common/named_builder.h"
 #include "libpp/read/excerpt/key_selection.h"
-#include "libpp/read/named_builder.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/strings.h"
 

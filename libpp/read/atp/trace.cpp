@@ -1,6 +1,6 @@
 #include "libpp/read/atp/trace.h"
 
-#include "libpp/read/size_limit.h"
+#include "libpp/read/common/size_limit.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/hash.h"
 #include "libutil++/strings.h"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "libutil++/diagnostics.h"
+#include "libutil++/files/input_stream.h"
 #include "libutil++/ids.h"
-#include "libutil++/input_stream.h"
 
 #include <array>
 #include <functional>

@@ -1,7 +1,7 @@
 #include "libpp/read/dump/dump_events.h"
 
-#include "libpp/read/named_builder.h"
-#include "libpp/read/perf/off_cpu.h"
+#include "libpp/read/common/named_builder.h"
+#include "libpp/read/recording/off_cpu.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/strings.h"
 

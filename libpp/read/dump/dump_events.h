@@ -2,8 +2,8 @@
 // -D has only ids, and at its end the events' names and numbers of samples.
 #pragma once
 
-#include "libpp/read/perf/losses.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/recording/losses.h"
+#include "libpp/read/recording/recording.h"
 #include "libutil++/hash.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "libpp/read/dump/dump_excerpt.h"
 
-#include "libpp/read/perf/deferred_chains.h"
+#include "libpp/read/recording/deferred_chains.h"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libpp/read/dump/dumped_records.h"
-#include "libpp/read/script/printed_excerpt.h"
+#include "libpp/read/printed/printed_excerpt.h"
 
 namespace opsift::dump {
 

@@ -5,9 +5,9 @@
 #include "libpp/read/dump/dump_events.h"
 #include "libpp/read/dump/dump_excerpt.h"
 #include "libpp/read/dump/dumped_records.h"
-#include "libpp/read/perf/deferred_chains.h"
-#include "libpp/read/perf/group_reads.h"
-#include "libpp/read/script/header_comments.h"
+#include "libpp/read/printed/header_comments.h"
+#include "libpp/read/recording/deferred_chains.h"
+#include "libpp/read/recording/group_reads.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/strings.h"
 

@@ -1,9 +1,9 @@
 #include "libpp/read/dump/dumped_records.h"
 
+#include "libpp/read/common/named_builder.h"
 #include "libpp/read/dump/hex_dump.h"
-#include "libpp/read/named_builder.h"
-#include "libpp/read/perf/off_cpu.h"
-#include "libpp/read/script/sample_line.h"
+#include "libpp/read/printed/sample_line.h"
+#include "libpp/read/recording/off_cpu.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

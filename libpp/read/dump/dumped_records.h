@@ -1,8 +1,8 @@
 // Turns a chunk of a raw dump into records, which borrow its text.
 #pragma once
 
-#include "libpp/read/perf/sample_counter.h"
-#include "libpp/read/script/printed_records.h"
+#include "libpp/read/printed/printed_records.h"
+#include "libpp/read/recording/sample_counter.h"
 #include "libpp/read/text/lines.h"
 
 #include <optional>

@@ -1,7 +1,7 @@
 #include "libpp/read/dump/hex_dump.h"
 
-#include "libpp/read/perf/off_cpu.h"
-#include "libpp/read/perf/wire.h"
+#include "libpp/read/recording/off_cpu.h"
+#include "libpp/read/recording/wire.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // copy of the stack.
 #pragma once
 
-#include "libpp/read/perf/records.h"
+#include "libpp/read/recording/process/records.h"
 
 #include <string>
 #include <string_view>

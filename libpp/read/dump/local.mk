@@ -5,4 +5,5 @@ libpp_a_SOURCES += \
   libpp/read/dump/dumped_records.cpp libpp/read/dump/dumped_records.h \
   libpp/read/dump/hex_dump.cpp libpp/read/dump/hex_dump.h
 
-opsift_tests_SOURCES += libpp/read/dump/dump_reader_test.cpp
+opsift_tests_SOURCES += \
+  libpp/read/dump/dump_reader_test.cpp

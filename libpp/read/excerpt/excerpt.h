@@ -3,8 +3,8 @@
 #pragma once
 
 #include "libpp/spec/selector.h"
-#include "libutil++/input_stream.h"
-#include "libutil++/output.h"
+#include "libutil++/files/input_stream.h"
+#include "libutil++/files/output.h"
 
 #include <algorithm>
 #include <span>

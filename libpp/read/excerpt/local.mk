@@ -2,5 +2,4 @@ libpp_a_SOURCES += \
   libpp/read/excerpt/excerpt.cpp libpp/read/excerpt/excerpt.h \
   libpp/read/excerpt/key_selection.h \
   libpp/read/excerpt/spool.cpp libpp/read/excerpt/spool.h \
-  libpp/read/excerpt/task_names.cpp libpp/read/excerpt/task_names.h \
-  libpp/read/excerpt/whole_input.cpp libpp/read/excerpt/whole_input.h
+  libpp/read/excerpt/task_names.cpp libpp/read/excerpt/task_names.h

@@ -1,7 +1,7 @@
 // Pieces of an excerpt, kept in a file until it is known which of them are wanted.
 #pragma once
 
-#include "libutil++/output.h"
+#include "libutil++/files/output.h"
 
 #include <functional>
 #include <string>

@@ -1,8 +1,8 @@
 #include "libpp/read/folded/folded_reader.h"
 
+#include "libpp/read/common/fractions.h"
+#include "libpp/read/common/named_builder.h"
 #include "libpp/read/excerpt/key_selection.h"
-#include "libpp/read/fractions.h"
-#include "libpp/read/named_builder.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/strings.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "libpp/model/profile.h"
-#include "libpp/read/request.h"
-#include "libutil++/input_stream.h"
+#include "libpp/read/common/request.h"
+#include "libutil++/files/input_stream.h"
 
 #include <string_view>
 

@@ -1,8 +1,8 @@
 // The records that change processes, held back until no earlier one can come, and then applied in order.
 #pragma once
 
-#include "libpp/read/perf/event_table.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/recording/event_table.h"
+#include "libpp/read/recording/recording.h"
 
 #include <string>
 #include <vector>

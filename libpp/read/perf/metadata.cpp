@@ -1,7 +1,7 @@
 #include "libpp/read/perf/metadata.h"
 
-#include "libpp/read/perf/off_cpu.h"
 #include "libpp/read/perf/tracing_data.h"
+#include "libpp/read/recording/off_cpu.h"
 #include "libutil++/strings.h"
 
 #include <array>

@@ -1,9 +1,9 @@
 // What a perf.data says about itself, whether in the sections of a file or in the records of a pipe.
 #pragma once
 
-#include "libpp/read/perf/event_table.h"
-#include "libpp/read/perf/losses.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/recording/event_table.h"
+#include "libpp/read/recording/losses.h"
+#include "libpp/read/recording/recording.h"
 
 #include <map>
 #include <string>

@@ -1,8 +1,8 @@
 #include "libpp/read/perf/perf_reader.h"
 
-#include "libpp/read/perf/excerpt/perf_excerpt.h"
 #include "libpp/read/perf/file_header.h"
-#include "libpp/read/perf/pipeline.h"
+#include "libpp/read/perf/perf_excerpt.h"
+#include "libpp/read/perf/record_loop.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>

@@ -2,7 +2,7 @@
 // records. At damage it warns and ends, since nothing marks where the next record starts.
 #pragma once
 
-#include "libpp/read/perf/wire.h"
+#include "libpp/read/recording/wire.h"
 #include "libutil++/diagnostics.h"
 
 #include <functional>

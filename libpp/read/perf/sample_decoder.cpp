@@ -1,6 +1,6 @@
 #include "libpp/read/perf/sample_decoder.h"
 
-#include "libpp/read/perf/off_cpu.h"
+#include "libpp/read/recording/off_cpu.h"
 
 #include <bit>
 

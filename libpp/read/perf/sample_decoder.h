@@ -1,10 +1,10 @@
 // Decodes the samples in a block that has been scanned, and counts them. One thread a decoder.
 #pragma once
 
-#include "libpp/read/perf/deferred_chains.h"
-#include "libpp/read/perf/event_table.h"
-#include "libpp/read/perf/group_reads.h"
 #include "libpp/read/perf/record_stream.h"
+#include "libpp/read/recording/deferred_chains.h"
+#include "libpp/read/recording/event_table.h"
+#include "libpp/read/recording/group_reads.h"
 
 #include <vector>
 

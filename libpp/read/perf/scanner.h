@@ -4,10 +4,10 @@
 #pragma once
 
 #include "libpp/read/perf/changes.h"
-#include "libpp/read/perf/deferred_chains.h"
-#include "libpp/read/perf/group_reads.h"
 #include "libpp/read/perf/metadata.h"
 #include "libpp/read/perf/record_stream.h"
+#include "libpp/read/recording/deferred_chains.h"
+#include "libpp/read/recording/group_reads.h"
 
 #include <vector>
 

@@ -3,4 +3,6 @@ libpp_a_SOURCES += \
   libpp/read/pprof/messages.cpp libpp/read/pprof/messages.h \
   libpp/read/pprof/pprof_excerpt.cpp libpp/read/pprof/pprof_excerpt.h \
   libpp/read/pprof/pprof_reader.cpp libpp/read/pprof/pprof_reader.h
-opsift_tests_SOURCES += libpp/read/pprof/pprof_reader_test.cpp
+
+opsift_tests_SOURCES += \
+  libpp/read/pprof/pprof_reader_test.cpp

@@ -1,13 +1,13 @@
 #include "libpp/read/pprof/pprof_reader.h"
 
 #include "libpp/model/symbols.h"
+#include "libpp/read/common/fractions.h"
+#include "libpp/read/common/named_builder.h"
 #include "libpp/read/excerpt/key_selection.h"
-#include "libpp/read/fractions.h"
-#include "libpp/read/named_builder.h"
 #include "libpp/read/pprof/frame_filter.h"
 #include "libpp/read/pprof/messages.h"
 #include "libpp/read/pprof/pprof_excerpt.h"
-#include "libutil++/gzip.h"
+#include "libutil++/files/gzip.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 

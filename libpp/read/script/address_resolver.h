@@ -2,11 +2,11 @@
 // forks as well, they are placed as those of a perf.data are. All comes in the file's order.
 #pragma once
 
-#include "libpp/read/named_builder.h"
-#include "libpp/read/perf/recording.h"
+#include "libpp/read/common/named_builder.h"
+#include "libpp/read/printed/printed_records.h"
+#include "libpp/read/printed/sample_line.h"
+#include "libpp/read/recording/recording.h"
 #include "libpp/read/script/frame_table.h"
-#include "libpp/read/script/printed_records.h"
-#include "libpp/read/script/sample_line.h"
 
 namespace opsift::script {
 

@@ -1,9 +1,9 @@
 // Turns the frames of samples, as text, into places and stacks. One thread a table.
 #pragma once
 
-#include "libpp/read/named_builder.h"
-#include "libpp/read/script/location.h"
-#include "libpp/read/script/sample_line.h"
+#include "libpp/read/common/named_builder.h"
+#include "libpp/read/printed/location.h"
+#include "libpp/read/printed/sample_line.h"
 #include "libpp/read/text/digest.h"
 
 #include <span>

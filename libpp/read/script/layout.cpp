@@ -1,7 +1,7 @@
 #include "libpp/read/script/layout.h"
 
-#include "libpp/read/script/later_fields.h"
-#include "libpp/read/script/location.h"
+#include "libpp/read/printed/later_fields.h"
+#include "libpp/read/printed/location.h"
 #include "libpp/read/script/perf_messages.h"
 #include "libpp/read/text/lines.h"
 

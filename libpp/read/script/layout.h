@@ -2,7 +2,7 @@
 // it, so that any thread can find where a sample starts.
 #pragma once
 
-#include "libpp/read/script/sample_line.h"
+#include "libpp/read/printed/sample_line.h"
 
 #include <optional>
 #include <string_view>

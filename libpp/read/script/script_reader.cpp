@@ -2,11 +2,11 @@
 
 #include "libpp/read/excerpt/key_selection.h"
 #include "libpp/read/excerpt/task_names.h"
+#include "libpp/read/printed/header_comments.h"
+#include "libpp/read/printed/printed_excerpt.h"
 #include "libpp/read/script/address_resolver.h"
-#include "libpp/read/script/header_comments.h"
 #include "libpp/read/script/layout.h"
 #include "libpp/read/script/perf_messages.h"
-#include "libpp/read/script/printed_excerpt.h"
 #include "libpp/read/text/chunks.h"
 
 namespace opsift {

@@ -1,7 +1,7 @@
 #include "libpp/read/session/changed_binaries.h"
 
 #include "libpp/model/programs.h"
-#include "libutil++/file_status.h"
+#include "libutil++/files/file_status.h"
 
 namespace opsift {
 namespace {

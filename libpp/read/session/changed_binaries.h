@@ -1,7 +1,7 @@
 // A session has no build ids, but it has the time at which each sampled file was last modified.
 #pragma once
 
-#include "libpp/read/request.h"
+#include "libpp/read/common/request.h"
 
 #include <map>
 #include <string>

@@ -1,7 +1,7 @@
 #include "libpp/read/session/event_tables.h"
 
 #include "libpp/read/session/cpu_types.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 

@@ -1,7 +1,7 @@
 #include "libpp/read/session/loss_counters.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>

@@ -1,7 +1,7 @@
 #include "libpp/read/session/sample_file.h"
 
 #include "libutil++/byte_cursor.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

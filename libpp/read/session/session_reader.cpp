@@ -8,7 +8,7 @@
 #include "libpp/read/session/session_walk.h"
 #include "libpp/spec/sample_filename.h"
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
 #include <boost/filesystem/directory.hpp>

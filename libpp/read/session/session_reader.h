@@ -1,7 +1,7 @@
 // Reads OProfile sessions. Each sample file becomes a slice.
 #pragma once
 
-#include "libpp/read/request.h"
+#include "libpp/read/common/request.h"
 #include "libpp/spec/selector.h"
 
 #include <string>

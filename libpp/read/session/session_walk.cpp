@@ -1,7 +1,7 @@
 #include "libpp/read/session/session_walk.h"
 
 #include "libutil++/error.h"
-#include "libutil++/file.h"
+#include "libutil++/files/file.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -27,9 +27,9 @@ struct chunk {
     bool is_large() const { return buffer.size() > 16 * chunk_size; }
 };
 
-class pipeline {
+class chunk_loop {
 public:
-    pipeline(input_stream& source, diagnostics& messages, size_t threads)
+    chunk_loop(input_stream& source, diagnostics& messages, size_t threads)
         : source_(source), messages_(messages) {
         // A slow chunk holds up the other threads only once they are two chunks ahead.
         std::generate_n(std::back_inserter(free_), 3 * threads - 2, std::make_unique<chunk>);
@@ -187,7 +187,7 @@ private:
 
 void read_chunks(input_stream& source, std::span<chunk_parser* const> parsers, diagnostics& messages) {
     check_line_endings(source.name(), source.head());
-    pipeline run(source, messages, parsers.size());
+    chunk_loop run(source, messages, parsers.size());
     parallel_for({static_cast<unsigned>(parsers.size())}, parsers.size(),
                  [&](size_t index) { run.work(*parsers[index]); });
     run.rethrow_failure();

@@ -5,9 +5,9 @@
 // way, and the bounds of chunks depend on the text alone.
 #pragma once
 
-#include "libpp/read/request.h"
+#include "libpp/read/common/request.h"
 #include "libpp/read/text/lines.h"
-#include "libutil++/input_stream.h"
+#include "libutil++/files/input_stream.h"
 
 #include <functional>
 #include <memory>

@@ -3,4 +3,5 @@ libpp_a_SOURCES += \
   libpp/read/text/digest.h \
   libpp/read/text/lines.cpp libpp/read/text/lines.h
 
-opsift_tests_SOURCES += libpp/read/text/chunks_test.cpp
+opsift_tests_SOURCES += \
+  libpp/read/text/chunks_test.cpp

@@ -1,0 +1,83 @@
+#include "libpp/compare/paired_symbols.h"
+
+#include "libpp/compare/stable_names.h"
+#include "libutil++/key_sort.h"
+
+#include <array>
+#include <set>
+
+namespace opsift {
+namespace {
+
+// A stored profile has demangled names where a binary has mangled ones, so rows pair by the demangled name.
+// Suffixes go first, as a demangler may not know them.
+std::string stable_name(const report& all_runs, const symbol& entry, demangling mode,
+                        const symbol_finder& files) {
+    std::string printed;
+    files.demangle(stable_symbol_name(entry.raw_name), mode, entry.source == nullptr,
+                   all_runs.image_of(entry.image).is_jit, printed);
+    return stable_symbol_name(printed);
+}
+
+// Whether any spelling of each paired symbol is among `names`.
+std::vector<bool> find_listed(const std::vector<std::string>& names, const report& all_runs,
+                              const std::vector<std::string>& full_names, const paired_symbols& paired) {
+    std::set<std::string, std::less<>> listed;
+    for (const std::string& name : names)
+        listed.insert(stable_symbol_name(name));
+    std::vector<bool> is_listed(paired.symbols.size());
+    if (listed.empty())
+        return is_listed;
+    for (const symbol_id id : all_runs.symbols.ids()) {
+        const u32 index = paired.of_symbol[id];
+        if (listed.contains(stable_symbol_name(all_runs.symbols[id].raw_name)) ||
+            listed.contains(full_names[index_of(id)]) || listed.contains(paired.symbols[index].name))
+            is_listed[index] = true;
+    }
+    return is_listed;
+}
+
+} // namespace
+
+paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const report_options& options,
+                            const symbol_finder& files) {
+    const size_t count = all_runs.symbols.size();
+    const auto symbol_at = [&](size_t index) -> const symbol& {
+        return all_runs.symbols[static_cast<symbol_id>(index)];
+    };
+    std::vector<std::string> full_names(count);
+    parallel_ranges(options.pool, count, 512, [&](size_t begin, size_t end) {
+        for (size_t at = begin; at < end; ++at)
+            full_names[at] = stable_name(all_runs, symbol_at(at), demangling::normal, files);
+    });
+
+    paired_symbols paired{.symbols = {{"", "(total)"}},
+                          .of_symbol = id_vector<symbol_id, u32>(count),
+                          .images = pair_images(all_runs, runs, full_names)};
+    const auto& image_names = paired.images.names;
+    const std::array<sort_key, 2> by_name{
+        {{.text = [&](u32 index) { return image_names[symbol_at(index).image]; }},
+         {.text = [&](u32 index) { return std::string_view(full_names[index]); }}}};
+    const std::string* previous = nullptr;
+    for (const u32 index : sort_by_keys(options.pool, count, by_name)) {
+        const symbol& entry = symbol_at(index);
+        if (previous == nullptr || *previous != full_names[index] ||
+            paired.symbols.back().image != image_names[entry.image])
+            paired.symbols.push_back({std::string(image_names[entry.image]),
+                                      options.demangle == demangling::normal
+                                          ? full_names[index]
+                                          : stable_name(all_runs, entry, options.demangle, files),
+                                      entry.kind == symbol_kind::named});
+        previous = &full_names[index];
+        paired.of_symbol[symbol_id{index}] = static_cast<u32>(paired.symbols.size() - 1);
+    }
+
+    const std::vector<bool> is_included = find_listed(options.included_symbols, all_runs, full_names, paired);
+    const std::vector<bool> is_excluded = find_listed(options.excluded_symbols, all_runs, full_names, paired);
+    for (size_t at = 0; at < paired.symbols.size(); ++at)
+        paired.is_selected.push_back(!is_excluded[at] &&
+                                     (options.included_symbols.empty() || is_included[at]));
+    return paired;
+}
+
+} // namespace opsift

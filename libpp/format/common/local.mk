@@ -1,0 +1,11 @@
+libpp_a_SOURCES += \
+  libpp/format/common/amount.cpp libpp/format/common/amount.h \
+  libpp/format/common/class_labels.cpp libpp/format/common/class_labels.h \
+  libpp/format/common/csv_cell.h \
+  libpp/format/common/format.h \
+  libpp/format/common/json_writer.h \
+  libpp/format/common/percent.cpp libpp/format/common/percent.h \
+  libpp/format/common/source_text.h
+
+opsift_tests_SOURCES += \
+  libpp/format/common/percent_test.cpp

@@ -1,0 +1,170 @@
+// A comparison as text and as Markdown. Both put the total first.
+#include "libpp/format/compare/comparison_formats.h"
+#include "libpp/format/compare/comparison_words.h"
+#include "libutil++/strings.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace opsift {
+namespace {
+
+// A comment on GitHub may have 65,536 characters.
+constexpr size_t most_changed_rows = 50;
+constexpr size_t most_same_rows = 15;
+constexpr size_t most_warnings = 10;
+constexpr size_t longest_markdown_name = 240;
+
+constexpr size_t widest_image_column = 24;
+
+using figure_cells = std::array<std::string, 6>;
+
+figure_cells figures_of(const compared_row& entry, std::string_view unit) {
+    return {amount_text(entry.baseline, unit),
+            amount_text(entry.candidate, unit),
+            signed_amount_text(entry.change, unit),
+            entry.baseline > 0 ? fmt::format("{:+.1f}%", 100 * entry.change / entry.baseline) : "",
+            signed_amount_text(entry.low, unit),
+            signed_amount_text(entry.high, unit)};
+}
+
+// The total, and then the symbols.
+std::vector<const compared_row*> total_first(const compared_event& counted) {
+    std::vector<const compared_row*> rows{&counted.total};
+    for (const compared_row& entry : counted.rows)
+        if (entry.symbol != total_symbol)
+            rows.push_back(&entry);
+    return rows;
+}
+
+void write_text_table(const comparison& compared, const compared_event& counted, bool has_headings,
+                      output& out) {
+    const std::vector<const compared_row*> rows = total_first(counted);
+    const figure_cells headings{"baseline", "candidate", "change", "%", "low", "high"};
+    std::vector<figure_cells> figures;
+    std::array<size_t, headings.size()> widths{};
+    std::ranges::transform(headings, widths.begin(), &std::string::size);
+    size_t image_width = std::string_view("image").size();
+    for (const compared_row* entry : rows) {
+        figures.push_back(figures_of(*entry, counted.unit));
+        for (size_t at = 0; at < widths.size(); ++at)
+            widths[at] = std::max(widths[at], figures.back()[at].size());
+        image_width =
+            std::clamp(compared.symbols[entry->symbol].image.size(), image_width, widest_image_column);
+    }
+
+    text_buffer text;
+    const auto write_line = [&](std::string_view verdict, const figure_cells& cells,
+                                const paired_symbol& named) {
+        (text << verdict).fill(std::string_view("slower !").size() - verdict.size());
+        for (size_t at = 0; at < cells.size(); ++at) {
+            text.fill(2 + widths[at] - cells[at].size());
+            text << cells[at];
+        }
+        (text << "  " << on_one_line(named.image))
+            .fill(image_width - std::min(image_width, named.image.size()));
+        text << "  " << on_one_line(named.name) << '\n';
+        out.write(text.view());
+        text.clear();
+    };
+    if (has_headings)
+        write_line("verdict", headings, {"image", "symbol"});
+    for (size_t at = 0; at < rows.size(); ++at)
+        write_line(std::string(name_of(rows[at]->found)) + (rows[at]->fails_gate ? " !" : ""), figures[at],
+                   compared.symbols[rows[at]->symbol]);
+}
+
+// Within a code span a name cannot become markup, a link or a mention. Only a table's bars need escaping.
+std::string code_span(std::string_view name, bool is_in_table = true) {
+    const std::string clean = on_one_line(printable_utf8(name.substr(0, longest_markdown_name)));
+    std::string inside;
+    size_t longest_run = 0;
+    size_t run = 0;
+    for (const char letter : clean) {
+        run = letter == '`' ? run + 1 : 0;
+        longest_run = std::max(longest_run, run);
+        inside += letter == '|' && is_in_table ? "\\|" : std::string(1, letter);
+    }
+    if (inside.empty())
+        return "";
+    const std::string fence(longest_run + 1, '`');
+    return fmt::format("{0}{1}{2}{3}{1}{0}", fence, longest_run == 0 ? "" : " ", inside,
+                       name.size() > longest_markdown_name ? "..." : "");
+}
+
+void write_markdown_table(const comparison& compared, const compared_event& counted,
+                          std::span<const compared_row* const> rows, size_t most, text_buffer& text) {
+    text << "| Verdict | Symbol | Image | Baseline | Candidate | Change | % | 95% interval |\n"
+         << "|---|---|---|--:|--:|--:|--:|--:|\n";
+    for (const compared_row* entry : rows.first(std::min(rows.size(), most))) {
+        const paired_symbol& named = compared.symbols[entry->symbol];
+        const figure_cells cells = figures_of(*entry, counted.unit);
+        const std::string_view verdict = name_of(entry->found);
+        text << fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} to {} |\n",
+                            entry->fails_gate ? fmt::format("**{}** (fails)", verdict) : std::string(verdict),
+                            code_span(named.name), code_span(named.image), cells[0], cells[1], cells[2],
+                            cells[3], cells[4], cells[5]);
+    }
+    if (rows.size() > most)
+        text << "\nLeft out: " << count_of(rows.size() - most, "more row") << ".\n";
+}
+
+void write_markdown_event(const comparison& compared, const compared_event& counted, text_buffer& text) {
+    std::vector<const compared_row*> rows = total_first(counted);
+    const auto same = std::ranges::stable_partition(rows, [](const compared_row* entry) {
+        return entry->found != verdict::same || entry->symbol == total_symbol;
+    });
+    // Larger gains must not push out the rows that fail the gate.
+    if (same.begin() - rows.begin() > std::ptrdiff_t{most_changed_rows})
+        std::ranges::stable_partition(rows.begin() + 1, same.begin(), &compared_row::fails_gate);
+    text << "### " << code_span(counted.name, false) << ": " << verdict_counts(counted) << "\n\n";
+    write_markdown_table(compared, counted, {rows.begin(), same.begin()}, most_changed_rows, text);
+    if (!same.empty()) {
+        text << "\n<details><summary>" << count_of(same.size(), "symbol")
+             << " within the noise</summary>\n\n";
+        write_markdown_table(compared, counted, same, most_same_rows, text);
+        text << "\n</details>\n";
+    }
+    text << '\n';
+}
+
+} // namespace
+
+void write_text_comparison(const comparison& compared, const format_options& options, output& out) {
+    if (options.show_header)
+        out.write(fmt::format(
+            "Baseline:  {}\nCandidate: {}\n{}\n", on_one_line(describe_runs(compared.runs.baseline_names())),
+            on_one_line(describe_runs(compared.runs.candidate_names())), join(method_notes(compared), "\n")));
+    for (const compared_event& counted : compared.events) {
+        // Without its heading, nothing would tell one event's table from the next.
+        if (options.show_header || compared.events.size() > 1)
+            out.write(fmt::format("\n{}: {}\n", on_one_line(counted.name), verdict_counts(counted)));
+        write_text_table(compared, counted, options.show_header, out);
+    }
+    if (options.show_header && compared.limit)
+        out.write("\n" + gate_sentence(compared) + "\n");
+}
+
+void write_markdown_comparison(const comparison& compared, const format_options& options, output& out) {
+    text_buffer text;
+    if (compared.limit)
+        text << "**" << gate_sentence(compared) << "**\n\n";
+    for (const std::string& warning :
+         std::span(options.warnings).first(std::min(options.warnings.size(), most_warnings)))
+        text << "> " << code_span(warning, false) << "\n\n";
+    for (const compared_event& counted : compared.events)
+        write_markdown_event(compared, counted, text);
+    if (options.show_header) {
+        text << "Baseline: " << count_of(compared.runs.baseline_names().size(), "run")
+             << ". Candidate: " << count_of(compared.runs.candidate_names().size(), "run") << ". "
+             << join(method_notes(compared, [](std::string_view name) { return code_span(name, false); }),
+                     " ");
+        for (const auto& [key, value] : options.labels)
+            text << ' ' << code_span(fmt::format("{}={}", key, value), false);
+        text << '\n';
+    }
+    out.write(text.view());
+}
+
+} // namespace opsift

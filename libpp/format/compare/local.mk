@@ -1,0 +1,5 @@
+libpp_a_SOURCES += \
+  libpp/format/compare/comparison_data.cpp \
+  libpp/format/compare/comparison_formats.h \
+  libpp/format/compare/comparison_text.cpp \
+  libpp/format/compare/comparison_words.cpp libpp/format/compare/comparison_words.h

@@ -1,0 +1,110 @@
+#include "libpp/format/table/csv.h"
+
+#include "libpp/compare/difference.h"
+#include "libpp/format/common/amount.h"
+#include "libpp/format/common/csv_cell.h"
+#include "libpp/format/table/flat_rows.h"
+
+namespace opsift {
+namespace {
+
+constexpr size_t rows_a_chunk = 512;
+
+class csv_table {
+public:
+    csv_table(const report& built, const format_options& options)
+        : built_(built), options_(options), has_comms_(options.separates_comms) {
+        for (const class_id of : built.classes.ids()) {
+            const profile_class& column = built.classes[of];
+            text_buffer text;
+            write_csv_text(text, column.event);
+            text << ',' << (column.count ? std::to_string(*column.count) : "") << ',';
+            text << (column.unit_mask                         ? std::to_string(*column.unit_mask)
+                     : built.measure_of(of).counted.unit_mask ? "all"
+                                                              : "")
+                 << ',';
+            text << id_text(column.tgid) << ',' << id_text(column.tid) << ',' << id_text(column.cpu) << ',';
+            write_csv_text(text,
+                           column.input == no<input_id> ? "all" : built.source->inputs[column.input].name);
+            class_cells_.add(std::string(text.view()));
+        }
+    }
+
+    void write_header(output& out, std::string_view extra_columns) const {
+        text_buffer text;
+        text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_"
+                "id";
+        text << (built_.has.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
+        for (const auto& label : options_.labels)
+            write_csv_text(text << ',', label.first);
+        text << (has_comms_ ? ",comm\n" : "\n");
+        out.write(text.view());
+    }
+
+    // `baseline` fills the two columns that a diff adds.
+    void write(text_buffer& text, const record& entry, const baseline_cost* baseline = nullptr) const {
+        const image& sampled = built_.image_of(entry.owner->image);
+        text << class_cells_[entry.of];
+        write_csv_text(text << ',', built_.image_of(entry.owner->app).name);
+        write_csv_text(text << ',', sampled.name);
+        write_csv_text(text << ',', entry.named ? entry.named->name : "");
+        text << ',';
+        if (entry.address)
+            text.hex(*entry.address);
+        write_csv_text(text << ',', entry.line.file_name());
+        text << ',';
+        if (entry.line.file)
+            text.decimal(entry.line.line);
+        const u8 decimals = built_.measure_of(entry.of).counted.decimals;
+        write_cost(text, entry.value, decimals);
+        write_csv_text(text << ',', sampled.build_id);
+        if (built_.has.inclusive)
+            write_cost(text, entry.inclusive, decimals);
+        if (baseline)
+            write_cost(text, baseline->value, baseline->decimals);
+        for (const auto& label : options_.labels)
+            write_csv_text(text << ',', label.second);
+        if (const string_id comm = built_.classes[entry.of].comm; has_comms_)
+            write_csv_text(text << ',', comm == no<string_id> ? "all" : built_.source->strings[comm]);
+        text << '\n';
+    }
+
+private:
+    static void write_cost(text_buffer& text, const cost& value, u8 decimals) {
+        write_amount(text << ',', value.samples, decimals);
+        write_amount(text << ',', value.period, decimals);
+    }
+
+    const report& built_;
+    const format_options& options_;
+    bool has_comms_;
+    id_vector<class_id, std::string> class_cells_;
+};
+
+} // namespace
+
+void write_csv(const report& built, const format_options& options, output& out) {
+    const csv_table table(built, options);
+    table.write_header(out, "");
+    out.write_chunks(
+        options.pool, chunk_count(built.shown.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
+            const std::function write_record = [&](const record& entry) { table.write(text, entry); };
+            for (size_t at = chunk * rows_a_chunk;
+                 at < std::min(built.shown.size(), (chunk + 1) * rows_a_chunk); ++at)
+                for_each_record(built, built.rows[built.shown[at]], write_record);
+        });
+}
+
+void write_csv_difference(const difference& changes, const format_options& options, output& out) {
+    const csv_table before(*changes.before, options);
+    const csv_table after(*changes.after, options);
+    after.write_header(out, ",baseline_samples,baseline_period");
+    text_buffer text;
+    for_each_record(changes, [&](const report& side, const record& entry, const baseline_cost& baseline) {
+        (&side == changes.after ? after : before).write(text, entry, &baseline);
+        out.write(text.view());
+        text.clear();
+    });
+}
+
+} // namespace opsift

@@ -1,0 +1,60 @@
+#include "libpp/format/table/flat_rows.h"
+
+#include "libpp/compare/difference.h"
+
+namespace opsift {
+
+std::optional<u64> known_address(const symbol& named) {
+    return named.source != nullptr || named.address != 0 ? std::optional(named.address) : std::nullopt;
+}
+
+void for_each_record(const report& built, const row& owner, const std::function<void(const record&)>& visit) {
+    record next{.owner = &owner};
+    if (owner.symbol != no<symbol_id>) {
+        next.named = &built.symbols[owner.symbol];
+        next.address = built.has.details ? std::nullopt : known_address(*next.named);
+        next.line = next.named->start;
+    }
+
+    // Inclusive costs are in every class in which there are any.
+    for (const class_cost& entry : built[built.has.inclusive ? owner.inclusive : owner.costs]) {
+        next.of = entry.of;
+        next.value = built.has.inclusive ? built.cost_in(owner.costs, entry.of) : entry.value;
+        next.inclusive = entry.value;
+        if (built.has.details) {
+            next.inclusive = {entry.value.samples - next.value.samples,
+                              entry.value.period - next.value.period};
+            next.value = {};
+        }
+        if (!next.inclusive.is_zero())
+            visit(next);
+    }
+
+    for (const detail& place : built[owner.details])
+        for (const class_cost& entry : built[place.costs]) {
+            const bool is_known = place.address != 0 || next.named->source != nullptr ||
+                                  next.named->kind == symbol_kind::whole_image;
+            visit({&owner, entry.of, next.named, is_known ? std::optional(place.address) : std::nullopt,
+                   place.line, entry.value, entry.value});
+        }
+}
+
+void for_each_record(const difference& changes,
+                     const std::function<void(const report&, const record&, const baseline_cost&)>& visit) {
+    for (const row_pair& pair : changes.rows) {
+        const auto [owner, entry] = changes.shown_side(pair);
+        const symbol& named = owner->symbols[entry->symbol];
+        for (const class_id of : owner->classes.ids()) {
+            record next{entry, of, &named, known_address(named), named.start};
+            if (pair.after) {
+                next.value = owner->cost_in(entry->costs, of);
+                next.inclusive = owner->cost_in(entry->inclusive, of);
+            }
+            const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
+            if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
+                visit(*owner, next, {baseline, changes.before->measure_of(of).counted.decimals});
+        }
+    }
+}
+
+} // namespace opsift

@@ -1,0 +1,4 @@
+libpp_a_SOURCES += \
+  libpp/format/table/csv.cpp libpp/format/table/csv.h \
+  libpp/format/table/flat_rows.cpp libpp/format/table/flat_rows.h \
+  libpp/format/table/json.cpp libpp/format/table/json.h

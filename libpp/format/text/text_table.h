@@ -1,0 +1,56 @@
+// The lines of the text reports that list symbols. They all have the same columns.
+#pragma once
+
+#include "libpp/compare/difference.h"
+#include "libpp/format/common/format.h"
+
+namespace opsift {
+
+// Running sums for --accumulated, one for each class.
+using running_sums = std::vector<cost>;
+
+// What one line shows in each class.
+struct line_costs {
+    run<class_cost> costs;
+    std::optional<run<class_cost>> whole; // what shares are of, if not the totals
+    run<class_cost> inclusive;
+};
+
+// Borrows its options. Any thread may call it.
+class text_table {
+public:
+    // `rows` decide which columns there are; `first` gives the classes.
+    text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
+               const difference* changes = nullptr);
+
+    void write_headings(text_buffer& text) const;
+
+    // Without the newline.
+    void write_symbol(text_buffer& text, row_ref where, const line_costs& shown, running_sums& sums,
+                      const row_pair* pair = nullptr) const;
+    void write_detail(text_buffer& text, const report& owner, const detail& entry, const line_costs& shown,
+                      running_sums& sums) const;
+
+    // Empty unless they are shown.
+    running_sums start_sums() const { return running_sums(options_.accumulated ? classes_ : 0); }
+
+private:
+    class cells;
+
+    void write_classes(cells& line, const report& owner, const line_costs& shown, running_sums& sums,
+                       const row_pair* pair) const;
+    void write_location(cells& line, const source_line& location) const;
+    std::string_view shorten(std::string_view path) const;
+
+    const format_options& options_;
+    const difference* changes_;
+    size_t classes_;
+    size_t address_digits_ = 8;
+    bool has_addresses_;
+    bool has_lines_;
+    bool has_inclusive_;
+    bool has_images_ = false;
+    bool has_apps_;
+};
+
+} // namespace opsift

@@ -1,0 +1,14 @@
+// The start of the XML report: the recording, the options, the events and the classes.
+#pragma once
+
+#include "libpp/format/common/format.h"
+#include "libpp/format/xml/xml_writer.h"
+
+namespace opsift {
+
+// Leaves `profile` open. Returns for each of the report's classes the name of its `class` element; all are
+// empty if the document has none. Threads are not part of a `class`, so names repeat.
+id_vector<class_id, std::string> write_xml_setup(const report& built, const format_options& options,
+                                                 xml_writer& xml);
+
+} // namespace opsift

@@ -1,0 +1,3 @@
+libpp_a_SOURCES += \
+  libpp/image/kernel/kallsyms.cpp libpp/image/kernel/kallsyms.h \
+  libpp/image/kernel/kernel_sources.cpp libpp/image/kernel/kernel_sources.h

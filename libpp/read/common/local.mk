@@ -1,0 +1,5 @@
+libpp_a_SOURCES += \
+  libpp/read/common/fractions.cpp libpp/read/common/fractions.h \
+  libpp/read/common/named_builder.cpp libpp/read/common/named_builder.h \
+  libpp/read/common/request.h \
+  libpp/read/common/size_limit.cpp libpp/read/common/size_limit.h

@@ -1,0 +1,130 @@
+#include "libpp/read/perf/perf_excerpt.h"
+
+#include "libpp/read/perf/changes.h"
+#include "libpp/read/perf/file_writer.h"
+#include "libpp/read/perf/sections.h"
+
+namespace opsift::perf {
+namespace {
+
+// It names nothing of any process.
+bool is_about_the_recording(record_type type) {
+    return type == record_type::lost || type == record_type::lost_samples || type == record_type::throttle ||
+           type == record_type::unthrottle || type == record_type::event_type ||
+           type == record_type::id_index || type == record_type::cpu_map ||
+           type == record_type::event_update || type == record_type::time_conversion ||
+           type == record_type::finished_start;
+}
+
+bool starts_with_pid(record_type type) {
+    return type == record_type::exit || type == record_type::read || type == record_type::namespaces;
+}
+
+bool has_pid_in_trailer(record_type type) {
+    return type == record_type::task_switch || type == record_type::cpu_switch ||
+           type == record_type::deferred_chain;
+}
+
+} // namespace
+
+excerpt_writer::excerpt_writer(const excerpt_request& asked, metadata& facts, recording& run)
+    : asked_(asked), facts_(facts), run_(run), selection_(asked, run), samples_(facts.events()),
+      records_(asked.scratch + "records") {
+    facts.copy_sections_to(sections_);
+    // Without its mapping, perf report warns that kernel addresses were hidden.
+    selection_.keep_kernel_mapping();
+}
+
+void excerpt_writer::add_samples(const record& entry, const decoded_record& decoded) {
+    kept_.clear();
+    for (const decoded_sample& each : decoded.samples) {
+        const bool is_wanted = selection_.decide(selection_.key_of(each.taken), events_[each.taken.event]);
+        if (is_wanted)
+            kept_.push_back(each);
+        if (facts_.events()[each.taken.event].has(field::time) && !is_false_time(each.taken.time))
+            times_.add(each.taken.time, is_wanted);
+    }
+    if (kept_.empty())
+        return;
+    const sample& taken = kept_.front().taken;
+    if (is_deferred(taken.chain))
+        cookies_.insert(taken.chain.back());
+    records_.add(tag_of(piece_kind::wanted),
+                 samples_.write(entry, decoded, kept_, selection_.chain_of(taken)));
+}
+
+std::optional<u64> excerpt_writer::tag_by_process(const record& entry, u64 position) {
+    const event_table& events = facts_.events();
+    const trailer end = events.trailer_of(entry.body);
+    const bool has_trailer = end.size != 0 && events[end.event].has(field::tid);
+    if (entry.body.size() < std::max(end.size, sizeof(u64)) || !(starts_with_pid(entry.type) || has_trailer))
+        return std::nullopt;
+    const size_t pid_at = starts_with_pid(entry.type) ? 0 : entry.body.size() - end.size;
+    const life_id life = selection_.changes().life_at(load<i32>(entry.body.data() + pid_at, events.order()),
+                                                      {events.is_timed() ? end.time : 0, position});
+    return tag_of(piece_kind::of_life, index_of(life));
+}
+
+void excerpt_writer::add_other(const record& entry, u64 position) {
+    std::optional<u64> tag;
+    if (change_size(entry.type) != 0) {
+        // The clocks of a backward ring buffer count the other way.
+        for (const u64 order : {position, ~position})
+            if (const std::optional<size_t> number = selection_.changes().number_at(order))
+                tag = tag_of(piece_kind::change, *number);
+    } else if (starts_with_pid(entry.type) || has_pid_in_trailer(entry.type)) {
+        tag = tag_by_process(entry, position);
+    } else if (is_about_the_recording(entry.type) ||
+               (entry.type == record_type::finished_round && has_rounds_)) {
+        tag = tag_of(piece_kind::wanted);
+    }
+    if (tag)
+        records_.add(*tag, entry.whole());
+}
+
+bool excerpt_writer::is_kept(u64 tag, std::string_view bytes, const change_log::needs& needed) {
+    const std::endian order = facts_.events().order();
+    if (const record entry = record_at(bytes.data(), order); entry.type == record_type::deferred_chain)
+        return cookies_.contains(load<u64>(entry.body.data(), order));
+    return selection_.keeps(tag, needed);
+}
+
+excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& whole) {
+    const std::endian order = facts_.events().order();
+    for (const event_description& each : facts_.describe().events)
+        events_.push_back({.name = each.name, .count = each.count});
+    samples_.learn_formats(sections_.features[tracing_data_feature]);
+    // The files of a directory overlap in time.
+    has_rounds_ = inputs.parts.size() == 1;
+    decode_records(inputs, facts_, run_,
+                   [&](const record& entry, u64 position, const decoded_record* decoded) {
+                       if (decoded)
+                           add_samples(entry, *decoded);
+                       else
+                           add_other(entry, position);
+                   });
+
+    const change_log::needs needed = selection_.needed();
+    u64 size = 0;
+    records_.replay(
+        [&](u64 tag, std::string_view bytes) { size += is_kept(tag, bytes, needed) ? bytes.size() : 0; });
+    const raw_sections kept = sections_for_excerpt(sections_, asked_.images, order);
+    const std::string start = file_start(kept, size, order);
+    asked_.out.write(start);
+    std::string copy;
+    records_.replay([&](u64 tag, std::string_view bytes) {
+        if (!is_kept(tag, bytes, needed))
+            return;
+        copy = bytes;
+        if (record_at(bytes.data(), order).type == record_type::sample)
+            samples_.complete(copy);
+        asked_.out.write(copy);
+    });
+    asked_.out.write(file_end(kept, start.size() + size, order));
+    // Branches and tracepoints can hold them anywhere. perf too keeps its files to their owner.
+    return {.delay_ns = times_.delay(),
+            .has_kernel_addresses = true,
+            .side_files = side_files_of(needed, whole.side_files)};
+}
+
+} // namespace opsift::perf

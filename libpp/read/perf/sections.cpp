@@ -1,0 +1,94 @@
+#include "libpp/read/perf/sections.h"
+
+#include "libpp/read/perf/file_writer.h"
+#include "libpp/read/perf/sample_writer.h"
+#include "libpp/read/perf/tracing_data.h"
+#include "libutil++/strings.h"
+
+#include <algorithm>
+#include <map>
+
+namespace opsift::perf {
+namespace {
+
+// From the host's name to the groups of events; the times of the first and last sample; the clock; what the
+// PMUs can do. The others describe a container that the excerpt is not, BPF programs, or what we do not know.
+bool describes_the_recording(u64 bit) {
+    constexpr u64 later_ones[] = {21, 23, 28, 29, 30, 31};
+    return (bit >= 3 && bit <= 17) || std::ranges::count(later_ones, bit) != 0;
+}
+
+// An entry of the table: a record's header, a pid, the id and a path.
+constexpr size_t id_at = 4;
+constexpr size_t longest_id = 20;
+constexpr size_t path_at = 28;
+
+std::string vdso_entry(std::string_view build_id, std::endian order) {
+    constexpr u16 user_mode = 2;
+    constexpr size_t path_size = 12;
+    std::string entry;
+    append(entry, u32{0}, order);
+    append(entry, static_cast<u16>(user_mode | build_id_size_flag), order);
+    append(entry, static_cast<u16>(record_header_size + path_at + path_size), order);
+    append(entry, i32{-1}, order);
+    const size_t size = std::min(build_id.size() / 2, longest_id);
+    for (size_t at = 0; at < longest_id; ++at)
+        append(entry, at < size ? parse_hex<u8>(build_id.substr(2 * at, 2)).value_or(0) : u8{0}, order);
+    append(entry, static_cast<u8>(size), order);
+    entry.resize(record_header_size + path_at);
+    entry += vdso_image;
+    entry.resize(record_header_size + path_at + path_size);
+    return entry;
+}
+
+// An id that the reading found to be of another file than the one that ran is left out too.
+std::string used_build_ids(std::string_view table, std::span<const image* const> used, std::endian order) {
+    std::multimap<std::string_view, std::string_view> ids;
+    for (const image* entry : used)
+        if (!entry->build_id.empty())
+            ids.emplace(entry->name, entry->build_id);
+    std::string kept;
+    bool has_vdso = false;
+    while (table.size() >= record_header_size) {
+        const size_t size = record_size_at(table.data(), order);
+        if (size < record_header_size + path_at || size > table.size())
+            break;
+        const record entry = record_at(table.data(), order);
+        const std::string_view path = entry.body.substr(path_at, entry.body.find('\0', path_at) - path_at);
+        const std::string_view name = path == "[vdso32]" ? vdso_image : image_of_build_id(entry.misc, path);
+        const std::string id = to_hex(entry.body.substr(id_at, longest_id));
+        const auto [first, last] = ids.equal_range(name);
+        if (std::any_of(first, last, [&](const auto& known) { return id.starts_with(known.second); })) {
+            kept += entry.whole();
+            has_vdso |= name == vdso_image;
+        }
+        table.remove_prefix(size);
+    }
+    // Where perf wrote none, it was taken from the running kernel, which an archive's reader does not have.
+    if (const auto vdso = ids.find(vdso_image); vdso != ids.end() && !has_vdso)
+        kept += vdso_entry(vdso->second, order);
+    return kept;
+}
+
+} // namespace
+
+raw_sections sections_for_excerpt(const raw_sections& all_of_them, std::span<const image* const> used,
+                                  std::endian order) {
+    raw_sections kept;
+    for (const auto& [attribute, ids] : all_of_them.events)
+        kept.events.push_back({attribute_for_excerpt(attribute, order), ids});
+    std::string_view build_ids;
+    for (const auto& [bit, content] : all_of_them.features) {
+        if (describes_the_recording(bit))
+            kept.features[bit] = content;
+        else if (bit == build_ids_feature)
+            build_ids = content;
+        else if (bit == tracing_data_feature && !only_tracepoint_formats(content).empty())
+            kept.features[bit] = only_tracepoint_formats(content);
+    }
+    if (std::string table = used_build_ids(build_ids, used, order); !table.empty())
+        kept.features[build_ids_feature] = std::move(table);
+    return kept;
+}
+
+} // namespace opsift::perf

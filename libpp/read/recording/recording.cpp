@@ -1,0 +1,217 @@
+#include "libpp/read/recording/recording.h"
+
+#include "libpp/read/recording/change_log.h"
+#include "libpp/read/recording/site_images.h"
+#include "libutil++/error.h"
+
+namespace opsift::perf {
+namespace {
+
+// Adds the events that have samples, to the profile and to `facts`.
+std::vector<event_id> add_events(const std::vector<event_description>& described, const sample_totals& totals,
+                                 input& facts, profile_builder& builder) {
+    std::vector<event_id> ids(totals.events.size(), no<event_id>);
+    id_vector<event_id, extent> periods;
+    for (size_t number = 0; number < ids.size(); ++number) {
+        const auto& [samples, own_periods] = totals.events[number];
+        if (samples == 0)
+            continue;
+        const event_description& source = described.at(number);
+        const event_id id =
+            builder.add_event({.name = source.name, .count = source.count, .unit = source.unit});
+        if (index_of(id) == periods.size()) {
+            periods.add({});
+            facts.events.push_back({source.name, source.rate});
+        }
+        facts.events[index_of(id)].samples += samples;
+        facts.events[index_of(id)].lost += source.lost;
+        periods[id].add(own_periods);
+        builder.current().events[id].period_varies = periods[id].least != periods[id].most;
+        ids[number] = id;
+    }
+    return ids;
+}
+
+// It accounts for the losses that the events of the header leave out.
+void warn_of_losses(const description& described, diagnostics& messages) {
+    u64 lost = described.lost_of_no_event;
+    for (const event_description& event : described.events)
+        lost += event.lost;
+    u64 unlisted = lost;
+    for (const event_facts& event : described.facts.events)
+        unlisted -= event.lost;
+    if (lost != 0)
+        messages.warn(fmt::format(
+            "warning: {}: {} samples or other records were lost while recording{}. A larger buffer (perf "
+            "record -m) or a lower rate would help.",
+            described.facts.name, lost,
+            unlisted == 0 ? "" : fmt::format(", {} of them not of a sampled event", unlisted)));
+}
+
+void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
+                profile_builder& builder) {
+    for (bucket& counted : read.counted.cells.take_buckets()) {
+        const bucket_key& key = counted.key;
+        images.translate(key.site, counted.cells);
+        const slice_key made{
+            .event = events[key.event],
+            .tgid = key.tgid,
+            .tid = key.tid,
+            .cpu = key.cpu,
+            .comm = key.comm == comm_id::unknown ? no<string_id>
+                                                 : builder.add_string(read.history.name_of(key.comm)),
+            .app = images.image_of(key.run == run_id::none ? key.app : read.history.app_of(key.run)),
+            .image = images.image_of(key.site)};
+        builder.current().slices.push_back({.key = made, .cells = std::move(counted.cells)});
+    }
+}
+
+} // namespace
+
+struct recording::state {
+    state(const read_request& request, const size_limit& allowed)
+        : shared(request, allowed), limit(allowed), counters(std::max(1U, request.pool.count)) {}
+
+    template <class Change>
+    void apply(const Change& change, std::string_view name) {
+        limit.check(changes += entries_in(name));
+        shared.history.add(change);
+        if (log)
+            log->add(change);
+    }
+
+    counting_context shared;
+    recorded_host host;
+    size_limit limit;
+    u64 changes = 0;
+    change_log* log = nullptr;
+    extent times;
+    std::vector<std::unique_ptr<sample_counter>> counters;
+};
+
+recording::recording(const read_request& request, const size_limit& limit)
+    : state_(std::make_unique<state>(request, limit)) {}
+
+recording::~recording() = default;
+
+void recording::add(const mapping_record& record) {
+    state_->apply(record, record.path);
+}
+
+void recording::add(const comm_record& record) {
+    state_->apply(record, record.name);
+}
+
+void recording::add(const fork_record& record) {
+    state_->apply(record, {});
+}
+
+void recording::add(const kernel_symbol_record& record) {
+    state_->apply(record, record.name);
+}
+
+void recording::add(const sample& taken) {
+    start_at(taken.time);
+    counter(0).add(taken);
+}
+
+void recording::add_time(u64 time) {
+    state_->times.add_time(time);
+}
+
+sample_counter& recording::counter(unsigned worker) {
+    std::unique_ptr<sample_counter>& own = state_->counters[worker];
+    if (!own)
+        own = std::make_unique<sample_counter>(state_->shared);
+    return *own;
+}
+
+void recording::log_changes_to(change_log& log) {
+    state_->log = &log;
+}
+
+counting_context& recording::context() {
+    return state_->shared;
+}
+
+void recording::start_at(u64 time) {
+    if (!state_->shared.start_time)
+        state_->shared.start_time = time;
+}
+
+void recording::use_monotonic_clock() {
+    state_->shared.history.use_monotonic_clock();
+}
+
+void recording::expect_build_id(const std::string& path, const std::string& build_id) {
+    state_->shared.sites.set_build_id(path, build_id);
+}
+
+void recording::expect_host(const recorded_host& host) {
+    if (std::exchange(state_->host, host) == host)
+        return;
+    const read_request& request = state_->shared.request;
+    const std::optional<std::string> own_name = kernel_setting(request, "hostname");
+    if (own_name && !host.name.empty())
+        state_->shared.sites.set_machine(own_name == host.name ? recorded_on::this_machine
+                                                               : recorded_on::other_machine);
+    if (own_name == host.name && kernel_setting(request, "osrelease") == host.kernel_release)
+        state_->shared.sites.presume_own_vdso(request.programs->own_vdso_build_id());
+}
+
+void recording::expect_machine(std::string_view name) {
+    if (!name.empty())
+        state_->shared.machine = name == "aarch64" || name == "arm64" ? processor::arm64
+                                 : name.starts_with("ppc")            ? processor::power
+                                 : name == "x86_64"                   ? processor::x86_64
+                                                                      : processor::other;
+}
+
+profile recording::finish(description described) && {
+    counting_context& read = state_->shared;
+    input& facts = described.facts;
+    sample_totals totals;
+    for (std::unique_ptr<sample_counter>& own : state_->counters) {
+        if (own) {
+            own->flush();
+            totals.add(own->totals());
+            own.reset();
+        }
+    }
+    if (totals.events.empty())
+        fail("{}: it holds no samples", facts.name);
+    if (read.request.data_addresses && !totals.has_data_addresses)
+        fail("{}: no sample has a data address. Record with perf record -d.", facts.name);
+    for (size_t event = 0; event < totals.events.size(); ++event)
+        if (read.request.time && totals.events[event].samples > 0 && !described.events.at(event).has_times)
+            fail("{}: --time needs samples with times. Record with perf record -T.", facts.name);
+    if (read.request.time && totals.has_false_times)
+        read.request.messages->warn(fmt::format("warning: {}: --time leaves out the waits that perf record "
+                                                "--off-cpu summed up, which have no times.",
+                                                facts.name));
+    for (const auto& [path, build_id] : described.build_ids)
+        expect_build_id(path, build_id);
+    expect_host(described.host);
+    read.sites.finish(totals.times.least, totals.times.most, described.is_perfs_file);
+
+    profile_builder builder;
+    site_images images(read, described, builder);
+    builder.current().stacks = read.counted.stacks.take_frames();
+    for (frame& entry : builder.current().stacks)
+        images.translate(entry);
+    add_slices(read, add_events(described.events, totals, facts, builder), images, builder);
+
+    warn_of_losses(described, *read.request.messages);
+    facts.archive = read.request.archive;
+    add_time(totals.times.least);
+    add_time(totals.times.most);
+    facts.duration_ns = state_->times.width();
+    facts.thread_names = read.history.last_thread_names();
+    for (const auto& [place, found] : images.side_files())
+        facts.side_files.push_back(place);
+    facts.side_file_sources = images.side_files();
+    builder.current().inputs.add(std::move(facts));
+    return std::move(builder).finish();
+}
+
+} // namespace opsift::perf

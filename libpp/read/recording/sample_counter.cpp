@@ -1,0 +1,185 @@
+#include "libpp/read/recording/sample_counter.h"
+
+namespace opsift::perf {
+namespace {
+
+constexpr size_t stacks_a_batch = 64;
+constexpr size_t stacks_a_retry = 16;
+constexpr size_t most_stacks_kept = 512;
+constexpr unsigned region_shift = 20;
+constexpr u64 most_regions = 32;
+
+cpu_mode mode_after(u64 marker) {
+    return marker == kernel_marker ? cpu_mode::kernel
+           : marker == user_marker ? cpu_mode::user
+                                   : cpu_mode::other;
+}
+
+} // namespace
+
+void sample_totals::add(const sample_totals& other) {
+    events.resize(std::max(events.size(), other.events.size()));
+    for (size_t event = 0; event < other.events.size(); ++event) {
+        events[event].samples += other.events[event].samples;
+        events[event].periods.add(other.events[event].periods);
+    }
+    times.add(other.times);
+    has_false_times |= other.has_false_times;
+    has_data_addresses |= other.has_data_addresses;
+}
+
+sample_counter::sample_counter(counting_context& shared)
+    : shared_(shared), request_(shared.request), places_(shared.history, shared.sites),
+      chains_(shared.request, shared.history, shared.sites, places_, shared.machine),
+      // Threads and CPUs make enough buckets by themselves.
+      region_mask_(request_.kept.tid || request_.kept.cpu ? 0 : most_regions - 1),
+      recent_(size_t{1} << recent_bits),
+      // A long batch meets each page of its shard many times. All of them together take a few MiB.
+      batch_size_(std::clamp<size_t>(4096 / std::max(1U, request_.pool.count), 256, 2048)) {}
+
+// Flattened, so that the key and the cell are put together in registers.
+[[gnu::flatten]] void sample_counter::add(const sample& taken) {
+    if (taken.event >= totals_.events.size()) [[unlikely]]
+        totals_.events.resize(size_t{taken.event} + 1);
+    ++totals_.events[taken.event].samples;
+    totals_.events[taken.event].periods.add(taken.period);
+    if (is_false_time(taken.time)) [[unlikely]]
+        totals_.has_false_times = true;
+    else
+        totals_.times.add(taken.time);
+    totals_.has_data_addresses |= taken.data_address != 0;
+    if (!is_wanted(taken))
+        return;
+
+    const thread_view& view = places_.enter(taken);
+    const place leaf =
+        request_.data_addresses ? places_.data_at(taken.data_address) : places_.code_at(taken.mode, taken.ip);
+    const recent_bucket& into = bucket_of(taken, view, leaf);
+    if (request_.wants_stacks)
+        add_with_stack(taken, into, leaf.offset);
+    else
+        add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
+}
+
+sample sample_counter::with_ids_in_order(sample taken) const {
+    const auto is_process = [&](i32 id) {
+        return shared_.history.view(id, id, taken.clock).process.mappings != map_version::empty;
+    };
+    if (taken.pid != taken.tid && !is_process(taken.pid) && is_process(taken.tid))
+        std::swap(taken.pid, taken.tid);
+    return taken;
+}
+
+std::span<const u64> sample_counter::whole_chain(const sample& taken) {
+    places_.enter(taken);
+    return chains_.whole_chain(taken);
+}
+
+inline bool sample_counter::is_wanted(const sample& taken) const {
+    if (request_.data_addresses && taken.data_address == 0)
+        return false;
+    if (!request_.time)
+        return true;
+    const u64 since_start = taken.time - std::min(taken.time, shared_.start_time.value_or(0));
+    return since_start >= request_.time->from && since_start < request_.time->to &&
+           !is_false_time(taken.time);
+}
+
+inline const sample_counter::recent_bucket& sample_counter::bucket_of(const sample& taken,
+                                                                      const thread_view& view, place leaf) {
+    const axes& kept = request_.kept;
+    const bucket_key key{.event = taken.event,
+                         .tgid = kept.tgid ? taken.pid : all,
+                         .tid = kept.tid ? taken.tid : all,
+                         .cpu = kept.cpu ? taken.cpu : all,
+                         .comm = kept.comm ? view.comm : comm_id::unknown,
+                         .site = leaf.site,
+                         .app = view.app,
+                         .run = view.unsettled_run,
+                         .region = leaf.offset >> region_shift & region_mask_};
+    // Field by field: reading the key back as words would wait for the stores that made it.
+    u64 mixed = index_of(key.comm);
+    mixed = (mixed * 31 + static_cast<u32>(key.tgid)) * 31 + static_cast<u32>(key.tid);
+    mixed = ((mixed * 67 + static_cast<u32>(key.cpu)) * 5 + key.event) * 67 + index_of(key.app);
+    mixed = (mixed * 67 + index_of(key.site)) * most_regions + key.region;
+    recent_bucket& known = recent_[mixed * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+    if (!known.target || known.key != key) [[unlikely]] {
+        known.key = key;
+        known.target = &shared_.counted.cells.bucket_of(known.key);
+        known.shard = known.target->shard;
+    }
+    return known;
+}
+
+[[gnu::noinline]] void sample_counter::add_with_stack(const sample& taken, const recent_bucket& into,
+                                                      u64 offset) {
+    const size_t first = callers_.size();
+    append_callers(taken);
+    stack_digest digest;
+    for (size_t at = callers_.size(); at-- > first;)
+        digest = digest.with(callers_[at]);
+    queries_.emplace_back() = {digest, static_cast<u32>(first), static_cast<u32>(callers_.size() - first)};
+    stacked_.emplace_back() = {{into.target, offset, taken.period, no<stack_id>}, into.shard};
+    if (stacked_.size() >= stacks_a_batch && stacked_.size() % stacks_a_retry == 0)
+        flush_stacks(stacked_.size() >= most_stacks_kept);
+}
+
+[[gnu::flatten]] void sample_counter::append_callers(const sample& taken) {
+    // Data is "called" by the instruction that touched it.
+    if (request_.data_addresses)
+        callers_.push_back(caller_at(places_, taken.mode, taken.ip, false));
+
+    cpu_mode mode = taken.mode;
+    bool is_exact = true;
+    bool is_first = true;
+    for (const u64 address : chains_.cleaned(taken.user ? chains_.whole_chain(taken) : taken.chain)) {
+        if (address >= first_marker) [[unlikely]] {
+            if (address == deferred_marker)
+                break; // A cookie follows, of a user part that never came.
+            if (address == user_marker && !taken.call_sites.empty())
+                break; // It would follow frame pointers that the code does not keep.
+            mode = mode_after(address);
+            is_exact = true;
+            continue;
+        }
+        // The first address is the sample's own, unless its half of the chain was not recorded.
+        if (!is_first || mode != taken.mode) [[likely]]
+            callers_.emplace_back() = caller_at(places_, mode, address, !is_exact);
+        is_first = is_exact = false;
+    }
+
+    for (const u64 address : taken.call_sites)
+        callers_.push_back(caller_at(places_, cpu_mode::user, address, false));
+}
+
+void sample_counter::flush_stacks(bool waits) {
+    if (!shared_.counted.stacks.add(queries_, callers_, waits))
+        return;
+    for (size_t index = 0; index < stacked_.size(); ++index) {
+        const auto& [placed, shard] = stacked_[index];
+        add_cell(shard, {placed.target, placed.offset, placed.period, queries_[index].answer});
+    }
+    stacked_.clear();
+    queries_.clear();
+    callers_.clear();
+}
+
+inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
+    std::vector<placed_sample>& batch = batches_[shard];
+    if (batch.size() == batch.capacity()) [[unlikely]] {
+        shared_.counted.cells.add(shard, batch);
+        batch.clear();
+        batch.reserve(batch_size_);
+    }
+    batch.push_back(entry);
+    // There are more batches than the processor follows by itself.
+    __builtin_prefetch(&batch.back() + 4, 1);
+}
+
+void sample_counter::flush() {
+    flush_stacks(true);
+    for (size_t shard = 0; shard < batches_.size(); ++shard)
+        shared_.counted.cells.add(shard, std::exchange(batches_[shard], {}));
+}
+
+} // namespace opsift::perf

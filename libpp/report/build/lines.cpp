@@ -1,0 +1,103 @@
+// Each binary is asked for all its lines at once, so that it decodes each unit of debug information once.
+#include "libpp/report/build/passes.h"
+
+#include <map>
+
+namespace opsift {
+namespace {
+
+struct line_batch {
+    std::vector<u64> addresses;
+    std::vector<source_line> lines;
+    size_t next = 0;
+};
+
+class line_finder {
+public:
+    line_finder(const report_input& in, const std::vector<bool>& wanted, report& built)
+        : in_(in), wanted_(wanted), built_(built), source_of_image_(in.samples.images.size()) {
+        for (const image_id id : in.arranged.identity.sorted)
+            if (const symbol_source* source = in.names.sources[id]; source && source->symbol_count() != 0)
+                source_of_image_[in.arranged.identity.same_image[id]] = source;
+    }
+
+    void run() {
+        for_each_place(
+            [](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
+        find_lines();
+        for_each_place([](line_batch& batch, u64, source_line& line) { line = batch.lines[batch.next++]; });
+
+        for (const symbol_id id : built_.symbols.ids())
+            if (const named_place* first = in_.names.first_places[index_of(id)])
+                built_.symbols[id].start = line_of(in_.samples, *first);
+    }
+
+private:
+    // A binary with much of the work gets all the threads, and the others get one each.
+    void find_lines() {
+        const auto find = [](const symbol_source* source, line_batch& batch, workers pool) {
+            resize_populated(pool, batch.lines, batch.addresses.size());
+            source->find_lines(batch.addresses, batch.lines, pool);
+            batch.addresses = {};
+        };
+        const workers pool = in_.options.pool;
+        size_t total = 0;
+        for (const auto& [source, batch] : batches_)
+            total += batch.addresses.size();
+        std::vector<std::pair<const symbol_source*, line_batch*>> small;
+        for (auto& [source, batch] : batches_) {
+            if (batch.addresses.size() * 2 * pool.count < total)
+                small.emplace_back(source, &batch);
+            else
+                find(source, batch, pool);
+        }
+        parallel_for(pool, small.size(), [&](size_t at) { find(small[at].first, *small[at].second, {1}); });
+    }
+
+    // Null if the symbol's lines do not come from a binary.
+    line_batch* batch_of(const symbol& owner) {
+        const symbol_source* source =
+            owner.kind == symbol_kind::named ? owner.source : source_of_image_[owner.image];
+        if (source != last_source_) {
+            last_source_ = source;
+            last_batch_ = source ? &batches_[source] : nullptr;
+        }
+        return last_batch_;
+    }
+
+    // Places whose line the input gave are passed over.
+    template <class Visit>
+    void for_each_place(Visit visit) {
+        for (const symbol_id id : built_.symbols.ids())
+            if (symbol& entry = built_.symbols[id]; wanted_[index_of(id)] && entry.kind == symbol_kind::named)
+                if (line_batch* batch = batch_of(entry))
+                    visit(*batch, entry.address, entry.start);
+        for (const row& owner : built_.rows)
+            if (line_batch* batch =
+                    owner.details.count != 0 ? batch_of(built_.symbols[owner.symbol]) : nullptr)
+                for (detail& entry :
+                     std::span(built_.details).subspan(owner.details.first, owner.details.count))
+                    if (entry.line.file == nullptr)
+                        visit(*batch, entry.address, entry.line);
+        if (built_.has.places)
+            for (stack_node& node : built_.nodes)
+                if (line_batch* batch = node.line.file ? nullptr : batch_of(built_.symbols[node.symbol]))
+                    visit(*batch, node.address, node.line);
+    }
+
+    const report_input& in_;
+    const std::vector<bool>& wanted_;
+    report& built_;
+    id_vector<image_id, const symbol_source*> source_of_image_;
+    std::map<const symbol_source*, line_batch> batches_;
+    const symbol_source* last_source_ = nullptr;
+    line_batch* last_batch_ = nullptr;
+};
+
+} // namespace
+
+void add_lines(const report_input& in, const std::vector<bool>& wanted, report& built) {
+    line_finder(in, wanted, built).run();
+}
+
+} // namespace opsift

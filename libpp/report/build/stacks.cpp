@@ -1,0 +1,228 @@
+// The profile's stacks form a tree of places. Here the children of each node that have the same symbol
+// become one node, level by level from the roots. Children are sorted by symbol, so the result does not
+// depend on the order in which the frames were read, and nothing is hashed.
+#include "libpp/report/build/passes.h"
+#include "libutil++/key_sort.h"
+
+#include <tuple>
+
+namespace opsift {
+namespace {
+
+constexpr u32 is_frame = ~u32{0};
+constexpr size_t nodes_a_task = 256;
+constexpr size_t many_children = 4096;
+constexpr size_t most_root_tasks = 32;
+
+// A frame, or a cell as the innermost frame of its stack.
+struct child {
+    symbol_id symbol;
+    u32 member; // in arrangement::slices, or is_frame
+    u32 index;  // of the cell in its slice, or of the frame
+};
+
+// The nodes that a stretch of one level's nodes have as children. Handles count from the first of these.
+struct offspring {
+    std::vector<stack_node> nodes;
+    std::vector<stack_sample> samples;
+    std::vector<u32> frames; // those that each node stands for
+    std::vector<u32> frame_ends;
+};
+
+class stack_merger {
+public:
+    stack_merger(const report_input& in, report& built) : in_(in), built_(built) {}
+
+    void run() {
+        list_children();
+        built_.nodes.reserve(children_.size());
+        built_.stacks.reserve(in_.names.of_cells.size());
+        for (std::vector<offspring> parts = roots(); !parts.empty();) {
+            const auto first = static_cast<node_id>(built_.nodes.size());
+            offspring level;
+            for (const offspring& part : parts)
+                append(part, level);
+            parts.assign(chunk_count(level.frame_ends.size(), nodes_a_task), {});
+            parallel_for(in_.options.pool, parts.size(), [&](size_t task) {
+                const size_t end = std::min(level.frame_ends.size(), (task + 1) * nodes_a_task);
+                parts[task] = expand(level, first, task * nodes_a_task, end);
+            });
+        }
+    }
+
+private:
+    template <class Visit>
+    void for_each_child(Visit visit) const {
+        const auto parent_index = [&](stack_id parent) {
+            return parent == no<stack_id> ? in_.samples.stacks.size() : index_of(parent);
+        };
+        for (const stack_id id : in_.samples.stacks.ids())
+            if (const symbol_id owner = in_.names.of_frames[id]; owner != no<symbol_id>)
+                visit(parent_index(in_.samples.stacks[id].parent), child{owner, is_frame, index_of(id)});
+        for (u32 member = 0; member < in_.arranged.slices.size(); ++member) {
+            const u32 index = in_.arranged.slices[member].index;
+            const std::span<const symbol_id> ids = in_.names.of_slice(index);
+            for (u32 at = 0; at < ids.size(); ++at)
+                visit(parent_index(in_.samples.slices[index].cells[at].callers), child{ids[at], member, at});
+        }
+    }
+
+    void list_children() {
+        child_starts_.resize(in_.samples.stacks.size() + 3);
+        for_each_child([&](size_t parent, const child&) { ++child_starts_[parent + 2]; });
+        for (size_t at = 1; at < child_starts_.size(); ++at)
+            child_starts_[at] += child_starts_[at - 1];
+        children_.resize(child_starts_.back());
+        for_each_child(
+            [&](size_t parent, const child& entry) { children_[child_starts_[parent + 1]++] = entry; });
+    }
+
+    stack_node node_of(const child& entry, node_id parent) const {
+        if (!built_.has.places)
+            return {parent, entry.symbol};
+        shown_place where;
+        if (entry.member == is_frame) {
+            const frame& caller = in_.samples.stacks[static_cast<stack_id>(entry.index)];
+            where = in_.names.place_of(in_.samples, caller.image, offset_to_name(in_.samples, caller));
+        } else {
+            const slice& part = in_.samples.slices[in_.arranged.slices[entry.member].index];
+            where = in_.names.place_of(in_.samples, part.key.image, part.cells[entry.index].offset);
+        }
+        return {parent, entry.symbol, where.address,
+                where.given ? line_of(in_.samples, *where.given) : source_line{}};
+    }
+
+    auto place_key(const child& entry) const {
+        const stack_node node = node_of(entry, no<node_id>);
+        return std::tuple(node.address, node.line.file_name(), node.line.line);
+    }
+
+    bool is_before(const child& left, const child& right) const {
+        if (left.symbol != right.symbol)
+            return left.symbol < right.symbol;
+        return built_.has.places && place_key(left) < place_key(right);
+    }
+
+    void sort(std::vector<child>& children) const {
+        if (children.size() < many_children || built_.has.places) {
+            std::ranges::sort(children,
+                              [&](const child& left, const child& right) { return is_before(left, right); });
+            return;
+        }
+        const std::array<sort_key, 1> by_symbol{
+            {{.number = [&](u32 at) { return index_of(children[at].symbol); }}}};
+        children = sorted_by_keys(workers{1}, children, by_symbol);
+    }
+
+    // They are the children of a frame past the last. Without deep stacks that is most of them, so each task
+    // takes those of a range of symbols.
+    std::vector<offspring> roots() const {
+        const size_t top = in_.samples.stacks.size();
+        const auto all = std::span(children_).subspan(child_starts_[top]);
+        const size_t tasks = std::clamp<size_t>(all.size() / many_children, 1, most_root_tasks);
+        const size_t symbols_a_task = chunk_count(built_.symbols.size(), tasks);
+        std::vector<std::vector<child>> shares(tasks);
+        for (const child& entry : all)
+            shares[index_of(entry.symbol) / symbols_a_task].push_back(entry);
+        std::vector<offspring> parts(tasks);
+        parallel_for(in_.options.pool, tasks, [&](size_t task) {
+            std::vector<child> own = std::move(shares[task]);
+            add_nodes(own, no<node_id>, parts[task]);
+        });
+        return parts;
+    }
+
+    offspring expand(const offspring& level, node_id first, size_t begin, size_t end) const {
+        offspring result;
+        std::vector<child> gathered;
+        for (size_t parent = begin; parent < end; ++parent) {
+            gathered.clear();
+            for (u32 at = parent == 0 ? 0 : level.frame_ends[parent - 1]; at < level.frame_ends[parent];
+                 ++at) {
+                prefetch_children(level.frames, at);
+                const u32 caller = level.frames[at];
+                for (u32 next = child_starts_[caller]; next < child_starts_[caller + 1]; ++next)
+                    gathered.push_back(children_[next]);
+            }
+            add_nodes(gathered, static_cast<node_id>(index_of(first) + parent), result);
+        }
+        return result;
+    }
+
+    [[gnu::always_inline]] void prefetch_children(const std::vector<u32>& frames, size_t at) const {
+        if (at + 16 < frames.size()) {
+            __builtin_prefetch(&child_starts_[frames[at + 16]]);
+            __builtin_prefetch(children_.data() + child_starts_[frames[at + 8]]);
+        }
+    }
+
+    void add_nodes(std::vector<child>& children, node_id parent, offspring& result) const {
+        sort(children);
+        for (auto from = children.begin(), to = from; from != children.end(); from = to) {
+            to = std::find_if(from + 1, children.end(),
+                              [&](const child& next) { return is_before(*from, next); });
+            add_node({from, to}, parent, result);
+        }
+    }
+
+    void add_node(std::span<const child> members, node_id parent, offspring& result) const {
+        const auto id = static_cast<node_id>(result.nodes.size());
+        result.nodes.push_back(node_of(members.front(), parent));
+        std::vector<stack_sample>& samples = result.samples;
+        const auto first_sample = static_cast<std::ptrdiff_t>(samples.size());
+        for (const child& entry : members) {
+            if (entry.member == is_frame) {
+                result.frames.push_back(entry.index);
+                continue;
+            }
+            const placed_slice& member = in_.arranged.slices[entry.member];
+            const slice& part = in_.samples.slices[member.index];
+            samples.push_back({id, in_.arranged.identity.same_name[part.key.app], member.of, part.is_arcs,
+                               part.cells[entry.index].value});
+        }
+        result.frame_ends.push_back(static_cast<u32>(result.frames.size()));
+        if (std::ssize(samples) - first_sample > 1)
+            add_up(samples, first_sample);
+    }
+
+    void add_up(std::vector<stack_sample>& samples, std::ptrdiff_t first) const {
+        const auto key = [&](const stack_sample& entry) {
+            return std::tuple(in_.arranged.identity.rank[entry.app], entry.of, entry.is_arc);
+        };
+        auto last = samples.begin() + first;
+        std::ranges::sort(last, samples.end(), {}, key);
+        for (auto next = last + 1; next != samples.end(); ++next) {
+            if (key(*next) == key(*last))
+                last->value += next->value;
+            else
+                *++last = *next;
+        }
+        samples.erase(last + 1, samples.end());
+    }
+
+    void append(const offspring& part, offspring& level) {
+        const auto first_node = static_cast<u32>(built_.nodes.size());
+        for (const stack_node& node : part.nodes)
+            built_.nodes.add(node);
+        for (stack_sample entry : part.samples) {
+            entry.stack = static_cast<node_id>(first_node + index_of(entry.stack));
+            built_.stacks.push_back(entry);
+        }
+        for (const u32 end : part.frame_ends)
+            level.frame_ends.push_back(static_cast<u32>(level.frames.size()) + end);
+        level.frames.insert(level.frames.end(), part.frames.begin(), part.frames.end());
+    }
+
+    const report_input& in_;
+    report& built_;
+    std::vector<u32> child_starts_; // of each frame, in children_
+    std::vector<child> children_;
+};
+
+} // namespace
+
+void add_stacks(const report_input& in, report& built) {
+    stack_merger(in, built).run();
+}
+
+} // namespace opsift

@@ -1,0 +1,153 @@
+#include "pp/options/options.h"
+
+#include "config.h"
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
+
+#include <popt.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+namespace opsift {
+namespace {
+
+constexpr option help_options[] = {
+    {"help", '?', nullptr, "show this help"},
+    {"usage", 0, nullptr, "show a brief list of the options"},
+    {"version", 'v', nullptr, "show the version"},
+};
+
+#ifdef HAVE_LIBIBERTY
+constexpr const char* libiberty = "with libiberty: Rust names are demangled";
+#else
+constexpr const char* libiberty = "without libiberty: Rust names are not demangled";
+#endif
+
+#ifdef HAVE_DEBUGINFOD
+constexpr const char* debuginfod = "with debuginfod: debug files are downloaded if DEBUGINFOD_URLS is set";
+#else
+constexpr const char* debuginfod = "without debuginfod: debug files are never downloaded";
+#endif
+
+// popt hands back the position of each option that it meets in `known`, plus 1.
+struct popt_tables {
+    std::vector<const option*> known;
+    std::vector<std::vector<poptOption>> groups;
+    std::vector<poptOption> top;
+
+    void add(const option_group& group) {
+        std::vector<poptOption>& table = groups.emplace_back();
+        for (const option& entry : group.options) {
+            known.push_back(&entry);
+            const unsigned kind = entry.value_name ? POPT_ARG_STRING : POPT_ARG_NONE;
+            table.push_back({entry.name, entry.letter, kind, nullptr, static_cast<int>(known.size()),
+                             entry.help, entry.value_name});
+        }
+        table.emplace_back();
+        top.push_back({nullptr, 0, POPT_ARG_INCLUDE_TABLE, table.data(), 0, group.title, nullptr});
+    }
+};
+
+// popt's optional values would swallow the next word, so the implied value is spelt out beforehand.
+std::vector<std::string> with_implied_values(std::vector<std::string> words,
+                                             std::span<const option* const> known) {
+    for (std::string& word : std::span(words.begin(), std::ranges::find(words, "--")))
+        for (const option* entry : known)
+            if (entry->implied_value && word.starts_with("--") && word.substr(2) == entry->name)
+                word += std::string("=") + entry->implied_value;
+    return words;
+}
+
+// In a value, popt replaces "!#:+" by the next word. So every '!' passes through it as "!_".
+std::string shielded(std::string word) {
+    for (size_t at = word.find('!'); at != std::string::npos; at = word.find('!', at + 2))
+        word.insert(at + 1, "_");
+    return word;
+}
+
+std::string unshielded(std::string word) {
+    for (size_t at = word.find("!_"); at != std::string::npos; at = word.find("!_", at + 1))
+        word.erase(at + 1, 1);
+    return word;
+}
+
+bool print_help(const char* program, poptContext context, const arguments& given) {
+    if (given.has("help"))
+        poptPrintHelp(context, stdout, 0);
+    else if (given.has("usage"))
+        poptPrintUsage(context, stdout, 0);
+    else if (given.has("version"))
+        fmt::print("{}: {}\n{}\n{}\n", program, PACKAGE_STRING, libiberty, debuginfod);
+    else
+        return false;
+    if (std::fflush(stdout) != 0)
+        fail_errno("standard output");
+    return true;
+}
+
+} // namespace
+
+std::string arguments::value(std::string_view name, std::string_view otherwise) const {
+    const auto found = options.find(name);
+    return found == options.end() ? std::string(otherwise) : found->second.back();
+}
+
+std::vector<std::string> arguments::values(std::string_view name) const {
+    const auto found = options.find(name);
+    return found == options.end() ? std::vector<std::string>() : found->second;
+}
+
+std::vector<std::string> arguments::list(std::string_view name) const {
+    std::vector<std::string> items;
+    for (const std::string& text : values(name))
+        std::ranges::move(split_list(text), std::back_inserter(items));
+    return items;
+}
+
+bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv,
+                     arguments& given) {
+    popt_tables tables;
+    for (const option_group& group : groups)
+        tables.add(group);
+    tables.add({"Help:", help_options});
+    tables.top.emplace_back();
+
+    given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
+    std::vector<std::string> words = with_implied_values(given.typed, tables.known);
+    std::ranges::transform(words, words.begin(), shielded);
+    // With either of these, popt would take the options after a profile for the names of images.
+    ::unsetenv("POSIXLY_CORRECT");
+    ::unsetenv("POSIX_ME_HARDER");
+    // If we were installed under a prefix, the plain name is OProfile's.
+    const std::string invoked(argv.empty() ? program : base_name(argv.front()));
+    std::vector<const char*> pointers{invoked.c_str()};
+    for (const std::string& word : words)
+        pointers.push_back(word.c_str());
+    const auto count = static_cast<int>(pointers.size());
+    pointers.push_back(nullptr);
+    const std::unique_ptr<poptContext_s, poptContext (*)(poptContext)> context(
+        poptGetContext(program, count, pointers.data(), tables.top.data(), 0), poptFreeContext);
+    poptSetOtherOptionHelp(context.get(), "[OPTION...] [PROFILE...] [SPECIFICATION...]");
+
+    int position = 0;
+    while ((position = poptGetNextOpt(context.get())) > 0) {
+        const option& entry = *tables.known[position - 1];
+        const std::unique_ptr<char, void (*)(void*)> value(poptGetOptArg(context.get()), std::free);
+        std::vector<std::string>& values = given.options[entry.name];
+        if (!entry.is_repeatable)
+            values.clear();
+        values.push_back(unshielded(value && entry.value_name ? value.get() : ""));
+    }
+    if (position != -1)
+        fail("{}: {}\n{} --help lists the options.",
+             unshielded(poptBadOption(context.get(), POPT_BADOPTION_NOALIAS)), poptStrerror(position),
+             invoked);
+    while (const char* word = poptGetArg(context.get()))
+        given.words.push_back(unshielded(word));
+    return !print_help(program, context.get(), given);
+}
+
+} // namespace opsift

@@ -1,0 +1,82 @@
+#include "pp/terminal/program.h"
+
+#include "libutil++/files/file.h"
+#include "libutil++/files/unfinished.h"
+#include "libutil++/strings.h"
+#include "pp/terminal/memory.h"
+#include "pp/terminal/message_stream.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+namespace opsift {
+namespace {
+
+// Binaries are mapped, so one that is overwritten in place while we run raises SIGBUS. The fault comes from
+// a plain read of its bytes, never from inside the allocator, so this may allocate.
+void report_shrunk_file(int number, siginfo_t* fault, void* /*context*/) {
+    const auto address = reinterpret_cast<std::uintptr_t>(fault->si_addr);
+    const std::string mappings = try_read_file("/proc/self/maps").value_or("");
+    for (std::string_view line : split(mappings, '\n')) {
+        const u64 begin = parse_number(take_until(line, '-'), 16).value_or(0);
+        const u64 end = parse_number(take_until(line, ' '), 16).value_or(0);
+        if (const size_t path = line.find('/'); address >= begin && address < end && path != line.npos) {
+            unfinished_path::abandon_all();
+            fmt::print(stderr, "error: {} was cut short or lost while it was being read\n",
+                       line.substr(path));
+            ::_exit(1);
+        }
+    }
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+}
+
+void watch_mapped_files() {
+    struct sigaction action{};
+    action.sa_sigaction = report_shrunk_file;
+    action.sa_flags = SA_SIGINFO;
+    ::sigaction(SIGBUS, &action, nullptr);
+}
+
+} // namespace
+
+bool shows_notes() {
+    return ::isatty(STDERR_FILENO) != 0;
+}
+
+int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
+                const program_body& body) {
+    keep_freed_memory();
+    // A write past the limit on file size then fails like any other.
+    std::signal(SIGXFSZ, SIG_IGN);
+    watch_mapped_files();
+    message_stream stream;
+    // Programs that run us take any text on standard error for a failure.
+    const bool is_terminal = shows_notes();
+    diagnostics messages(
+        [&](const message& next) {
+            if (next.level != severity::note || is_terminal)
+                stream.show(next.text);
+        },
+        [&](std::string_view work, u64 done, u64 total) {
+            if (is_terminal)
+                stream.show_progress(work, done, total);
+        });
+    try {
+        arguments given;
+        const int status = parse_arguments(name, groups, argv, given) ? body(given, messages) : 0;
+        stream.clear();
+        return status;
+    } catch (const std::bad_alloc&) {
+        stream.show(fmt::format("{} error: out of memory", name));
+    } catch (const std::exception& problem) {
+        stream.show(fmt::format("{} error: {}", name, problem.what()));
+    }
+    return 1;
+}
+
+} // namespace opsift
