@@ -23,6 +23,12 @@ public:
 // Only the format breaks lines. The arguments may be names from a profile, which must not start one.
 std::string vformat_message(fmt::string_view format, fmt::format_args args);
 
+// The filters leave no sample.
+class nothing_selected : public error {
+public:
+    using error::error;
+};
+
 template <class... Args>
 std::string format_message(fmt::format_string<Args...> format, Args&&... args) {
     return vformat_message(format, fmt::make_format_args(args...));

@@ -97,19 +97,10 @@ int compare_with_baseline(arguments& given, pipeline& steps) {
     const comparison_options options{.is_inclusive = given.has("inclusive"),
                                      .wants_trees = format.wants_trees,
                                      .limit = limit,
-                                     .content = report_options_of(given, {})};
-    const report_options building = options_for_runs(options);
-    arrange_options arranging = arrange_options_of(given);
-    arranging.kept = {.input = true};
-    arranging.measures.pools_session_rates = true;
-    arranging.merges_libraries = true;
-
-    read_request how = steps.request(building.needs.stacks);
-    how.kept = arranging.kept;
-    const analysis all_runs =
-        steps.analyse(inputs, how, steps.summing(building.needs, arranging), building, arranging);
+                                     .content = query_of(given, {})};
+    const analysis all_runs = steps.analyse(inputs, options_for_runs(options));
     if (options.is_inclusive)
-        require_stacks(*all_runs.samples, "--inclusive");
+        require_stacks(*all_runs.named.source, "--inclusive");
 
     const comparison compared = compare_runs(all_runs.built, runs, options, steps.images());
     steps.log("compared the runs");

@@ -142,15 +142,13 @@ int annotate(std::string_view invoked, const arguments& given, diagnostics& mess
         messages.warn(
             "warning: --search-dirs and --base-dirs have no effect with --assembly, where objdump finds the "
             "sources: give it --objdump-params=--prefix=DIR");
-    report_options options = report_options_of(given, {.lines = !is_assembly, .details = true});
+    query options = query_of(given, part_set{report_part::details}.add(report_part::lines, !is_assembly));
     // In source, the threshold is for files.
     const double threshold = is_assembly ? 0 : std::exchange(options.threshold, 0);
-    arrange_options arranging = arrange_options_of(given);
-    arranging.merges_libraries = true;
+    options.arranging.merges_libraries = true;
 
     pipeline steps(given, messages, "session-dir");
-    const analysis result =
-        steps.analyse(steps.choose_inputs(steps.only_side()), steps.request(false), {}, options, arranging);
+    const analysis result = steps.analyse(steps.choose_inputs(steps.only_side()), options);
     const listing_options layout = listing_options_of(given, invoked, result.built, steps.pool());
     output out;
     const bool has_succeeded =

@@ -29,7 +29,7 @@ const elf_file& binary_of(const image& sampled, image_library& images) {
 }
 
 int convert(arguments& given, diagnostics& messages) {
-    const double threshold = report_options_of(given, {}).threshold;
+    const double threshold = query_of(given, {}).threshold;
     pipeline steps(given, messages);
     const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
     const profile samples = steps.read(inputs, steps.request(true));

@@ -27,9 +27,9 @@ void check_stacks(const arguments& given, const output_format& format, const pro
 
 void describe(const std::vector<analysis>& sides, const output_format& format, diagnostics& messages,
               format_options& layout) {
-    const report& built = (sides.front().samples ? sides.front() : sides.back()).built;
+    const report& built = (sides.front().named.source ? sides.front() : sides.back()).built;
     layout.header = header_lines(built, format.has_one_axis);
-    if (sides.size() > 1 && sides.front().samples && sides.back().samples)
+    if (sides.size() > 1 && sides.front().named.source && sides.back().named.source)
         add_second_profile(sides.back().built, layout.header);
     if (format.name == "xml")
         warn_of_fractions(*built.source, messages);
@@ -49,19 +49,19 @@ source_reader source_reader_of(const arguments& given, pipeline& steps, const ou
 // The filters may empty one side of a diff, but for a session, only to match OProfile. It is then the other
 // side's report without rows.
 std::vector<analysis> analyse_sides(pipeline& steps, const std::vector<chosen_inputs>& sides,
-                                    const report_options& options) {
+                                    const query& options, const output_format& format) {
     std::vector<analysis> results(sides.size());
     bool may_be_empty = sides.size() > 1;
     for (size_t side = 0; side < sides.size(); ++side) {
         try {
-            results[side] = steps.analyse(sides[side], options);
+            results[side] = steps.analyse(sides[side], options, format.keeps_inlined);
         } catch (const nothing_selected&) {
             if (!std::exchange(may_be_empty, false) || sides[side].has_session())
                 throw;
         }
     }
     for (size_t side = 0; side < sides.size(); ++side) {
-        if (results[side].samples)
+        if (results[side].named.source)
             continue;
         steps.messages().warn(
             fmt::format("warning: no sample of the {} profile is selected", side == 0 ? "first" : "second"));
@@ -87,13 +87,14 @@ int opreport(arguments& given, diagnostics& messages) {
         sides.push_back(steps.choose_inputs(side));
     settle_options(given, std::ranges::any_of(sides, &chosen_inputs::has_session), messages);
     const output_format& format = format_of(given);
-    const report_options options = report_options_of(given, needs_of(given, format));
+    query options = query_of(given, parts_of(given, format));
+    options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
     format_options layout = format_options_of(given, words.front());
 
     // In a diff the threshold is for the changes.
-    report_options each = options;
+    query each = options;
     each.threshold = sides.size() > 1 ? 0 : options.threshold;
-    const std::vector<analysis> results = analyse_sides(steps, sides, each);
+    const std::vector<analysis> results = analyse_sides(steps, sides, each, format);
     for (const analysis& side : results)
         check_stacks(given, format, *side.built.source);
     const report& first = results.front().built;

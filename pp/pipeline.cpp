@@ -2,7 +2,6 @@
 
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
-#include "libpp/report/build/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/resolve_path.h"
@@ -151,39 +150,21 @@ read_request pipeline::request(bool wants_stacks) {
             .weighs_by_samples = given_.value("weight") == "samples"};
 }
 
-sum_options pipeline::summing(const report_needs& needs, const arrange_options& arranging) {
-    const report_needs all_needs = complete(needs);
-    granularity finest = granularity::image;
-    if (all_needs.details || all_needs.lines || given_.has("inline"))
-        finest = granularity::address;
-    else if (all_needs.symbols || stack_filters_of(given_).any())
-        finest = granularity::symbol;
-    return {finest, arranging.kept, &images_};
-}
-
-profile pipeline::read_selected(const chosen_inputs& inputs, const read_request& how,
-                                const sum_options& merged) {
+profile pipeline::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
+    const heartbeat busy(messages_);
     places_read_.insert(places_read_.end(), inputs.places.begin(), inputs.places.end());
     const auto check_counters = [&](const profile& selected) {
         if (counters_)
             warn_of_missing_events(*counters_, inputs.spec, selected, messages_);
     };
+    profile samples;
     try {
-        profile samples = read_inputs(inputs.places, selector(inputs.spec, images_), how, merged);
-        check_counters(samples);
-        return samples;
+        samples = read_inputs(inputs.places, selector(inputs.spec, images_), how, merged);
     } catch (const nothing_selected&) {
         check_counters({});
         throw;
     }
-}
-
-profile pipeline::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
-    const stack_filters filters = stack_filters_of(given_);
-    read_request widened = how;
-    widened.wants_stacks |= filters.any();
-    const heartbeat busy(messages_);
-    profile samples = read_selected(inputs, widened, merged);
+    check_counters(samples);
     messages_.progress("", 1, 1);
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),
                     samples.images.size(), samples.stacks.size()));
@@ -191,42 +172,40 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     // Several inputs have lost the axes of --merge by now.
     if (!given_.defaults.contains("separate") && !given_.has("merge"))
         warn_of_missing_axes(samples, separated_axes(given_), messages_);
-
-    if (given_.has("inline"))
-        samples = expand_inlined_calls(samples, widened.wants_stacks, images_, pool_);
-    if (filters.any()) {
-        require_stacks(samples, !filters.focus.empty()    ? "--focus"
-                                : !filters.ignore.empty() ? "--ignore"
-                                                          : "--hide");
-        samples = filter_stacks(samples, filters, report_options_of(given_, {}).demangle, images_, pool_);
-        if (samples.slices.empty())
-            throw nothing_selected("no sample is left after --focus and --ignore; -l lists the names that "
-                                   "they are matched against");
-    }
     return samples;
 }
 
-analysis pipeline::analyse(const chosen_inputs& inputs, const read_request& how, const sum_options& merged,
-                           const report_options& options, const arrange_options& arranging) {
-    analysis result{std::make_unique<profile>(read(inputs, how, merged))};
-    const heartbeat busy(messages_);
-    const arrangement arranged = arrange_profiles(*result.samples, arranging);
-    log(fmt::format("arranged {} classes", arranged.classes.size()));
-    result.built = build_report(*result.samples, arranged, options, images_);
-    result.built.filters = filters_in_force(inputs);
-    log(fmt::format("built {} rows", result.built.rows.size()));
-    return result;
-}
-
-analysis pipeline::analyse(const chosen_inputs& inputs, const report_options& options) {
-    const report_needs needs = complete(options.needs);
-    arrange_options arranging = arrange_options_of(given_);
-    arranging.orders_by_thread = needs.nested;
-    read_request how = request(needs.stacks || needs.graph || needs.inclusive);
-    how.wants_inlined |= needs.inlined;
+analysis pipeline::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
+    const bool expands = given_.has("inline");
+    const arrange_options& arranging = asked.arranging;
+    read_request how = request(asked.needs_callers());
+    how.wants_inlined |= keeps_inlined;
+    how.kept.input = arranging.kept.input;
     // In a tree, a thread lies inside its process.
-    how.kept.tgid |= needs.nested && how.kept.tid && arranging.kept.tid;
-    return analyse(inputs, how, summing(needs, arranging), options, arranging);
+    how.kept.tgid |= arranging.orders_by_thread && how.kept.tid && arranging.kept.tid;
+    const bool has_addresses =
+        asked.parts.has(report_part::details) || asked.parts.has(report_part::lines) || expands;
+    profile samples = read(inputs, how,
+                           {has_addresses         ? granularity::address
+                            : asked.needs_names() ? granularity::symbol
+                                                  : granularity::image,
+                            arranging.kept, &images_});
+    if (const stack_filters& filters = asked.filters; filters.any())
+        require_stacks(samples, !filters.focus.empty()    ? "--focus"
+                                : !filters.ignore.empty() ? "--ignore"
+                                                          : "--hide");
+
+    const heartbeat busy(messages_);
+    const naming_depth depth = !asked.needs_names() ? naming_depth::images
+                               : !expands           ? naming_depth::symbols
+                               : how.wants_stacks   ? naming_depth::inlined_stacks
+                                                    : naming_depth::inlined_leaves;
+    analysis result{name_profile(std::move(samples), depth, images_, pool_)};
+    log(fmt::format("named {} symbols", result.named.symbols.slots.size()));
+    result.built = build_report(result.named, asked);
+    result.built.filters = filters_in_force(inputs);
+    log(fmt::format("built {} rows in {} classes", result.built.rows.size(), result.built.classes.size()));
+    return result;
 }
 
 void pipeline::log(std::string_view done) const {

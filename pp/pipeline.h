@@ -5,6 +5,7 @@
 #include "libpp/image/image_library.h"
 #include "libpp/image/program_library.h"
 #include "libpp/read/readers.h"
+#include "libpp/report/build/build_report.h"
 #include "libpp/spec/counter_list.h"
 #include "pp/options/settings.h"
 
@@ -22,7 +23,7 @@ struct chosen_inputs {
 
 // A report, and the profile that it borrows.
 struct analysis {
-    std::unique_ptr<profile> samples;
+    named_profile named;
     report built;
 };
 
@@ -45,18 +46,11 @@ public:
     // As the options say, for a reader or for read().
     read_request request(bool wants_stacks);
 
-    // How far several inputs can be merged while they are read, for such a report.
-    sum_options summing(const report_needs& needs, const arrange_options& arranging);
-
-    // Reads and selects, and applies --inline and the stack filters.
+    // Reads and selects.
     profile read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged = {});
 
-    // Reads, arranges and builds.
-    analysis analyse(const chosen_inputs& inputs, const read_request& how, const sum_options& merged,
-                     const report_options& options, const arrange_options& arranging);
-
-    // The same, with the options as given.
-    analysis analyse(const chosen_inputs& inputs, const report_options& options);
+    // Reads what the query needs, names it, and builds the report.
+    analysis analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
 
     const std::vector<input_place>& places_read() const { return places_read_; }
     image_library& images() { return images_; }
@@ -68,7 +62,6 @@ public:
 
 private:
     input_place default_input() const;
-    profile read_selected(const chosen_inputs& inputs, const read_request& how, const sum_options& merged);
 
     const arguments& given_;
     diagnostics& messages_;

@@ -28,7 +28,7 @@ const elf_section* code_section_at(const elf_file& binary, u64 address) {
 void add_gaps(const report& samples, const row& entry, const symbol_source& symbols, const elf_file& binary,
               std::vector<code_range>& ranges) {
     const std::vector<u64> bounds = symbol_bounds(symbols);
-    for (std::span<const detail> left = samples[entry.details]; !left.empty();) {
+    for (std::span<const detail> left = samples.details_of(entry); !left.empty();) {
         const u64 shown = left.front().address;
         const u64 address = symbols.symbol_count() == 0 ? symbols.address_of(shown) : shown;
         size_t taken = 1;
@@ -56,7 +56,7 @@ std::vector<code_range> find_code_ranges(const report& samples, std::span<const 
     for (const row* entry : rows) {
         const symbol& named = samples.symbols[entry->symbol];
         if (named.kind == symbol_kind::named)
-            ranges.push_back({named.address, named.address + named.size, entry, samples[entry->details]});
+            ranges.push_back({named.address, named.address + named.size, entry, samples.details_of(*entry)});
         else
             add_gaps(samples, *entry, symbols, binary, ranges);
     }

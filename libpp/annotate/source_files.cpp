@@ -96,7 +96,7 @@ std::vector<u64> addresses_of(const report& samples, std::span<const row* const>
     std::vector<u64> addresses;
     for (const row* entry : rows) {
         addresses.push_back(samples.symbols[entry->symbol].address);
-        for (const detail& place : samples[entry->details])
+        for (const detail& place : samples.details_of(*entry))
             addresses.push_back(place.address);
     }
     return addresses;
@@ -117,7 +117,7 @@ void add_rows(const report& samples, std::span<const row* const> rows,
         const source_line start = charged(named.start);
         if (named.kind == symbol_kind::named)
             files.add_start(start, *entry);
-        for (const detail& place : samples[entry->details])
+        for (const detail& place : samples.details_of(*entry))
             files.add_costs(charged(place.line), samples[place.costs]);
     }
 }

@@ -10,141 +10,167 @@ namespace {
 // Fields that sort as classes do. Thread names stand in it by their rank.
 using class_key = std::array<i32, 6>;
 
-// Equal names get equal ranks.
-id_vector<string_id, i32> rank_comms(const profile& samples) {
-    std::vector<std::pair<std::string_view, string_id>> entries;
-    for (const slice& part : samples.slices)
-        if (part.key.comm != no<string_id>)
-            entries.emplace_back(samples.strings[part.key.comm], part.key.comm);
-    std::ranges::sort(entries);
-    id_vector<string_id, i32> ranks(entries.empty() ? 0 : samples.strings.size());
-    i32 rank = 0;
-    for (size_t at = 0; at < entries.size(); ++at) {
-        rank += at > 0 && entries[at].first != entries[at - 1].first ? 1 : 0;
-        ranks[entries[at].second] = rank;
+// The edge slices are numbered after the others.
+class arranger {
+public:
+    arranger(const profile& samples, std::span<const slice> slices, const image_identity& identity,
+             const arrange_options& options)
+        : samples_(samples), slices_(slices), identity_(identity), options_(options),
+          count_(static_cast<u32>(slices.size() + samples.edges.size())),
+          arranged_{.measured = find_measures(samples, slices, options.measures),
+                    .images_are_apps = options.merges_libraries} {}
+
+    arrangement run() && {
+        const std::vector<placed_slice> placed = classify();
+        for (auto first = placed.begin(); first != placed.end();) {
+            const auto last = std::find_if(
+                first, placed.end(), [&](const placed_slice& member) { return member.of != first->of; });
+            describe_class({first, last});
+            first = last;
+        }
+        invert(placed);
+        return std::move(arranged_);
     }
-    return ranks;
-}
 
-void add_class(const profile& samples, const slice_key& key, const arrange_options& options,
-               arrangement& arranged) {
-    const event& counted = samples.events[key.event];
-    const measure_id of = arranged.measured.of_event[key.event];
-    measure& owner = arranged.measured.measures[of];
-    owner.classes.push_back(arranged.classes.add(
-        {.measure = of,
-         .event = owner.counted.name,
-         .count = counted.count,
-         .unit_mask = options.measures.merges_unit_masks ? std::nullopt : counted.unit_mask,
-         .tgid = key.tgid,
-         .tid = key.tid,
-         .cpu = key.cpu,
-         .comm = key.comm,
-         .input = options.kept.input ? key.input : no<input_id>}));
-}
+private:
+    bool has_edges(u32 index) const { return index >= slices_.size(); }
 
-// Makes the classes, and returns the slices in class order.
-std::vector<placed_slice> classify(const profile& samples, const arrange_options& options,
-                                   arrangement& arranged) {
-    const auto comm_ranks = rank_comms(samples);
-    std::vector<std::pair<class_key, u32>> keyed;
-    keyed.reserve(samples.slices.size());
-    for (const slice& part : samples.slices) {
-        const slice_key key = keep_only(part.key, options.kept);
-        const auto input = static_cast<i32>(key.input);
-        const i32 comm = key.comm == no<string_id> ? all : comm_ranks[key.comm];
-        const auto event = static_cast<i32>(arranged.measured.of_event[key.event]);
-        keyed.emplace_back(options.orders_by_thread
-                               ? class_key{key.tgid, key.tid, input, comm, event, key.cpu}
-                               : class_key{input, comm, key.cpu, key.tgid, key.tid, event},
-                           static_cast<u32>(keyed.size()));
+    const slice_key& key_of(u32 index) const {
+        return has_edges(index) ? samples_.edges[index - slices_.size()].key : slices_[index].key;
     }
-    // With all merged there is one class, and the slices are in order.
-    if (!std::ranges::is_sorted(keyed))
-        std::ranges::sort(keyed);
 
-    std::vector<placed_slice> placed;
-    placed.reserve(keyed.size());
-    for (size_t at = 0; at < keyed.size(); ++at) {
-        const slice_key key = keep_only(samples.slices[keyed[at].second].key, options.kept);
-        if (at == 0 || keyed[at].first != keyed[at - 1].first)
-            add_class(samples, key, options, arranged);
-        const auto of = static_cast<class_id>(arranged.classes.size() - 1);
-        if (arranged.classes[of].count != samples.events[key.event].count)
-            arranged.classes[of].count.reset();
-        placed.push_back({keyed[at].second, of,
-                          arranged.identity.same_name[options.merges_libraries ? key.image : key.app]});
+    counter_id counter_of(u32 index) const {
+        return has_edges(index) ? samples_.edges[index - slices_.size()].counter : slices_[index].counter;
     }
-    return placed;
-}
 
-// A class is described by the counter of its first app in path order, from that app's own image if it can.
-void describe_class(const profile& samples, std::span<const placed_slice> members, bool merges_unit_masks,
-                    arrangement& arranged) {
-    const image_identity& identity = arranged.identity;
-    const auto slice_of = [&](const placed_slice& member) -> const slice& {
-        return samples.slices[member.index];
-    };
-    const placed_slice& first = *std::ranges::min_element(members, {}, [&](const placed_slice& member) {
-        const slice& part = slice_of(member);
-        return std::tuple(part.counter == no<counter_id>, part.is_arcs, identity.rank[member.app],
-                          identity.same_name[part.key.image] != member.app);
-    });
-
-    profile_class& described = arranged.classes[first.of];
-    described.app = identity.same_name[slice_of(first).key.app];
-    if (slice_of(first).counter != no<counter_id>)
-        described.counted = samples.counters[slice_of(first).counter];
-    for (const placed_slice& member : members) {
-        const slice& part = slice_of(member);
-        if (identity.rank[identity.same_name[part.key.app]] < identity.rank[described.app])
-            described.app = identity.same_name[part.key.app];
-        if (merges_unit_masks && member.app == first.app && part.counter != no<counter_id>)
-            described.counted->unit_mask |= samples.counters[part.counter].unit_mask;
-        arranged.has_several_apps |= member.app != first.app;
+    // Equal names get equal ranks.
+    id_vector<string_id, i32> rank_comms() const {
+        std::vector<std::pair<std::string_view, string_id>> entries;
+        for (const slice& part : slices_)
+            if (part.key.comm != no<string_id>)
+                entries.emplace_back(samples_.strings[part.key.comm], part.key.comm);
+        std::ranges::sort(entries);
+        id_vector<string_id, i32> ranks(entries.empty() ? 0 : samples_.strings.size());
+        i32 rank = 0;
+        for (size_t at = 0; at < entries.size(); ++at) {
+            rank += at > 0 && entries[at].first != entries[at - 1].first ? 1 : 0;
+            ranks[entries[at].second] = rank;
+        }
+        return ranks;
     }
-}
 
-void invert(const profile& samples, arrangement& arranged) {
-    const image_identity& identity = arranged.identity;
-    const auto image_of = [&](const placed_slice& member) {
-        return identity.same_image[samples.slices[member.index].key.image];
-    };
-    std::vector<std::pair<u64, placed_slice>> keyed;
-    keyed.reserve(arranged.slices.size());
-    for (const placed_slice& member : arranged.slices)
-        keyed.emplace_back(samples.slices[member.index].is_arcs
-                               ? ~u64{0}
-                               : pair_key(identity.rank[image_of(member)], identity.rank[member.app]),
-                           member);
-    std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
-
-    for (u32 at = 0; at < keyed.size(); ++at) {
-        const auto& [key, member] = keyed[at];
-        arranged.slices[at] = member;
-        if (key == ~u64{0})
-            continue;
-        if (at == 0 || key != keyed[at - 1].first)
-            arranged.inverted.push_back({image_of(member), member.app, at, 0});
-        ++arranged.inverted.back().count;
+    void add_class(const slice_key& key) {
+        const event& counted = samples_.events[key.event];
+        const measure_id of = arranged_.measured.of_event[key.event];
+        measure& owner = arranged_.measured.measures[of];
+        owner.classes.push_back(arranged_.classes.add(
+            {.measure = of,
+             .event = owner.counted.name,
+             .count = counted.count,
+             .unit_mask = options_.measures.merges_unit_masks ? std::nullopt : counted.unit_mask,
+             .tgid = key.tgid,
+             .tid = key.tid,
+             .cpu = key.cpu,
+             .comm = key.comm,
+             .input = options_.kept.input ? key.input : no<input_id>}));
     }
-}
+
+    // Makes the classes, and returns the slices in class order.
+    std::vector<placed_slice> classify() {
+        const auto comm_ranks = rank_comms();
+        std::vector<std::pair<class_key, u32>> keyed;
+        keyed.reserve(count_);
+        for (u32 index = 0; index < count_; ++index) {
+            const slice_key key = keep_only(key_of(index), options_.kept);
+            const auto input = static_cast<i32>(key.input);
+            const i32 comm = key.comm == no<string_id> ? all : comm_ranks[key.comm];
+            const auto event = static_cast<i32>(arranged_.measured.of_event[key.event]);
+            keyed.emplace_back(options_.orders_by_thread
+                                   ? class_key{key.tgid, key.tid, input, comm, event, key.cpu}
+                                   : class_key{input, comm, key.cpu, key.tgid, key.tid, event},
+                               index);
+        }
+        // With all merged there is one class, and the slices are in order.
+        if (!std::ranges::is_sorted(keyed))
+            std::ranges::sort(keyed);
+
+        std::vector<placed_slice> placed;
+        placed.reserve(keyed.size());
+        for (size_t at = 0; at < keyed.size(); ++at) {
+            const slice_key key = keep_only(key_of(keyed[at].second), options_.kept);
+            if (at == 0 || keyed[at].first != keyed[at - 1].first)
+                add_class(key);
+            const auto of = static_cast<class_id>(arranged_.classes.size() - 1);
+            if (arranged_.classes[of].count != samples_.events[key.event].count)
+                arranged_.classes[of].count.reset();
+            placed.push_back(
+                {keyed[at].second, of, identity_.same_name[options_.merges_libraries ? key.image : key.app]});
+        }
+        return placed;
+    }
+
+    // A class is described by the counter of its first app in path order, from that app's own image if it
+    // can.
+    void describe_class(std::span<const placed_slice> members) {
+        const placed_slice& first = *std::ranges::min_element(members, {}, [&](const placed_slice& member) {
+            return std::tuple(counter_of(member.index) == no<counter_id>, has_edges(member.index),
+                              identity_.rank[member.app],
+                              identity_.same_name[key_of(member.index).image] != member.app);
+        });
+        profile_class& described = arranged_.classes[first.of];
+        described.app = identity_.same_name[key_of(first.index).app];
+        if (counter_of(first.index) != no<counter_id>)
+            described.counted = samples_.counters[counter_of(first.index)];
+        for (const placed_slice& member : members) {
+            if (const image_id app = identity_.same_name[key_of(member.index).app];
+                identity_.rank[app] < identity_.rank[described.app])
+                described.app = app;
+            if (options_.measures.merges_unit_masks && member.app == first.app &&
+                counter_of(member.index) != no<counter_id>)
+                described.counted->unit_mask |= samples_.counters[counter_of(member.index)].unit_mask;
+            arranged_.has_several_apps |= member.app != first.app;
+        }
+    }
+
+    void invert(std::span<const placed_slice> placed) {
+        const auto image_of = [&](const placed_slice& member) {
+            return identity_.same_image[slices_[member.index].key.image];
+        };
+        std::vector<std::pair<u64, placed_slice>> keyed;
+        keyed.reserve(slices_.size());
+        arranged_.edges.resize(samples_.edges.size());
+        for (const placed_slice& member : placed) {
+            if (const auto index = static_cast<u32>(member.index - slices_.size()); has_edges(member.index))
+                arranged_.edges[index] = {index, member.of, member.app};
+            else
+                keyed.emplace_back(pair_key(identity_.rank[image_of(member)], identity_.rank[member.app]),
+                                   member);
+        }
+        std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
+
+        arranged_.slices.reserve(keyed.size());
+        for (u32 at = 0; at < keyed.size(); ++at) {
+            const auto& [key, member] = keyed[at];
+            arranged_.slices.push_back(member);
+            if (at == 0 || key != keyed[at - 1].first)
+                arranged_.inverted.push_back({image_of(member), member.app, at, 0});
+            ++arranged_.inverted.back().count;
+        }
+    }
+
+    const profile& samples_;
+    std::span<const slice> slices_;
+    const image_identity& identity_;
+    const arrange_options& options_;
+    u32 count_;
+    arrangement arranged_;
+};
 
 } // namespace
 
-arrangement arrange_profiles(const profile& samples, const arrange_options& options) {
-    arrangement arranged{.identity = identify_images(samples),
-                         .measured = find_measures(samples, options.measures),
-                         .images_are_apps = options.merges_libraries};
-    arranged.slices = classify(samples, options, arranged);
-    for (auto first = arranged.slices.begin(); first != arranged.slices.end();) {
-        const auto last = std::find_if(first, arranged.slices.end(),
-                                       [&](const placed_slice& member) { return member.of != first->of; });
-        describe_class(samples, {first, last}, options.measures.merges_unit_masks, arranged);
-        first = last;
-    }
-    invert(samples, arranged);
-    return arranged;
+arrangement arrange_profiles(const profile& samples, std::span<const slice> slices,
+                             const image_identity& identity, const arrange_options& options) {
+    return arranger(samples, slices, identity, options).run();
 }
 
 } // namespace opsift

@@ -19,7 +19,7 @@ struct arrange_options {
 };
 
 struct placed_slice {
-    u32 index = 0; // in profile::slices
+    u32 index = 0; // among the slices that were arranged
     class_id of{};
     image_id app{};
 };
@@ -33,11 +33,11 @@ struct inverted_profile {
 };
 
 struct arrangement {
-    image_identity identity;
     id_vector<class_id, profile_class> classes;
     measure_table measured;
-    std::vector<placed_slice> slices;       // by image, app and class; the arcs come last
-    std::vector<inverted_profile> inverted; // by image and app; they cover all slices but the arcs
+    std::vector<placed_slice> slices;       // by image, app and class
+    std::vector<inverted_profile> inverted; // by image and app
+    std::vector<placed_slice> edges;        // as in profile::edges
     bool has_several_apps = false;          // in any one class
     bool images_are_apps = false;
 
@@ -46,6 +46,8 @@ struct arrangement {
     }
 };
 
-arrangement arrange_profiles(const profile& samples, const arrange_options& options);
+// Arranges `slices`, which refer to the tables of `samples`, and the edges of `samples`.
+arrangement arrange_profiles(const profile& samples, std::span<const slice> slices,
+                             const image_identity& identity, const arrange_options& options);
 
 } // namespace opsift

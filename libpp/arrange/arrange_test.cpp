@@ -31,7 +31,7 @@ profile profile_of(const std::vector<recorded>& files) {
 
 std::string columns_of(const std::vector<recorded>& files, const arrange_options& options = {}) {
     const profile samples = profile_of(files);
-    const arrangement arranged = arrange_profiles(samples, options);
+    const arrangement arranged = arrange_profiles(samples, samples.slices, identify_images(samples), options);
     std::string names;
     for (const profile_class& column : arranged.classes)
         names += short_name(samples, column, find_axis(samples, arranged.classes)) + ' ';
@@ -56,7 +56,8 @@ TEST(arrange_profiles, inverts_by_image_and_then_by_app) {
         profile_of({{"/b", "/lib", 1}, {"/a", "/lib", 2}, {"/a", "/a", 2}, {"/a", "/lib", 3}});
     const auto parts_of = [&](const arrange_options& options) {
         std::string text;
-        for (const inverted_profile& part : arrange_profiles(samples, options).inverted)
+        for (const inverted_profile& part :
+             arrange_profiles(samples, samples.slices, identify_images(samples), options).inverted)
             text += fmt::format("{} in {}: {}; ", samples.images[part.image].name,
                                 samples.images[part.app].name, part.count);
         return text;

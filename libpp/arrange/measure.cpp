@@ -11,9 +11,12 @@ namespace opsift {
 namespace {
 
 // Those that have slices, in the order of their columns.
-std::vector<event_id> list_events(const profile& samples, bool merges_unit_masks) {
+std::vector<event_id> list_events(const profile& samples, std::span<const slice> slices,
+                                  bool merges_unit_masks) {
     id_vector<event_id, u8> is_used(samples.events.size());
-    for (const slice& part : samples.slices)
+    for (const slice& part : slices)
+        is_used[part.key.event] = 1;
+    for (const edge_slice& part : samples.edges)
         is_used[part.key.event] = 1;
     std::vector<event_id> ids;
     for (const event_id id : samples.events.ids())
@@ -108,8 +111,9 @@ void name_measures(bool merges_unit_masks, id_vector<measure_id, measure>& measu
 
 } // namespace
 
-measure_table find_measures(const profile& samples, const measure_options& options) {
-    const std::vector<event_id> ids = list_events(samples, options.merges_unit_masks);
+measure_table find_measures(const profile& samples, std::span<const slice> slices,
+                            const measure_options& options) {
+    const std::vector<event_id> ids = list_events(samples, slices, options.merges_unit_masks);
     const family_namer family_of(samples, ids, options.merges_unit_masks);
     measure_table table{.of_event = id_vector<event_id, measure_id>(samples.events.size(), no<measure_id>)};
 
@@ -131,14 +135,14 @@ measure_table find_measures(const profile& samples, const measure_options& optio
 }
 
 // Readers see the periods within one input; only here do those of several inputs meet.
-void choose_weights(const profile& samples, weighting chosen, measure_table& table) {
+void choose_weights(std::span<const slice> slices, weighting chosen, measure_table& table) {
     for (measure& entry : table.measures)
         entry.by_period =
             chosen == weighting::automatic ? entry.counted.period_varies : chosen == weighting::period;
     if (chosen != weighting::automatic)
         return;
     id_vector<measure_id, std::optional<u64>> periods(table.measures.size());
-    for (const slice& part : samples.slices) {
+    for (const slice& part : slices) {
         const measure_id id = table.of_event[part.key.event];
         measure& entry = table.measures[id];
         if (entry.counted.count || entry.by_period)

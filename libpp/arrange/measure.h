@@ -7,6 +7,7 @@
 
 #include "libpp/arrange/profile_class.h"
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,9 +39,10 @@ struct measure_table {
 };
 
 // Leaves the classes and the weights to be filled in.
-measure_table find_measures(const profile& samples, const measure_options& options);
+measure_table find_measures(const profile& samples, std::span<const slice> slices,
+                            const measure_options& options);
 
 // Unless the user chose, a measure goes by period if any two of its samples differ in that.
-void choose_weights(const profile& samples, weighting chosen, measure_table& table);
+void choose_weights(std::span<const slice> slices, weighting chosen, measure_table& table);
 
 } // namespace opsift

@@ -24,14 +24,14 @@ struct run_cost {
 id_vector<node_id, node_id> link_outermost(const report& all_runs, const paired_symbols& paired) {
     std::vector<u32> parents;
     std::vector<u32> keys;
-    for (const stack_node& node : all_runs.nodes) {
+    for (const stack_node& node : all_runs.stacks->nodes) {
         parents.push_back(index_of(node.parent));
         keys.push_back(paired.of_symbol[node.symbol]);
     }
     const std::vector<bool> is_outermost = find_outermost(parents, keys, paired.symbols.size());
     id_vector<node_id, node_id> links;
-    for (const node_id id : all_runs.nodes.ids())
-        links.add(is_outermost[index_of(id)] ? id : links[all_runs.nodes[id].parent]);
+    for (const node_id id : all_runs.stacks->nodes.ids())
+        links.add(is_outermost[index_of(id)] ? id : links[all_runs.stacks->nodes[id].parent]);
     return links;
 }
 
@@ -59,13 +59,12 @@ public:
           totals_(events_.size(), std::vector<cost>(runs_.names.size())) {}
 
     comparison compare() && {
-        // A mistyped name must not make a gate that cannot fail.
-        if (std::ranges::none_of(paired_.of_symbol,
-                                 [&](u32 index) -> bool { return paired_.is_selected[index]; }))
-            fail("no symbol of any run is left after --include-symbols and --exclude-symbols");
         gather_self_costs();
         if (options_.is_inclusive)
             gather_inclusive_costs();
+        // A mistyped name must not make a gate that cannot fail.
+        if (std::ranges::all_of(costs_, &std::vector<run_cost>::empty))
+            fail("no symbol of any run is left after --include-symbols and --exclude-symbols");
         id_vector<measure_id, u64> samples_left(events_.size());
         for (const measure_id id : events_.ids()) {
             events_[id].decimals = all_runs_.measures[id].counted.decimals;
@@ -117,7 +116,7 @@ private:
     void gather_inclusive_costs() {
         const id_vector<node_id, node_id> links = link_outermost(all_runs_, paired_);
         id_vector<class_id, std::vector<const stack_sample*>> samples(all_runs_.classes.size());
-        for (const stack_sample& sample : all_runs_.stacks)
+        for (const stack_sample& sample : all_runs_.stacks->samples)
             samples[sample.of].push_back(&sample);
 
         id_vector<class_id, std::vector<run_cost>> found(samples.size());
@@ -126,7 +125,7 @@ private:
             std::vector<cost> sums(paired_.symbols.size());
             for (const stack_sample* sample : samples[of])
                 for (node_id id = sample->stack; id != no<node_id>;) {
-                    const stack_node& node = all_runs_.nodes[links[id]];
+                    const stack_node& node = all_runs_.stacks->nodes[links[id]];
                     sums[paired_.of_symbol[node.symbol]] += sample->value;
                     id = node.parent;
                 }
@@ -202,11 +201,11 @@ private:
 
     // Stacks go under their program, and where no sample has a caller, under their image too.
     void add_trees() {
-        const bool is_flat = !all_runs_.has_callers();
+        const bool is_flat = !all_runs_.stacks->has_callers();
         id_vector<measure_id, std::vector<weighted_stack>> stacks(events_.size());
-        for (const stack_sample& sample : all_runs_.stacks) {
-            const symbol_id leaf = all_runs_.nodes[sample.stack].symbol;
-            if (sample.is_arc || !is_counted(leaf))
+        for (const stack_sample& sample : all_runs_.stacks->samples) {
+            const symbol_id leaf = all_runs_.stacks->nodes[sample.stack].symbol;
+            if (!is_counted(leaf))
                 continue;
             const u64 weight = weighed(sample.value).period;
             stacks[event_of(sample.of)].push_back(
@@ -215,7 +214,7 @@ private:
                  run_of(sample.of) < runs_.baselines ? tally{0, weight} : tally{weight, 0}});
         }
         for (const measure_id id : stacks.ids())
-            events_[id].tree = merge_stacks(all_runs_.nodes, paired_.of_symbol, stacks[id]);
+            events_[id].tree = merge_stacks(all_runs_.stacks->nodes, paired_.of_symbol, stacks[id]);
     }
 
     u32 group_frame(image_id id) {
@@ -247,11 +246,20 @@ size_t comparison::gate_failures() const {
     return count;
 }
 
-report_options options_for_runs(const comparison_options& options) {
-    return {.needs = {.symbols = true, .stacks = options.is_inclusive || options.wants_trees},
-            .weight = weighting::period,
-            .demangle = demangling::none,
-            .pool = options.content.pool};
+query options_for_runs(const comparison_options& options) {
+    query all_runs{
+        .parts = {report_part::symbols},
+        .filters = options.content.filters,
+        .arranging = {.kept = {.input = true},
+                      .measures = {.merges_unit_masks = options.content.arranging.measures.merges_unit_masks,
+                                   .pools_session_rates = true},
+                      .merges_libraries = true},
+        .weight = weighting::period,
+        // Only patterns need the printed names.
+        .demangle = options.content.filters.any() ? options.content.demangle : demangling::none,
+        .pool = options.content.pool};
+    all_runs.parts.add(report_part::stacks, options.is_inclusive || options.wants_trees);
+    return all_runs;
 }
 
 comparison compare_runs(const report& all_runs, run_table runs, const comparison_options& options,

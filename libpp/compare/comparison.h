@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libpp/compare/estimate.h"
-#include "libpp/report/report_options.h"
+#include "libpp/report/query.h"
 #include "libpp/report/stacks/call_tree.h"
 
 #include <optional>
@@ -72,12 +72,13 @@ struct comparison_options {
     bool is_inclusive = false;
     bool wants_trees = false;
     std::optional<double> limit; // --fail-above, in percent of the baseline's total
-    // Of these, the weight, the demangling, the symbol filters, the threshold and the workers count.
-    report_options content;
+    // Of these, the weight, the demangling, the filters, --merge=unitmask, the threshold and the workers
+    // count.
+    query content;
 };
 
 // What to build the report of all runs with. Symbols are named and filtered only once they are paired.
-report_options options_for_runs(const comparison_options& options);
+query options_for_runs(const comparison_options& options);
 
 // `all_runs` has a class for each input and event. Throws if the runs did not count the same events.
 comparison compare_runs(const report& all_runs, run_table runs, const comparison_options& options,

@@ -50,7 +50,7 @@ std::vector<row_pair> pair_rows(const report& before, const report& after, worke
 double share_in(const report& owner, const row* entry, class_id of) {
     if (entry == nullptr)
         return 0;
-    const cost value = owner.cost_in(owner.has.inclusive ? entry->inclusive : entry->costs, of);
+    const cost value = owner.cost_in(owner.ranked_costs(*entry), of);
     return share(owner.weight(of, value), owner.weight(of, owner.totals[of]));
 }
 
@@ -65,14 +65,13 @@ share_change difference::change_of(const row_pair& pair, class_id of) const {
         return {new_share != 0 ? share_change::kind::appeared : share_change::kind::changed};
     // A row of one side only is marked up to its last class with samples, only to match OProfile.
     const auto [owner, entry] = shown_side(pair);
-    const std::span<const class_cost> costs =
-        (*owner)[owner->has.inclusive ? entry->inclusive : entry->costs];
+    const std::span<const class_cost> costs = (*owner)[owner->ranked_costs(*entry)];
     if (costs.empty() || of > costs.back().of)
         return {};
     return {pair.after ? share_change::kind::appeared : share_change::kind::vanished};
 }
 
-difference compare_shares(const report& before, const report& after, const report_options& options) {
+difference compare_shares(const report& before, const report& after, const query& options) {
     difference result{&before, &after};
     std::vector<row_pair> pairs = pair_rows(before, after, options.pool);
     std::erase_if(pairs, [&](const row_pair& pair) {

@@ -31,6 +31,6 @@ struct difference {
 };
 
 // The reports must have been built without a threshold; that of `options` applies to the changes.
-difference compare_shares(const report& before, const report& after, const report_options& options);
+difference compare_shares(const report& before, const report& after, const query& options);
 
 } // namespace opsift

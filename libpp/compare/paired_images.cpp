@@ -32,15 +32,17 @@ image_uses find_uses(const report& all_runs, const run_table& runs,
         uses[names[part.key.app]].is_program = true;
     }
     // An image may be among the callers only.
-    std::array<std::vector<bool>, 2> is_seen;
-    is_seen.fill(std::vector<bool>(all_runs.nodes.size()));
-    for (const stack_sample& sample : all_runs.stacks) {
-        const input_id input = all_runs.classes[sample.of].input;
-        std::vector<bool>& seen = is_seen[runs.of_input[input] < runs.baselines ? 0 : 1];
-        for (node_id id = sample.stack; id != no<node_id> && !seen[index_of(id)];
-             id = all_runs.nodes[id].parent) {
-            seen[index_of(id)] = true;
-            mark(all_runs.symbols[all_runs.nodes[id].symbol].image, input);
+    if (const std::optional<stack_table>& stacks = all_runs.stacks) {
+        std::array<std::vector<bool>, 2> is_seen;
+        is_seen.fill(std::vector<bool>(stacks->nodes.size()));
+        for (const stack_sample& sample : stacks->samples) {
+            const input_id input = all_runs.classes[sample.of].input;
+            std::vector<bool>& seen = is_seen[runs.of_input[input] < runs.baselines ? 0 : 1];
+            for (node_id id = sample.stack; id != no<node_id> && !seen[index_of(id)];
+                 id = stacks->nodes[id].parent) {
+                seen[index_of(id)] = true;
+                mark(all_runs.symbols[stacks->nodes[id].symbol].image, input);
+            }
         }
     }
     for (const image_id id : names.ids())

@@ -39,7 +39,7 @@ std::vector<bool> find_listed(const std::vector<std::string>& names, const repor
 
 } // namespace
 
-paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const report_options& options,
+paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const query& options,
                             const symbol_finder& files) {
     const size_t count = all_runs.symbols.size();
     const auto symbol_at = [&](size_t index) -> const symbol& {

@@ -12,7 +12,7 @@ struct paired_symbols {
     std::vector<bool> is_selected; // by -i and -e, in any spelling that any run has for it
 };
 
-paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const report_options& options,
+paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const query& options,
                             const symbol_finder& files);
 
 } // namespace opsift

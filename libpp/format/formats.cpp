@@ -12,22 +12,24 @@
 namespace opsift {
 
 std::span<const output_format> output_formats() {
+    using enum report_part;
     static constexpr output_format formats[] = {
         {.name = "text",
          .has_one_axis = true,
          .write = write_text,
          .write_difference = write_text_difference},
-        {.name = "xml", .needs = {.symbols = true, .nested = true}, .write = write_xml},
+        {.name = "xml", .parts = {symbols}, .write = write_xml, .is_nested = true},
         {.name = "csv", .write = write_csv, .write_difference = write_csv_difference},
         {.name = "json", .write = write_json, .write_difference = write_json_difference},
         // They have no rows that a sample could belong to, so they keep every frame given.
         {.name = "folded",
-         .needs = {.stacks = true, .inlined = true},
+         .parts = {stacks},
          .write = write_folded,
-         .needs_whole_stacks = true},
-        {.name = "pprof", .needs = {.places = true}, .write = write_pprof},
-        {.name = "callgrind", .needs = {.places = true}, .write = write_callgrind},
-        {.name = "html", .needs = {.lines = true, .details = true, .stacks = true}, .write = write_html},
+         .needs_whole_stacks = true,
+         .keeps_inlined = true},
+        {.name = "pprof", .parts = {places}, .write = write_pprof},
+        {.name = "callgrind", .parts = {places}, .write = write_callgrind},
+        {.name = "html", .parts = {lines, details, stacks}, .write = write_html},
     };
     return formats;
 }

@@ -137,10 +137,22 @@ struct slice_key {
 // Keys may repeat among slices, and places among the cells of one: everything adds up.
 struct slice {
     slice_key key;
-    // Each cell is a call from a one-frame caller to the cell's offset, and never adds to a self count.
-    bool is_arcs = false;
     counter_id counter = no<counter_id>;
     std::vector<cell> cells;
+};
+
+// A call that was counted on its own, without the stack that it was made on. It adds to no self cost.
+struct edge {
+    u64 from = 0;
+    u64 to = 0;
+    cost value;
+};
+
+struct edge_slice {
+    slice_key key; // its image is where the edges end
+    counter_id counter = no<counter_id>;
+    image_id from_image{};
+    std::vector<edge> edges;
 };
 
 struct profile {
@@ -152,8 +164,20 @@ struct profile {
     std::vector<named_place> names;
     id_vector<stack_id, frame> stacks;
     std::vector<slice> slices;
+    std::vector<edge_slice> edges;
     string_pool string_bytes;
+
+    bool is_empty() const { return slices.empty() && edges.empty(); }
 };
+
+// Of the slices and the edges. The profile may be const.
+template <class Profile, class Visit>
+void for_each_key(Profile& samples, Visit visit) {
+    for (auto& part : samples.slices)
+        visit(part.key);
+    for (auto& part : samples.edges)
+        visit(part.key);
+}
 
 // A set of the fields of slice_key by which samples can be kept apart, besides the event.
 struct axes {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 
 namespace opsift {
 namespace {
@@ -24,6 +25,11 @@ struct packed {
 
 packed<2> cell_key(slice_id target, const cell& entry) {
     return {entry.offset, pair_key(target, entry.callers)};
+}
+
+packed<5> whole_key(const slice_key& key, counter_id counted, image_id from_image) {
+    return {pair_key(key.input, key.event), pair_key(key.tgid, key.tid), pair_key(key.cpu, key.comm),
+            pair_key(key.app, key.image), pair_key(from_image, counted)};
 }
 
 template <class Map, class Key, class Make>
@@ -67,29 +73,12 @@ struct profile_builder::state {
     std::array<hash_map<packed<2>, stack_id, hash_bytes>, 2> frames;
     hash_map<packed<5>, slice_id, hash_bytes> slices;
     hash_map<packed<2>, u32, hash_bytes> cells;
+    hash_map<packed<5>, u32, hash_bytes> edge_slices;
+    hash_map<packed<3>, size_t, hash_bytes> edges;
 };
 
 profile_builder::profile_builder() : state_(std::make_unique<state>()) {
     add_string("");
-}
-
-profile_builder profile_builder::with_tables_of(const profile& old) {
-    profile_builder builder;
-    profile& built = builder.current();
-    built.inputs = old.inputs;
-    built.counters = old.counters;
-    built.events = old.events;
-    built.images = old.images;
-    built.names = old.names;
-    for (const std::string_view text : old.strings)
-        builder.add_string(text);
-    for (const event_id id : old.events.ids())
-        builder.state_->events.emplace(event_key(old.events[id]), id);
-    for (const image_id id : old.images.ids())
-        builder.state_->images.emplace(old.images[id], id);
-    for (size_t index = 0; index < old.names.size(); ++index)
-        builder.state_->names.emplace(old.names[index], index);
-    return builder;
 }
 
 profile_builder::profile_builder(profile_builder&&) noexcept = default;
@@ -137,14 +126,29 @@ stack_id profile_builder::add_frame(const frame& entry) {
                        [&] { return current().stacks.add(entry); });
 }
 
-slice_id profile_builder::add_slice(const slice_key& key, bool is_arcs, counter_id counted) {
-    const packed<5> whole{pair_key(key.input, key.event), pair_key(key.tgid, key.tid),
-                          pair_key(key.cpu, key.comm), pair_key(key.app, key.image),
-                          pair_key(is_arcs, counted)};
-    return find_or_add(state_->slices, whole, [&] {
-        current().slices.push_back({key, is_arcs, counted, {}});
+slice_id profile_builder::add_slice(const slice_key& key, counter_id counted) {
+    return find_or_add(state_->slices, whole_key(key, counted, no<image_id>), [&] {
+        current().slices.push_back({key, counted});
         return static_cast<slice_id>(current().slices.size() - 1);
     });
+}
+
+void profile_builder::add_edges(edge_slice part) {
+    const std::vector<edge> added = std::exchange(part.edges, {});
+    const u32 target =
+        find_or_add(state_->edge_slices, whole_key(part.key, part.counter, part.from_image), [&] {
+            current().edges.push_back(part);
+            return static_cast<u32>(current().edges.size() - 1);
+        });
+    std::vector<edge>& edges = current().edges[target].edges;
+    for (const edge& entry : added) {
+        const auto [known, is_new] =
+            state_->edges.try_emplace(packed<3>{target, entry.from, entry.to}, edges.size());
+        if (is_new)
+            edges.push_back(entry);
+        else
+            edges[known->second].value += entry.value;
+    }
 }
 
 void profile_builder::add_cell(slice_id target, const cell& entry) {
@@ -203,14 +207,24 @@ void profile_builder::absorb(const profile& other) {
                           entry.is_return_address});
     });
 
-    std::vector<std::pair<slice_id, cell>> batch;
-    for (const slice& part : other.slices) {
-        slice_key key = part.key;
+    const auto key_of = [&](slice_key key) {
         key.event = event_of(key.event);
         key.comm = string_of(key.comm);
         key.app = image_of(key.app);
         key.image = image_of(key.image);
-        const slice_id target = add_slice(key, part.is_arcs, counter_of(part.counter));
+        return key;
+    };
+    for (const edge_slice& part : other.edges) {
+        edge_slice own{key_of(part.key), counter_of(part.counter), image_of(part.from_image), part.edges};
+        for (edge& entry : own.edges)
+            entry = {offset_of(part.from_image, entry.from), offset_of(part.key.image, entry.to),
+                     entry.value};
+        add_edges(std::move(own));
+    }
+
+    std::vector<std::pair<slice_id, cell>> batch;
+    for (const slice& part : other.slices) {
+        const slice_id target = add_slice(key_of(part.key), counter_of(part.counter));
         for (const cell& entry : part.cells) {
             batch.push_back(
                 {target, {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers)}});

@@ -15,8 +15,6 @@ enum class slice_id : u32 {};
 class profile_builder {
 public:
     profile_builder();
-    // Starts from the tables of `old`, whose handles stay valid, without its stacks and slices.
-    static profile_builder with_tables_of(const profile& old);
     profile_builder(profile_builder&&) noexcept;
     profile_builder& operator=(profile_builder&&) noexcept;
     ~profile_builder();
@@ -28,12 +26,15 @@ public:
     image_id add_image(const image& entry);
     u64 add_name(const named_place& entry); // the offset to use in an image with addressing::named
     stack_id add_frame(const frame& entry);
-    slice_id add_slice(const slice_key& key, bool is_arcs = false, counter_id counted = no<counter_id>);
+    slice_id add_slice(const slice_key& key, counter_id counted = no<counter_id>);
 
     void add_cell(slice_id target, const cell& entry);
     // The same for about so many, whose cache misses then overlap.
     static constexpr size_t cells_a_batch = 32;
     void add_cells(std::span<const std::pair<slice_id, cell>> batch);
+
+    // The edges of one slice. Those that are known already add up.
+    void add_edges(edge_slice part);
 
     // Adds everything in `other` but its list of inputs; slices keep their input handle.
     void absorb(const profile& other);

@@ -1,7 +1,7 @@
 // The name of a symbol in stacks.
 #pragma once
 
-#include "libpp/report/report.h"
+#include "libpp/name/symbol_list.h"
 #include "libutil++/strings.h"
 
 namespace opsift {
@@ -18,10 +18,6 @@ inline std::string frame_name(const profile& samples, const symbol& entry) {
         return std::string(entry.name);
     const std::string name(base_name(path));
     return name.starts_with('[') && name.ends_with(']') ? name : '[' + name + ']';
-}
-
-inline std::string frame_name(const report& built, symbol_id id) {
-    return frame_name(*built.source, built.symbols[id]);
 }
 
 } // namespace opsift

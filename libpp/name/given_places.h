@@ -3,12 +3,19 @@
 #pragma once
 
 #include "libpp/model/profile.h"
+#include "libpp/model/symbols.h"
 #include "libutil++/hash.h"
 #include "libutil++/parallel.h"
 
 #include <span>
 
 namespace opsift {
+
+inline source_line given_line(const profile& samples, const named_place& given) {
+    return given.file == string_id::empty
+               ? source_line{}
+               : source_line{&samples.strings[given.file], static_cast<u32>(given.line)};
+}
 
 // Borrows the profile.
 class given_places {

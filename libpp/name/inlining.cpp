@@ -1,133 +1,118 @@
-// A place with inlined calls becomes a chain of named places: the function that holds them at its call
-// site, each inlined function at the next call site, and the innermost at the place's own line.
-#include "libpp/model/profile_builder.h"
+#include "libpp/name/inlining.h"
+
 #include "libpp/name/inlined_functions.h"
-#include "libpp/name/naming.h"
-#include "libpp/report/rewrite.h"
-#include "libutil++/hash.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace opsift {
 namespace {
 
-struct image_chains {
-    hash_map<u64, symbol_id> places;        // by offset
-    hash_map<u64, std::vector<u64>> chains; // by offset: named places, outermost first
-    image_id named_twin = no<image_id>;
-};
-
-class expander {
-public:
-    expander(const profile& samples, bool keeps_stacks, symbol_finder& files, workers pool)
-        : samples_(samples), keeps_stacks_(keeps_stacks), pool_(pool),
-          names_(name_places(samples, identify_images(samples), files, pool)),
-          builder_(profile_builder::with_tables_of(samples)), images_(samples.images.size()) {}
-
-    profile run() && {
-        collect_places();
-        for (const image_id id : samples_.images.ids())
-            if (names_.sources[id] != nullptr && names_.sources[id]->has_lines())
-                find_chains(id);
-
-        id_vector<stack_id, stack_id> expanded(samples_.stacks.size(), no<stack_id>);
-        const auto expanded_of = [&](stack_id id) { return id == no<stack_id> ? id : expanded[id]; };
-        for (const stack_id id : samples_.stacks.ids())
-            if (frame entry = samples_.stacks[id]; names_.of_frames[id] != no<symbol_id>) {
-                entry.parent = expanded_of(entry.parent);
-                expanded[id] = builder_.add_frame(expand(entry));
-            }
-        for (const slice& part : samples_.slices)
-            for (const cell& entry : part.cells)
-                add_cell(part, {entry.offset, part.key.image, expanded_of(entry.callers)}, entry.value);
-        return std::move(builder_).finish();
-    }
-
-private:
-    void collect_places() {
-        for (size_t index = 0; index < samples_.slices.size(); ++index) {
-            const slice& part = samples_.slices[index];
-            for (size_t at = 0; at < part.cells.size(); ++at)
-                images_[part.key.image].places.try_emplace(part.cells[at].offset, names_.of_slice(index)[at]);
+id_vector<image_id, std::vector<u64>> list_offsets(const named_profile& named) {
+    const profile& samples = *named.source;
+    id_vector<image_id, hash_set<u64>> seen(samples.images.size());
+    for (const slice& part : samples.slices)
+        for (const cell& entry : part.cells)
+            seen[part.key.image].insert(entry.offset);
+    for (const edge_slice& part : samples.edges)
+        for (const edge& entry : part.edges) {
+            seen[part.from_image].insert(entry.from);
+            seen[part.key.image].insert(entry.to);
         }
-        for (const stack_id id : samples_.stacks.ids())
-            if (const frame& entry = samples_.stacks[id]; names_.of_frames[id] != no<symbol_id>)
-                images_[entry.image].places.try_emplace(offset_to_name(samples_, entry),
-                                                        names_.of_frames[id]);
-    }
-
-    void find_chains(image_id id) {
-        const symbol_source& source = *names_.sources[id];
-        image_chains& found = images_[id];
-        std::vector<std::pair<u64, symbol_id>> places(found.places.begin(), found.places.end());
-        std::ranges::sort(places);
-        std::vector<u64> addresses;
-        addresses.reserve(places.size());
-        for (const auto& [offset, owner] : places)
-            addresses.push_back(source.address_of(offset));
-        const auto calls = source.find_inlined(addresses, pool_);
-        if (calls.empty())
-            return;
-        std::vector<source_line> lines(addresses.size());
-        source.find_lines(addresses, lines, pool_);
-        inlined_functions functions(source, addresses, calls, pool_);
-
-        image twin = samples_.images[id];
-        twin.offsets = addressing::named;
-        found.named_twin = builder_.add_image(twin);
-        for (size_t at = 0; at < places.size(); ++at)
-            if (!calls[at].empty())
-                found.chains[places[at].first] = chain_of(addresses[at], names_.symbols[places[at].second],
-                                                          calls[at], lines[at], functions);
-    }
-
-    std::vector<u64> chain_of(u64 address, const symbol& holder, std::span<const inlined_call> calls,
-                              const source_line& innermost, inlined_functions& functions) {
-        std::vector<u64> chain;
-        named_place next{address, holder.address,
-                         holder.kind == symbol_kind::named ? builder_.add_string(holder.raw_name)
-                                                           : string_id::empty};
-        for (size_t at = 0; at <= calls.size(); ++at) {
-            const source_line& line = at < calls.size() ? calls[at].call_site : innermost;
-            next.file = builder_.add_string(line.file_name());
-            next.line = line.line;
-            chain.push_back(builder_.add_name(next));
-            if (at < calls.size())
-                next = {address, functions.start_of(calls[at]), builder_.add_string(calls[at].name)};
-        }
-        return chain;
-    }
-
-    // The innermost frame of the place, with the others among its callers if they are wanted.
-    frame expand(const frame& entry) {
-        const image_chains& known = images_[entry.image];
-        const auto chain = known.chains.find(offset_to_name(samples_, entry));
-        if (chain == known.chains.end())
-            return entry;
-        stack_id parent = entry.parent;
-        for (size_t at = 0; keeps_stacks_ && at + 1 < chain->second.size(); ++at)
-            parent = builder_.add_frame({chain->second[at], known.named_twin, parent});
-        return {chain->second.back(), known.named_twin, parent};
-    }
-
-    void add_cell(const slice& part, const frame& sampled, const cost& value) {
-        const frame leaf = expand(sampled);
-        slice_key key = part.key;
-        key.image = leaf.image;
-        builder_.add_cell(builder_.add_slice(key, part.is_arcs, part.counter),
-                          {leaf.offset, value, leaf.parent});
-    }
-
-    const profile& samples_;
-    bool keeps_stacks_;
-    workers pool_;
-    naming names_;
-    profile_builder builder_;
-    id_vector<image_id, image_chains> images_;
-};
+    for (const stack_id id : samples.stacks.ids())
+        if (named.samples.of_frames[id] != no<symbol_id>)
+            seen[samples.stacks[id].image].insert(offset_to_name(samples, samples.stacks[id]));
+    id_vector<image_id, std::vector<u64>> offsets;
+    for (const hash_set<u64>& distinct : seen)
+        offsets.add({distinct.begin(), distinct.end()});
+    return offsets;
+}
 
 } // namespace
 
-profile expand_inlined_calls(const profile& samples, bool keeps_stacks, symbol_finder& files, workers pool) {
-    return expander(samples, keeps_stacks, files, pool).run();
+inlined_places::inlined_places(named_profile& named, bool keeps_callers, workers pool)
+    : named_(named), keeps_callers_(keeps_callers), images_(named.source->images.size()) {
+    auto offsets = list_offsets(named);
+    for (const image_id id : offsets.ids())
+        if (named.sources[id] != nullptr && named.sources[id]->has_lines())
+            find_chains(id, std::move(offsets[id]), pool);
+}
+
+void inlined_places::find_chains(image_id where, std::vector<u64> offsets, workers pool) {
+    const symbol_source& source = *named_.sources[where];
+    std::ranges::sort(offsets);
+    std::vector<u64> addresses(offsets.size());
+    std::ranges::transform(offsets, addresses.begin(), [&](u64 offset) { return source.address_of(offset); });
+    const auto calls = source.find_inlined(addresses, pool);
+    if (calls.empty())
+        return;
+    std::vector<source_line> lines(addresses.size());
+    source.find_lines(addresses, lines, pool);
+    inlined_functions namesakes(source, addresses, calls, pool);
+
+    struct first_place {
+        std::tuple<u64, bool, u32, std::string_view> rank; // the address, and then the line
+        source_line line;
+        std::vector<u32> links;
+    };
+    std::map<std::pair<std::string_view, u64>, first_place> functions;
+    image_chains& found = images_[where];
+    for (size_t at = 0; at < calls.size(); ++at) {
+        const size_t depth = calls[at].size();
+        if (depth == 0)
+            continue;
+        const size_t outermost = keeps_callers_ ? 0 : depth;
+        found.chains[offsets[at]] = {found.links.size(), depth + 1 - outermost};
+        for (size_t level = outermost; level <= depth; ++level) {
+            const source_line& line = level < depth ? calls[at][level].call_site : lines[at];
+            if (level > 0) {
+                const inlined_call& call = calls[at][level - 1];
+                first_place& first = functions[{call.name, namesakes.start_of(call)}];
+                const std::tuple rank(addresses[at], line.file == nullptr, line.line, line.file_name());
+                if (first.links.empty() || rank < first.rank)
+                    std::tie(first.rank, first.line) = std::tie(rank, line);
+                first.links.push_back(static_cast<u32>(found.links.size()));
+            }
+            found.links.push_back(
+                {.line = static_cast<line_id>(named_.source->names.size() + named_.inlined_lines.size())});
+            named_.inlined_lines.push_back(line);
+        }
+    }
+    for (const auto& [key, first] : functions) {
+        for (const u32 index : first.links)
+            found.links[index].function = static_cast<u32>(found.functions.size());
+        found.functions.push_back({{key.first, key.second, first.line}});
+    }
+}
+
+named_samples inlined_places::expand(const named_samples& plain) const {
+    named_samples expanded;
+    id_vector<stack_id, stack_id> innermost(plain.frames.size(), no<stack_id>);
+    // Adds all its frames but the last, which it returns.
+    const auto add_outer_frames = [&](const named_frame& place) {
+        stack_id parent = place.at.parent == no<stack_id> ? no<stack_id> : innermost[place.at.parent];
+        std::optional<named_frame> last;
+        for_each_frame(place, [&](const named_frame& next) {
+            if (last)
+                parent = expanded.add_frame(*last);
+            last = next;
+            last->at.parent = parent;
+        });
+        return *last;
+    };
+    for (const stack_id id : innermost.ids())
+        if (plain.of_frames[id] != no<symbol_id>)
+            innermost[id] = expanded.add_frame(add_outer_frames(plain.frame_at(id)));
+    std::vector<std::pair<named_frame, cost>> leaves;
+    for (size_t index = 0; index < plain.slices.size(); ++index) {
+        const slice& part = plain.slices[index];
+        leaves.clear();
+        for (size_t at = 0; at < part.cells.size(); ++at)
+            leaves.emplace_back(add_outer_frames(plain.cell_at(index, at)), part.cells[at].value);
+        expanded.add_slices(part, leaves);
+    }
+    return expanded;
 }
 
 } // namespace opsift

@@ -1,36 +1,18 @@
-// Every symbol that a place could get has a *slot*: for each image, those of its binaries, those that the
-// input names, and one for the rest. Places get slots; the slots in use then become the report's symbols.
-#include "libpp/name/naming.h"
+// Places first get slots, which stand in the tables of symbols until the slots in use have been numbered.
+#include "libpp/name/named_profile.h"
 
 #include "libpp/name/given_places.h"
+#include "libpp/name/inlining.h"
 #include "libutil++/hash.h"
 
 #include <array>
+#include <optional>
 
 namespace opsift {
 namespace {
 
 constexpr size_t batch_size = 1024;
 constexpr size_t places_a_task = 32768;
-
-struct given_name {
-    std::string_view name;
-    u64 start = 0;
-    const named_place* first = nullptr; // the lowest of its places
-};
-
-struct binary_slots {
-    const symbol_source* source = nullptr;
-    u32 first = 0;
-};
-
-struct image_slots {
-    image_id image{};
-    std::vector<binary_slots> binaries;
-    std::vector<given_name> given;
-    u32 first_given = 0;
-    u32 rest = 0;
-};
 
 // For sources with equally many symbols. Sessions record no build id that would tell.
 bool have_same_code(const symbol_source& left, const symbol_source& right) {
@@ -43,57 +25,71 @@ bool have_same_code(const symbol_source& left, const symbol_source& right) {
     return true;
 }
 
+// Adds the place that stands for a stack whose frames are all hidden.
+frame add_hidden_place(profile& samples) {
+    samples.names.push_back({.name = samples.strings.add("(hidden)")});
+    return {samples.names.size() - 1,
+            samples.images.add({.name = std::string(unknown_image), .offsets = addressing::named})};
+}
+
 class namer {
 public:
-    namer(const profile& samples, const image_identity& identity, workers pool)
-        : samples_(samples), identity_(identity), pool_(pool), is_used_(samples.images.size()),
-          first_slot_(samples.images.size()), rest_slot_(samples.images.size()), given_(samples) {
-        result_.sources.resize(samples.images.size());
-    }
+    namer(named_profile& named, workers pool)
+        : named_(named), samples_(*named.source), identity_(named.identity), result_(named.samples),
+          pool_(pool), is_used_(samples_.images.size()), first_slot_(samples_.images.size()),
+          rest_slot_(samples_.images.size()), given_(samples_) {}
 
-    naming run(symbol_finder& files) && {
+    void run(naming_depth depth) {
         survey();
         given_.sort(pool_);
-        open_binaries(files);
+        open_binaries();
+        if (depth != naming_depth::symbols)
+            inlined_.emplace(named_, depth == naming_depth::inlined_stacks, pool_);
         lay_out_slots();
         name_cells();
         name_frames();
-        make_symbols();
-        return std::move(result_);
+        name_edges();
+        named_.hidden.symbol =
+            symbol_id{given_.slot(identity_.same_image[named_.hidden.at.image], named_.hidden.at.offset)};
+        if (inlined_)
+            result_ = inlined_->expand(result_);
+        number_symbols();
     }
 
 private:
     bool is_named(image_id id) const { return samples_.images[id].offsets == addressing::named; }
 
-    // Finds the frames, images and named places that the slices lead to.
+    void use(image_id where, u64 offset) {
+        is_used_[where] = 1;
+        if (is_named(where))
+            given_.add(identity_.same_image[where], offset);
+    }
+
+    // Finds the frames, images and named places that the slices and the edges lead to.
     void survey() {
-        auto& of_frames = result_.of_frames;
-        of_frames.resize(samples_.stacks.size(), no<symbol_id>);
-        result_.first_cells.push_back(0);
+        result_.of_frames.resize(samples_.stacks.size());
+        result_.drop_unused_frames();
+        for (const stack_id id : samples_.stacks.ids())
+            if (result_.of_frames[id] != no<symbol_id>)
+                use(samples_.stacks[id].image, samples_.stacks[id].offset);
+        use(named_.hidden.at.image, named_.hidden.at.offset);
+        for (const edge_slice& part : samples_.edges)
+            for (const edge& entry : part.edges) {
+                use(part.from_image, entry.from);
+                use(part.key.image, entry.to);
+            }
         for (const slice& part : samples_.slices) {
             result_.first_cells.push_back(result_.first_cells.back() + part.cells.size());
             is_used_[part.key.image] = 1;
             if (is_named(part.key.image))
                 for (const cell& entry : part.cells)
                     given_.add(identity_.same_image[part.key.image], entry.offset);
-            if (!of_frames.empty())
-                for (const cell& entry : part.cells)
-                    if (entry.callers != no<stack_id>)
-                        of_frames[entry.callers] = symbol_id{};
-        }
-        for (size_t index = of_frames.size(); index-- > 0;) {
-            if (of_frames[static_cast<stack_id>(index)] == no<symbol_id>)
-                continue;
-            const frame& entry = samples_.stacks[static_cast<stack_id>(index)];
-            is_used_[entry.image] = 1;
-            if (is_named(entry.image))
-                given_.add(identity_.same_image[entry.image], entry.offset);
-            if (entry.parent != no<stack_id>)
-                of_frames[entry.parent] = symbol_id{};
         }
     }
 
-    void open_binaries(symbol_finder& files) {
+    void open_binaries() {
+        symbol_finder& files = *named_.files;
+        named_.sources.resize(samples_.images.size());
         std::vector<const image*> wanted;
         for (const image_id id : identity_.sorted)
             if (is_used_[id] != 0 && !is_named(id))
@@ -101,7 +97,7 @@ private:
         files.prepare(wanted, pool_);
         for (const image_id id : identity_.sorted)
             if (is_used_[id] != 0 && !is_named(id))
-                result_.sources[id] = &files.symbols_of(samples_.images[id], pool_);
+                named_.sources[id] = &files.symbols_of(samples_.images[id], pool_);
     }
 
     void lay_out_slots() {
@@ -109,76 +105,92 @@ private:
         for (auto first = sorted.begin(), last = first; first != sorted.end(); first = last) {
             image_slots slots{.image = identity_.same_image[*first]};
             for (; last != sorted.end() && identity_.same_image[*last] == slots.image; ++last)
-                if (result_.sources[*last] != nullptr)
-                    first_slot_[*last] = add_binary(slots, *result_.sources[*last]);
-            add_given_names(slots);
+                if (named_.sources[*last] != nullptr)
+                    first_slot_[*last] = add_binary(slots, *named_.sources[*last]);
+            add_given_names(slots, {first, last});
             slots.rest = slot_count_++;
             std::for_each(first, last, [&](image_id id) { rest_slot_[id] = slots.rest; });
-            images_.push_back(std::move(slots));
+            named_.symbols.images.push_back(std::move(slots));
         }
     }
 
     // Copies of one build, as in two archives, have the same symbols.
     u32 add_binary(image_slots& slots, const symbol_source& source) {
         const image& entry = samples_.images[slots.image];
-        for (const binary_slots& known : slots.binaries)
+        for (const image_slots::binary& known : slots.binaries)
             if (known.source == &source ||
                 (known.source->symbol_count() == source.symbol_count() &&
                  ((!entry.build_id.empty() && !entry.is_kernel) || have_same_code(*known.source, source))))
                 return known.first;
         slots.binaries.push_back({&source, slot_count_});
+        slots.has_names |= source.symbol_count() != 0;
         slot_count_ += source.symbol_count();
         return slots.binaries.back().first;
     }
 
-    void add_given_names(image_slots& slots) {
+    // `entries` are those of the image table that the slots stand for.
+    void add_given_names(image_slots& slots, std::span<const image_id> entries) {
         slots.first_given = slot_count_;
-        std::vector<u64> unnamed;
+        std::vector<u32*> users; // the slot of each given place and inlined function
+        std::vector<u32*> unnamed;
+        const named_place* previous = nullptr;
         for (const u64 index : given_.in(slots.image)) {
             const named_place& entry = samples_.names[index];
+            u32& slot = given_.slot(slots.image, index);
+            slots.has_names |= index != named_.hidden.at.offset;
             if (entry.name == string_id::empty) {
-                unnamed.push_back(index);
+                unnamed.push_back(&slot);
                 continue;
             }
-            if (slots.given.empty() || slots.given.back().first->name != entry.name ||
-                slots.given.back().start != entry.start)
-                slots.given.push_back({samples_.strings[entry.name], entry.start, &entry});
-            given_.slot(slots.image, index) = slots.first_given + static_cast<u32>(slots.given.size() - 1);
+            if (!previous || previous->name != entry.name || previous->start != entry.start)
+                slots.given.push_back(
+                    {samples_.strings[entry.name], entry.start, given_line(samples_, entry)});
+            previous = &entry;
+            slot = slots.first_given + static_cast<u32>(slots.given.size() - 1);
+            if (!slots.binaries.empty())
+                users.push_back(&slot);
         }
+        for (const image_id id : inlined_ ? entries : entries.first(0))
+            for (inlined_places::function& inlined : inlined_->functions_of(id)) {
+                inlined.slot = slots.first_given + static_cast<u32>(slots.given.size());
+                slots.given.push_back(inlined.given);
+                slots.has_names = true;
+                users.push_back(&inlined.slot);
+            }
         slot_count_ += static_cast<u32>(slots.given.size());
-        if (!slots.given.empty() && !slots.binaries.empty())
-            prefer_binary_symbols(slots);
-        for (const u64 index : unnamed)
-            given_.slot(slots.image, index) = slot_count_;
+        if (!users.empty())
+            join_namesakes(slots, users);
+        for (u32* slot : unnamed)
+            *slot = slot_count_;
     }
 
-    // A function is one symbol even if the binary names some of its samples and the input others, as with
-    // its inlined copies.
-    void prefer_binary_symbols(const image_slots& slots) {
-        text_map<std::string_view, u32> first_of_name;
-        for (u32 index = 0; index < slots.given.size(); ++index)
-            first_of_name.try_emplace(slots.given[index].name, index);
-        hash_map<u32, u32> replacements;
-        for (const binary_slots& binary : slots.binaries)
+    // A function is one symbol even if a binary's table names some of its samples, and the input or the debug
+    // information others, as with its inlined copies.
+    static void join_namesakes(const image_slots& slots, std::span<u32* const> users) {
+        text_map<std::string_view, std::vector<u32>> of_name;
+        std::vector<u32> joined;
+        for (u32 index = 0; index < slots.given.size(); ++index) {
+            std::vector<u32>& namesakes = of_name[slots.given[index].name];
+            namesakes.push_back(index);
+            joined.push_back(slots.first_given +
+                             *std::ranges::find(namesakes, slots.given[index].start,
+                                                [&](u32 other) { return slots.given[other].start; }));
+        }
+        for (const image_slots::binary& binary : slots.binaries)
             for (u32 index = 0; index < binary.source->symbol_count(); ++index) {
                 const symbol_entry entry = binary.source->symbol(index);
-                const auto known = first_of_name.find(entry.name);
-                if (known == first_of_name.end())
-                    continue;
-                for (u32 at = known->second; at < slots.given.size() && slots.given[at].name == entry.name;
-                     ++at)
-                    if (slots.given[at].start == 0 || slots.given[at].start == entry.address)
-                        replacements.try_emplace(slots.first_given + at, binary.first + index);
+                if (const auto known = of_name.find(entry.name); known != of_name.end())
+                    for (const u32 at : known->second)
+                        if (joined[at] >= slots.first_given &&
+                            (slots.given[at].start == 0 || slots.given[at].start == entry.address))
+                            joined[at] = binary.first + index;
             }
-        for (const u32 index : given_.in(slots.image)) {
-            u32& slot = given_.slot(slots.image, index);
-            if (const auto known = replacements.find(slot); known != replacements.end())
-                slot = known->second;
-        }
+        for (u32* slot : users)
+            *slot = joined[*slot - slots.first_given];
     }
 
     void find_slots(image_id where, std::span<const u64> offsets, std::span<u32> slots) {
-        if (const symbol_source* source = result_.sources[where]) {
+        if (const symbol_source* source = named_.sources[where]) {
             source->find(offsets, slots);
             for (u32& slot : slots)
                 slot = slot == symbol_source::uncovered ? rest_slot_[where] : first_slot_[where] + slot;
@@ -230,82 +242,101 @@ private:
         });
     }
 
-    void make_symbols() {
-        // Indexed by slot; until now the places have held slots in place of symbols.
-        id_vector<symbol_id, symbol_id> ids(slot_count_, no<symbol_id>);
-        for (const symbol_id slot : result_.of_cells)
-            ids[slot] = symbol_id{};
-        for (const symbol_id slot : result_.of_frames)
-            if (slot != no<symbol_id>)
-                ids[slot] = symbol_id{};
-        const auto used = static_cast<size_t>(std::ranges::count(ids, symbol_id{}));
-        reserve_populated(pool_, result_.symbols, used);
-        result_.first_places.reserve(used);
-        for (const image_slots& slots : images_)
-            add_symbols(slots, ids);
-        describe_symbols();
+    void name_edges() {
+        std::vector<std::vector<named_edge>> named(samples_.edges.size());
+        parallel_for(pool_, named.size(), [&](size_t index) {
+            const edge_slice& part = samples_.edges[index];
+            const auto slots_of = [&](image_id where, u64 edge::* end) {
+                std::vector<u64> offsets(part.edges.size());
+                std::ranges::transform(part.edges, offsets.begin(), end);
+                std::vector<u32> slots(offsets.size());
+                find_slots(where, offsets, slots);
+                return slots;
+            };
+            const std::vector<u32> callers = slots_of(part.from_image, &edge::from);
+            const std::vector<u32> callees = slots_of(part.key.image, &edge::to);
+            named[index].reserve(part.edges.size());
+            for (size_t at = 0; at < part.edges.size(); ++at) {
+                const edge& entry = part.edges[at];
+                add_edges(static_cast<u32>(index),
+                          {{{{entry.from, part.from_image}, symbol_id{callers[at]}},
+                            {{entry.to, part.key.image}, symbol_id{callees[at]}}}},
+                          entry.value, named[index]);
+            }
+        });
+        size_t count = 0;
+        for (const std::vector<named_edge>& part : named)
+            count += part.size();
+        named_.edges.reserve(count);
+        for (std::vector<named_edge>& part : named)
+            std::ranges::copy(std::exchange(part, {}), std::back_inserter(named_.edges));
+    }
 
-        parallel_ranges(pool_, result_.of_cells.size(), 8 * places_a_task, [&](size_t begin, size_t end) {
+    // One edge, or with the calls that were inlined at its ends, several.
+    void add_edges(u32 index, const std::array<named_frame, 2>& ends, cost value,
+                   std::vector<named_edge>& edges) const {
+        std::optional<named_frame> caller;
+        const auto step = [&](const named_frame& next) {
+            if (caller)
+                edges.push_back({index, caller->symbol, next.symbol, named_.place_of(*caller), value});
+            caller = next;
+        };
+        for (const named_frame& end : ends)
+            inlined_ ? inlined_->for_each_frame(end, step) : step(end);
+    }
+
+    template <class Visit>
+    void for_each_slot(workers pool, Visit visit) {
+        parallel_ranges(pool, result_.of_cells.size(), 8 * places_a_task, [&](size_t begin, size_t end) {
             for (symbol_id& slot : std::span(result_.of_cells).subspan(begin, end - begin))
-                slot = ids[slot];
+                visit(slot);
         });
         for (symbol_id& slot : result_.of_frames)
             if (slot != no<symbol_id>)
-                slot = ids[slot];
+                visit(slot);
+        for (named_edge& entry : named_.edges) {
+            visit(entry.caller);
+            visit(entry.callee);
+        }
+        visit(named_.hidden.symbol);
     }
 
-    void describe_symbols() {
-        parallel_ranges(pool_, result_.symbols.size(), 4 * batch_size, [&](size_t begin, size_t end) {
-            for (size_t at = begin; at < end; ++at)
-                if (symbol& entry = result_.symbols[static_cast<symbol_id>(at)]; entry.source) {
-                    const symbol_entry found = entry.source->symbol(entry.source_index);
-                    entry.raw_name = found.name;
-                    entry.address = found.address;
-                    entry.size = found.size;
-                }
-        });
+    void number_symbols() {
+        id_vector<symbol_id, symbol_id> ids(slot_count_, no<symbol_id>); // by slot
+        for_each_slot(workers{1}, [&](symbol_id slot) { ids[slot] = symbol_id{}; });
+        named_.symbols.slots.reserve(static_cast<size_t>(std::ranges::count(ids, symbol_id{})));
+        for (const symbol_id slot : ids.ids())
+            if (ids[slot] != no<symbol_id>)
+                ids[slot] = named_.symbols.slots.add(index_of(slot));
+        for_each_slot(pool_, [&](symbol_id& slot) { slot = ids[slot]; });
     }
 
-    void add_symbols(const image_slots& slots, id_vector<symbol_id, symbol_id>& ids) {
-        const auto is_used = [&](u32 slot) { return ids[static_cast<symbol_id>(slot)] != no<symbol_id>; };
-        const auto add = [&](u32 slot, symbol entry, const named_place* first = nullptr) {
-            entry.image = slots.image;
-            ids[static_cast<symbol_id>(slot)] = result_.symbols.add(entry);
-            result_.first_places.push_back(first);
-        };
-        bool has_symbols = !given_.in(slots.image).empty();
-        for (const auto& [source, first] : slots.binaries)
-            for (u32 index = 0, count = source->symbol_count(); index < count; ++index) {
-                has_symbols = true;
-                if (is_used(first + index))
-                    add(first + index, {.source_index = index, .source = source});
-            }
-        for (u32 index = 0; index < slots.given.size(); ++index)
-            if (const given_name& entry = slots.given[index]; is_used(slots.first_given + index))
-                add(slots.first_given + index, {.raw_name = entry.name, .address = entry.start}, entry.first);
-        if (is_used(slots.rest))
-            add(slots.rest, {.raw_name = no_symbols,
-                             .name = no_symbols,
-                             .kind = has_symbols ? symbol_kind::uncovered : symbol_kind::whole_image});
-    }
-
+    named_profile& named_;
     const profile& samples_;
     const image_identity& identity_;
+    named_samples& result_;
     workers pool_;
-    naming result_;
     id_vector<image_id, u8> is_used_;
     id_vector<image_id, u32> first_slot_; // of the entry's binary
     id_vector<image_id, u32> rest_slot_;
     given_places given_;
-    std::vector<image_slots> images_;
+    std::optional<inlined_places> inlined_;
     u32 slot_count_ = 0;
 };
 
 } // namespace
 
-naming name_places(const profile& samples, const image_identity& identity, symbol_finder& files,
-                   workers pool) {
-    return namer(samples, identity, pool).run(files);
+named_profile name_profile(profile samples, naming_depth depth, symbol_finder& files, workers pool) {
+    named_profile named{.files = &files};
+    if (depth != naming_depth::images)
+        named.hidden.at = add_hidden_place(samples);
+    named.source = std::make_unique<profile>(std::move(samples));
+    named.identity = identify_images(*named.source);
+    named.samples.slices = named.source->slices;
+    named.samples.frames = {named.source->stacks.begin(), named.source->stacks.end()};
+    if (depth != naming_depth::images)
+        namer(named, pool).run(depth);
+    return named;
 }
 
 } // namespace opsift

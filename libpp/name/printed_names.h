@@ -1,7 +1,9 @@
 // Demangles the symbols of a report.
 #pragma once
 
-#include "libpp/report/report.h"
+#include "libpp/name/symbol_list.h"
+
+#include <memory>
 
 namespace opsift {
 

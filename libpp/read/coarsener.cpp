@@ -98,7 +98,7 @@ void coarsener::apply(profile& samples) {
 
     std::vector<u64> offsets;
     for (slice& part : samples.slices) {
-        const slice_id target = coarse.add_slice(part.key, part.is_arcs, part.counter);
+        const slice_id target = coarse.add_slice(part.key, part.counter);
         const std::vector<cell> cells = std::move(part.cells);
         offsets.resize(cells.size());
         std::ranges::transform(cells, offsets.begin(), &cell::offset);
@@ -106,6 +106,12 @@ void coarsener::apply(profile& samples) {
         for (size_t at = 0; at < cells.size(); ++at)
             coarse.add_cell(target, {offsets[at], cells[at].value, stack_of(cells[at].callers)});
     }
+
+    for (edge_slice& part : samples.edges)
+        for (edge& entry : part.edges) {
+            stand_in.apply(part.from_image, {&entry.from, 1});
+            stand_in.apply(part.key.image, {&entry.to, 1});
+        }
 
     profile merged = std::move(coarse).finish();
     samples.names = std::move(merged.names);

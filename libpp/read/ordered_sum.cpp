@@ -93,8 +93,7 @@ profile sum_in_order(workers pool, size_t count, const read_request& request,
             weights.add(samples);
             match_decimals(sum.current(), samples);
             const input_id id = sum.current().inputs.add(std::move(*samples.inputs.begin()));
-            for (slice& part : samples.slices)
-                part.key.input = request.kept.input ? id : input_id{};
+            for_each_key(samples, [&](slice_key& key) { key.input = request.kept.input ? id : input_id{}; });
             sum.absorb(samples);
         });
     return std::move(sum).finish();

@@ -119,8 +119,7 @@ void mark_twins(profile& samples) {
     if (samples.events.size() < 2)
         return;
     id_vector<event_id, u8> is_used(samples.events.size());
-    for (const slice& part : samples.slices)
-        is_used[part.key.event] = 1;
+    for_each_key(samples, [&](const slice_key& key) { is_used[key.event] = 1; });
     std::map<std::pair<std::string, std::optional<u32>>, event_id> firsts;
     for (const event_id id : samples.events.ids()) {
         event& next = samples.events[id];
@@ -193,7 +192,7 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
                     const sum_options& summing) {
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);
-        if (only.samples.slices.empty())
+        if (only.samples.is_empty())
             throw nothing_selected(only.why_empty);
         return std::move(only.samples);
     }
@@ -214,8 +213,7 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
         selection next = read_and_select(places[index], wanted, each);
         if (index + 1 == places.size())
             why_empty = std::move(next.why_empty);
-        for (slice& part : next.samples.slices)
-            part.key = keep_only(part.key, summing.kept);
+        for_each_key(next.samples, [&](slice_key& key) { key = keep_only(key, summing.kept); });
         if (!request.kept.tid && !request.kept.tgid)
             next.samples.inputs.begin()->thread_names.clear();
         merging.apply(next.samples);
@@ -224,7 +222,7 @@ profile read_inputs(std::span<const input_place> places, const selector& wanted,
         return std::move(next.samples);
     };
     profile sum = sum_in_order(is_side_by_side ? request.pool : workers{1}, places.size(), request, read_one);
-    if (sum.slices.empty())
+    if (sum.is_empty())
         throw nothing_selected(why_empty);
     return sum;
 }

@@ -17,11 +17,6 @@ namespace opsift {
 // binary for one, so that a damaged profile is reported as such.
 bool names_a_profile(const std::string& word, bool is_lenient);
 
-class nothing_selected : public error {
-public:
-    using error::error;
-};
-
 // What a sum of several inputs must tell apart. The rest is merged as each input is read.
 struct sum_options {
     granularity finest = granularity::address;

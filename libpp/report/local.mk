@@ -1,9 +1,10 @@
 libpp_a_SOURCES += \
   libpp/report/costs.h \
+  libpp/report/exact_share.cpp libpp/report/exact_share.h \
   libpp/report/order.cpp libpp/report/order.h \
+  libpp/report/parts.h \
+  libpp/report/query.h \
   libpp/report/report.h \
-  libpp/report/report_options.h \
-  libpp/report/rewrite.h \
   libpp/report/selection.cpp libpp/report/selection.h
 
 include libpp/report/analysis/local.mk

@@ -58,10 +58,9 @@ public:
         reserve_populated(pool, compact_, rows.size());
         for (const auto& [owner, entry] : rows) {
             const u32 first = paths.first_of(*owner);
-            compact_.push_back(
-                {first_class_weight(*owner, owner->has.inclusive ? entry->inclusive : entry->costs),
-                 listed_name(*owner, owner->symbols[entry->symbol]), first + index_of(entry->image),
-                 first + index_of(entry->app)});
+            compact_.push_back({first_class_weight(*owner, owner->ranked_costs(*entry)),
+                                listed_name(*owner, owner->symbols[entry->symbol]),
+                                first + index_of(entry->image), first + index_of(entry->app)});
         }
         whole_ = paths.ranks(true);
         shown_ = paths.ranks(options.long_filenames);
@@ -69,8 +68,7 @@ public:
 
     std::vector<sort_key> keys() const {
         using enum order_key;
-        const bool is_nested = rows_.front().owner->has.nested;
-        std::vector<order_key> order = is_nested ? std::vector{app, image} : options_.keys;
+        std::vector<order_key> order = options_.is_nested ? std::vector{app, image} : options_.keys;
         for (const order_key key : {sample, image, app, symbol, debug, vma})
             if (std::ranges::find(order, key) == order.end())
                 order.push_back(key);
@@ -79,7 +77,7 @@ public:
         for (const order_key key : order) {
             add(key, shown_, result);
             // Namesakes must not interleave in a tree.
-            if (is_nested && (key == app || key == image))
+            if (options_.is_nested && (key == app || key == image))
                 add(key, whole_, result);
         }
         for (sort_key& key : result)

@@ -1,7 +1,8 @@
 // The order of symbol rows.
 #pragma once
 
-#include "libpp/report/report_options.h"
+#include "libpp/report/query.h"
+#include "libpp/report/report.h"
 
 namespace opsift {
 

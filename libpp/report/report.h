@@ -2,11 +2,11 @@
 #pragma once
 
 #include "libpp/arrange/measure.h"
-#include "libpp/model/profile.h"
-#include "libpp/model/symbols.h"
+#include "libpp/name/frame_name.h"
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,27 +14,7 @@
 
 namespace opsift {
 
-enum class symbol_id : u32 {};
 enum class node_id : u32 {};
-
-enum class symbol_kind : u8 {
-    named,
-    uncovered,   // what is left of an image that has symbols, or that the input did not name
-    whole_image, // symbols were sought, and the image has none
-};
-
-struct symbol {
-    std::string_view raw_name; // as in the binary or the input; no_symbols unless kind is named
-    std::string_view name;     // as --demangle prints it
-    u64 address = 0;
-    u64 size = 0;
-    source_line start; // with report_needs::lines
-    image_id image{};
-    symbol_kind kind = symbol_kind::named;
-    // Where it came from, for its code, lines and inlined calls. Null if the input named it.
-    u32 source_index = 0;
-    const symbol_source* source = nullptr;
-};
 
 // A stretch of one of the report's flat vectors.
 template <class T>
@@ -52,7 +32,7 @@ struct class_cost {
 // One sampled address of a row; for places that the input named, one address and line.
 struct detail {
     u64 address = 0;
-    source_line line; // with report_needs::lines
+    source_line line; // if the report has lines
     run<class_cost> costs;
 };
 
@@ -69,12 +49,23 @@ struct row {
     image_id image{};
     symbol_id symbol = no<symbol_id>;
     run<class_cost> costs;
-    run<class_cost> inclusive; // with report_needs::inclusive
-    run<detail> details;       // with report_needs::details; by rising address
-    run<arc> callers;          // with report_needs::graph; as they are printed
+};
+
+struct detail_table {
+    std::vector<run<detail>> of_rows; // by rising address; empty for a row that is not shown
+    std::vector<detail> entries;
+};
+
+struct row_calls {
+    run<arc> callers; // as they are printed
     run<arc> callees;
     run<class_cost> callers_total; // before the threshold
     run<class_cost> callees_total;
+};
+
+struct call_graph {
+    std::vector<row_calls> of_rows;
+    std::vector<arc> arcs;
 };
 
 // In a summary, a program and its images.
@@ -88,7 +79,7 @@ struct app_summary {
 struct stack_node {
     node_id parent = no<node_id>;
     symbol_id symbol{};
-    // With report_needs::places, frames at different addresses or lines are different nodes.
+    // With report_part::places, frames at different addresses or lines are different nodes.
     u64 address = 0;
     source_line line;
 };
@@ -97,8 +88,29 @@ struct stack_sample {
     node_id stack{};
     image_id app{};
     class_id of{};
-    bool is_arc = false; // a call of two frames from an input without stacks; it adds to no self count
     cost value;
+};
+
+// A call of an input that has edges and no stacks.
+struct call_sample {
+    stack_node caller; // it has no parent
+    symbol_id callee{};
+    image_id app{};
+    class_id of{};
+    cost value;
+};
+
+// Their order does not depend on the number of threads. Samples and calls that end in a symbol that is
+// filtered out are gone; the threshold does not apply.
+struct stack_table {
+    id_vector<node_id, stack_node> nodes;
+    std::vector<stack_sample> samples;
+    std::vector<call_sample> calls;
+
+    bool has_callers() const {
+        return std::ranges::any_of(
+            samples, [&](const stack_sample& sample) { return nodes[sample.stack].parent != no<node_id>; });
+    }
 };
 
 // The fewest symbols that make up a share of an event.
@@ -111,26 +123,10 @@ struct cover_set {
     u64 total = 0;
 };
 
-// What a format wants built.
-struct report_needs {
-    bool symbols = false; // rows are symbols, not images
-    bool lines = false;
-    bool details = false;
-    bool code = false;
-    bool graph = false;
-    bool inclusive = false;
-    bool stacks = false;
-    bool places = false;  // in stacks; implies lines
-    bool inlined = false; // frames that the input marks as inlined stay, even as the innermost
-    // Classes go by thread first, and rows by app and image, so that each is one stretch of a tree.
-    bool nested = false;
-};
-
 // Borrows the profile's tables and the symbol sources. Image handles are those of image_identity::same_image,
 // and apps those of image_identity::same_name, so equal handles mean the same image or app.
 struct report {
     const profile* source = nullptr;
-    report_needs has;
     id_vector<class_id, profile_class> classes;
     id_vector<measure_id, measure> measures;
     std::vector<std::string> filters; // that chose its samples, as the user gave them
@@ -140,29 +136,49 @@ struct report {
     bool has_several_apps = false;                // in any one class
     bool images_are_apps = false;                 // --merge=lib
 
-    id_vector<symbol_id, symbol> symbols;
-    std::vector<row> rows;         // all of them, in no order that matters
-    std::vector<u32> shown;        // the rows to print, in order
-    std::vector<app_summary> apps; // a summary's programs, in order
-    std::vector<cover_set> covers; // if they were asked for, by the names of their events
-    std::vector<class_cost> costs;
-    std::vector<detail> details;
-    std::vector<arc> arcs;
-    id_vector<symbol_id, std::string> code; // with report_needs::code
-
-    // With report_needs::stacks. Their order does not depend on the number of threads. Samples whose
-    // innermost symbol is filtered out are gone; the threshold does not apply.
-    id_vector<node_id, stack_node> nodes;
-    std::vector<stack_sample> stacks;
-
+    std::vector<row> rows;                            // all of them, in no order that matters
+    std::vector<u32> shown;                           // the rows to print, in order
+    std::vector<class_cost> costs;                    // of all the parts
+    id_vector<symbol_id, symbol> symbols;             // none in a summary
     std::vector<std::shared_ptr<const void>> storage; // behind names that no source owns
+    bool has_lines = false;                           // in its symbols, details and stacks
+
+    // The optional parts.
+    std::optional<std::vector<app_summary>> summary;       // the programs, in order
+    std::optional<std::vector<run<class_cost>>> inclusive; // by row
+    std::optional<detail_table> details;
+    std::optional<call_graph> graph;
+    std::optional<stack_table> stacks;
+    std::optional<id_vector<symbol_id, std::string>> code;
+    std::vector<cover_set> covers; // by the names of their events
 
     std::span<const class_cost> operator[](run<class_cost> at) const {
         return {costs.data() + at.first, at.count};
     }
-    std::span<const detail> operator[](run<detail> at) const { return {details.data() + at.first, at.count}; }
-    std::span<const arc> operator[](run<arc> at) const { return {arcs.data() + at.first, at.count}; }
+    std::span<const arc> operator[](run<arc> at) const {
+        return graph ? std::span(graph->arcs).subspan(at.first, at.count) : std::span<const arc>();
+    }
 
+    // What an optional part has for one of `rows`: nothing, if the report lacks it.
+    run<class_cost> inclusive_of(const row& entry) const {
+        return inclusive ? (*inclusive)[number_of(entry)] : run<class_cost>{};
+    }
+    row_calls calls_of(const row& entry) const {
+        return graph ? graph->of_rows[number_of(entry)] : row_calls{};
+    }
+    std::span<const detail> details_of(const row& entry) const {
+        if (!details)
+            return {};
+        const run<detail> at = details->of_rows[number_of(entry)];
+        return {details->entries.data() + at.first, at.count};
+    }
+
+    // What order, thresholds and diffs go by.
+    run<class_cost> ranked_costs(const row& entry) const {
+        return inclusive ? inclusive_of(entry) : entry.costs;
+    }
+
+    size_t number_of(const row& entry) const { return static_cast<size_t>(&entry - rows.data()); }
     const image& image_of(image_id id) const { return source->images[id]; }
     const measure& measure_of(class_id id) const { return measures[classes[id].measure]; }
 
@@ -177,13 +193,6 @@ struct report {
         return sum;
     }
 
-    // Whether any sample has a caller. Arcs do not count.
-    bool has_callers() const {
-        return std::ranges::any_of(stacks, [&](const stack_sample& sample) {
-            return !sample.is_arc && nodes[sample.stack].parent != no<node_id>;
-        });
-    }
-
     cost cost_in(run<class_cost> at, class_id of) const {
         for (const class_cost& entry : (*this)[at])
             if (entry.of >= of)
@@ -191,6 +200,10 @@ struct report {
         return {};
     }
 };
+
+inline std::string frame_name(const report& built, symbol_id id) {
+    return frame_name(*built.source, built.symbols[id]);
+}
 
 // The order of analyses.
 inline std::vector<measure_id> measures_by_name(const report& built) {

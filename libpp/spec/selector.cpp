@@ -151,12 +151,15 @@ bool selector::apply(profile& samples) const {
     id_vector<event_id, u8> is_wanted;
     for (const event& counted : samples.events)
         is_wanted.add(accepts_event(counted) && !is_twin_of_named(spec_, samples, counted) ? 1 : 0);
-    const auto is_unwanted = [&](const slice& part) {
-        const slice_key& key = part.key;
-        return !(is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
-                 accepts_comm(comm_of(samples, key)) && (part.is_arcs || has_wanted_images(key)));
+    const auto accepts = [&](const slice_key& key) {
+        return is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
+               accepts_comm(comm_of(samples, key));
     };
-    if (std::ranges::all_of(samples.slices, is_unwanted))
+    const auto is_unwanted = [&](const slice& part) {
+        return !accepts(part.key) || !has_wanted_images(part.key);
+    };
+    std::erase_if(samples.edges, [&](const edge_slice& part) { return !accepts(part.key); });
+    if (samples.edges.empty() && std::ranges::all_of(samples.slices, is_unwanted))
         return false;
     std::erase_if(samples.slices, is_unwanted);
     return true;

@@ -26,7 +26,7 @@ public:
     bool accepts_comm(std::optional<std::string_view> comm) const;
     bool accepts_images(const image& app, const image& sampled) const;
 
-    // Removes the slices that are not wanted. Arcs stay: their reader has chosen them by the caller's image.
+    // Removes the slices that are not wanted. The reader of edges has chosen them by the caller's image.
     // If none is wanted, returns false and leaves them all.
     bool apply(profile& samples) const;
 

@@ -31,13 +31,15 @@ std::vector<const image*> needed_images(const profile& samples, std::optional<in
     for (const slice& part : samples.slices) {
         if (of && part.key.input != of)
             continue;
-        // A call-graph file of a session belongs to its caller's image.
-        is_needed[part.key.image] |= part.is_arcs ? 0 : 1;
+        is_needed[part.key.image] = 1;
         for (const cell& entry : part.cells)
             for (stack_id at = entry.callers; at != no<stack_id> && is_seen[at] == 0;
                  at = samples.stacks[at].parent)
                 is_seen[at] = is_needed[samples.stacks[at].image] = 1;
     }
+    // A call-graph file of a session belongs to its caller's image.
+    for (const edge_slice& part : samples.edges)
+        is_needed[part.from_image] |= (!of || part.key.input == of) && !part.edges.empty() ? 1 : 0;
     std::vector<const image*> needed;
     for (const image_id id : samples.images.ids())
         if (is_needed[id] != 0)

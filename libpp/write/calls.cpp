@@ -6,7 +6,11 @@
 
 namespace opsift {
 
-void for_each_call(const profile& samples, std::span<const slice* const> slices, const call_visitor& visit) {
+void for_each_call(const profile& samples, const profile_part& chosen, const call_visitor& visit) {
+    for (const edge_slice* part : chosen.edges)
+        for (const edge& entry : part->edges)
+            visit({part->from_image, entry.from}, {part->key.image, entry.to}, entry.value);
+
     hash_map<stack_id, cost> weights;
     // Parents come before their children, so from the top down each stack has all its weight when it is
     // taken.
@@ -23,7 +27,7 @@ void for_each_call(const profile& samples, std::span<const slice* const> slices,
             waiting.push(callers);
     };
 
-    for (const slice* part : slices)
+    for (const slice* part : chosen.slices)
         for (const cell& entry : part->cells)
             call(entry.callers, {part->key.image, entry.offset}, entry.value);
     while (!waiting.empty()) {

@@ -1,6 +1,5 @@
 #include "libpp/write/gmon.h"
 
-#include "libpp/write/calls.h"
 #include "libpp/write/sample_scale.h"
 #include "libutil++/error.h"
 
@@ -28,12 +27,12 @@ bool is_same_event(const profile& samples, event_id left, event_id right) {
 }
 
 std::optional<gmon_selection> try_selecting(const profile& samples, bool with_dependents) {
-    const auto is_app = [&](const slice& part, image_id id) {
+    const auto is_app = [&](const auto& part, image_id id) {
         return with_dependents || samples.images[part.key.app].name == samples.images[id].name;
     };
     gmon_selection chosen;
     for (const slice& part : samples.slices)
-        if (!part.is_arcs && is_app(part, part.key.image))
+        if (is_app(part, part.key.image))
             chosen.samples.push_back(&part);
     if (chosen.samples.empty())
         return std::nullopt;
@@ -44,9 +43,13 @@ std::optional<gmon_selection> try_selecting(const profile& samples, bool with_de
             return std::nullopt;
 
     chosen.image = first.image;
-    for (const slice& part : samples.slices)
-        if (is_same_event(samples, part.key.event, first.event) && is_app(part, first.image))
-            chosen.calls.push_back(&part);
+    const auto choose = [&](const auto& parts, auto& kept) {
+        for (const auto& part : parts)
+            if (is_same_event(samples, part.key.event, first.event) && is_app(part, first.image))
+                kept.push_back(&part);
+    };
+    choose(samples.slices, chosen.calls.slices);
+    choose(samples.edges, chosen.calls.edges);
     return chosen;
 }
 
@@ -179,7 +182,7 @@ gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& cho
             values.push_back(entry.value);
             total += entry.value;
         }
-    const bool is_scaled = total.period != 0 && !have_one_period(chosen.calls);
+    const bool is_scaled = total.period != 0 && !have_one_period(chosen.calls.slices);
     const auto weight_of = [&](cost value) {
         return static_cast<double>(is_scaled ? value.period : value.samples);
     };

@@ -3,6 +3,7 @@
 
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
+#include "libpp/write/calls.h"
 #include "libutil++/files/output.h"
 
 #include <map>
@@ -16,7 +17,7 @@ namespace opsift {
 struct gmon_selection {
     image_id image{};
     std::vector<const slice*> samples;
-    std::vector<const slice*> calls; // those whose stacks may hold calls within the image
+    profile_part calls; // those whose stacks may hold calls within the image
 };
 
 // Tries without dependent images, and then with them. Nothing if neither leaves exactly one image and event.

@@ -28,7 +28,7 @@ std::vector<session_event> name_events(const profile& samples, diagnostics& mess
     id_vector<event_id, cost> totals(samples.events.size());
     for (const slice& part : samples.slices)
         for (const cell& entry : part.cells)
-            totals[part.key.event] += part.is_arcs ? cost{} : entry.value;
+            totals[part.key.event] += entry.value;
 
     std::vector<session_event> names;
     std::map<std::tuple<std::string, u32, u32>, std::string_view> taken;
@@ -84,17 +84,22 @@ public:
         for (const slice& part : samples.slices)
             if (!part.cells.empty())
                 layout_.place({part.key.image, part.cells.front().offset});
+        for (const edge_slice& part : samples.edges)
+            if (!part.edges.empty())
+                layout_.place({part.key.image, part.edges.front().to});
 
-        std::map<class_key, std::vector<const slice*>> classes;
-        for (const slice& part : samples.slices) {
-            const slice_key& key = part.key;
+        std::map<class_key, profile_part> classes;
+        const auto class_of = [&](const slice_key& key) -> profile_part& {
             const sample_path& name = events_[index_of(key.event)].name;
-            classes[{layout_.app_part(key.app), name.event, name.count, name.unit_mask, key.tgid, key.tid,
-                     key.cpu}]
-                .push_back(&part);
-        }
-        for (const auto& [key, slices] : classes)
-            add_class(key, slices);
+            return classes[{layout_.app_part(key.app), name.event, name.count, name.unit_mask, key.tgid,
+                            key.tid, key.cpu}];
+        };
+        for (const slice& part : samples.slices)
+            class_of(part.key).slices.push_back(&part);
+        for (const edge_slice& part : samples.edges)
+            class_of(part.key).edges.push_back(&part);
+        for (const auto& [key, members] : classes)
+            add_class(key, members);
         count_files();
         if (far_calls_ > 0)
             messages.warn(fmt::format(
@@ -125,14 +130,14 @@ private:
         std::vector<sample_table::entry> entries;
     };
 
-    void add_class(const class_key& key, std::span<const slice* const> slices) {
+    void add_class(const class_key& key, const profile_part& members) {
         std::map<std::pair<part_id, part_id>, std::vector<std::pair<u64, cost>>> counts;
-        for (const slice* part : slices)
-            for (const cell& entry : part->is_arcs ? std::span<const cell>() : part->cells) {
+        for (const slice* part : members.slices)
+            for (const cell& entry : part->cells) {
                 const session_place at = layout_.place({part->key.image, entry.offset});
                 counts[{at.part, no<part_id>}].emplace_back(at.key, entry.value);
             }
-        for_each_call(samples_, slices, [&](code_place caller, code_place callee, cost value) {
+        for_each_call(samples_, members, [&](code_place caller, code_place callee, cost value) {
             const session_place from = layout_.place(caller);
             const session_place to = layout_.place(callee);
             if ((from.key | to.key) >> 32 != 0)
@@ -143,7 +148,7 @@ private:
 
         const auto& [app, event_name, count, unit_mask, tgid, tid, cpu] = key;
         const bool is_scaled = std::ranges::any_of(
-            slices, [&](const slice* part) { return events_[index_of(part->key.event)].is_scaled; });
+            members.slices, [&](const slice* part) { return events_[index_of(part->key.event)].is_scaled; });
         for (auto& [parts, entries] : counts) {
             const auto [sampled, callee] = parts;
             files_.push_back({{app, layout_[sampled].text, callee == no<part_id> ? "" : layout_[callee].text,

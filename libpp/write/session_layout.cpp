@@ -80,6 +80,11 @@ session_layout::session_layout(const profile& samples, image_library& images, wo
         for (const slice& part : samples.slices)
             for (const cell& entry : part.cells)
                 add({part.key.image, entry.offset});
+        for (const edge_slice& part : samples.edges)
+            for (const edge& entry : part.edges) {
+                add({part.from_image, entry.from});
+                add({part.key.image, entry.to});
+            }
         for (const frame& entry : samples.stacks)
             add({entry.image, entry.offset});
     }

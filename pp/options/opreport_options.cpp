@@ -2,7 +2,6 @@
 
 #include "libpp/format/text/analyses.h"
 #include "libpp/format/text/tree.h"
-#include "libpp/report/build/build_report.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 #include "pp/baseline.h"
@@ -90,8 +89,9 @@ named_values echoed_settings(const arguments& given, const word_list& specificat
 }
 
 const output_format& tree_format(const arguments& given) {
-    static constexpr output_format down{.name = "tree", .needs = {.stacks = true}, .write = write_tree};
-    static constexpr output_format up{.name = "tree", .needs = {.stacks = true}, .write = write_callers_tree};
+    static constexpr output_format down{.name = "tree", .parts = {report_part::stacks}, .write = write_tree};
+    static constexpr output_format up{
+        .name = "tree", .parts = {report_part::stacks}, .write = write_callers_tree};
     const std::string direction = given.value("tree");
     if (direction != "callees" && direction != "callers")
         fail("--tree={}: give callees or callers", direction);
@@ -126,7 +126,7 @@ std::string format_name(const arguments& given) {
 
 const output_format& format_of(const arguments& given) {
     static constexpr output_format breakdown{
-        .name = "text", .needs = {.symbols = true}, .write = write_breakdown};
+        .name = "text", .parts = {report_part::symbols}, .write = write_breakdown};
     const std::string name = format_name(given);
     std::vector<std::string> names;
     for (const output_format& format : output_formats()) {
@@ -137,14 +137,15 @@ const output_format& format_of(const arguments& given) {
     fail("unknown format: {}\nThe choices are: {}.", name, join(names, ", "));
 }
 
-report_needs needs_of(const arguments& given, const output_format& format) {
-    return combine({.symbols = given.has("symbols") || given.has("cover-set"),
-                    .lines = given.has("debug-info"),
-                    .details = given.has("details"),
-                    .code = format.name == "xml" && given.has("details"),
-                    .graph = given.has("callgraph"),
-                    .inclusive = given.has("inclusive")},
-                   format.needs);
+part_set parts_of(const arguments& given, const output_format& format) {
+    using enum report_part;
+    return part_set(format.parts)
+        .add(symbols, given.has("symbols") || given.has("cover-set"))
+        .add(lines, given.has("debug-info"))
+        .add(details, given.has("details"))
+        .add(code, format.name == "xml" && given.has("details"))
+        .add(graph, given.has("callgraph"))
+        .add(inclusive, given.has("inclusive"));
 }
 
 format_options format_options_of(const arguments& given, const word_list& specification) {
@@ -154,7 +155,7 @@ format_options format_options_of(const arguments& given, const word_list& specif
             .global_percent = given.has("global-percent"),
             .long_filenames = given.has("long-filenames"),
             .separates_comms = separated_axes(given).comm,
-            .threshold = report_options_of(given, {}).threshold,
+            .threshold = query_of(given, {}).threshold,
             .labels = labels_of(given),
             .settings = echoed_settings(given, specification),
             .command_line = given.typed.empty() ? "opreport" : "opreport " + join(given.typed, " "),

@@ -16,7 +16,7 @@ std::string format_name(const arguments& given);
 const output_format& format_of(const arguments& given);
 
 // What the options and the format ask for.
-report_needs needs_of(const arguments& given, const output_format& format);
+part_set parts_of(const arguments& given, const output_format& format);
 
 // All but the header and the warnings.
 format_options format_options_of(const arguments& given, const word_list& specification);

@@ -171,13 +171,15 @@ arrange_options arrange_options_of(const arguments& given) {
             .merges_libraries = (merged & lib) != 0};
 }
 
-report_options report_options_of(const arguments& given, const report_needs& needs) {
-    report_options options{
-        .needs = needs,
-        .threshold = threshold_of(given),
+query query_of(const arguments& given, part_set parts) {
+    query options{
+        .parts = parts,
+        .filters = stack_filters_of(given),
         .included_symbols = given.list("include-symbols"),
         .excluded_symbols = given.list("exclude-symbols"),
         .excludes_dependent = given.has("exclude-dependent"),
+        .arranging = arrange_options_of(given),
+        .threshold = threshold_of(given),
         .order = {.is_reversed = given.has("reverse-sort"), .long_filenames = given.has("long-filenames")},
         .pool = workers_of(given)};
     options.demangle = choose<demangling>(given.value("demangle", "normal"),

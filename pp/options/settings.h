@@ -4,8 +4,7 @@
 #include "libpp/arrange/arrange_profiles.h"
 #include "libpp/image/find/image_search.h"
 #include "libpp/read/common/request.h"
-#include "libpp/report/report_options.h"
-#include "libpp/report/rewrite.h"
+#include "libpp/report/query.h"
 #include "pp/options/options.h"
 
 namespace opsift {
@@ -28,7 +27,7 @@ image_search image_search_of(const arguments& given);
 axes separated_axes(const arguments& given);
 std::optional<time_window> time_window_of(const arguments& given);
 arrange_options arrange_options_of(const arguments& given);
-report_options report_options_of(const arguments& given, const report_needs& needs);
+query query_of(const arguments& given, part_set parts);
 stack_filters stack_filters_of(const arguments& given);
 
 } // namespace opsift

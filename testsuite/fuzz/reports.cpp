@@ -14,7 +14,7 @@ namespace {
 
 struct view {
     output_format format;
-    report_needs needs;
+    part_set parts;
     std::vector<std::pair<std::string, std::string>> options;
 };
 
@@ -28,10 +28,11 @@ void write_report(const scratch& root, const std::string& input, const view& sho
         given.options[name] = {value};
     diagnostics messages;
     pipeline steps(given, messages);
-    const analysis result = steps.analyse(steps.choose_inputs({}),
-                                          report_options_of(given, combine(shown.needs, shown.format.needs)));
+    query asked = query_of(given, shown.parts | shown.format.parts);
+    asked.arranging.orders_by_thread = asked.order.is_nested = shown.format.is_nested;
+    const analysis result = steps.analyse(steps.choose_inputs({}), asked, shown.format.keeps_inlined);
     if (shown.format.needs_whole_stacks)
-        require_stacks(*result.samples, shown.format.name);
+        require_stacks(*result.named.source, shown.format.name);
 
     output out(root / "report");
     shown.format.write(result.built,
@@ -45,24 +46,25 @@ void write_report(const scratch& root, const std::string& input, const view& sho
 } // namespace
 
 void write_some_report(const scratch& root, const std::string& input, size_t choice) {
+    using enum report_part;
     static const view views[] = {
         {format_named("text"), {}, {{"separate", "cpu"}}},
-        {format_named("text"), {.lines = true, .details = true}, {{"demangle", "smart"}}},
-        {format_named("text"), {.graph = true}, {{"demangle", "short"}}},
-        {format_named("text"), {.inclusive = true}, {{"inline", ""}, {"hide", "a"}}},
-        {format_named("text"), {.symbols = true}, {{"data-addresses", ""}}},
-        {format_named("xml"), {.details = true, .code = true}, {{"separate", "tid,cpu"}}},
-        {format_named("xml"), {.graph = true}},
-        {format_named("csv"), {.details = true}, {{"time", "0-100"}}},
-        {format_named("json"), {.graph = true, .inclusive = true}, {{"separate", "tgid,comm"}}},
+        {format_named("text"), {lines, details}, {{"demangle", "smart"}}},
+        {format_named("text"), {graph}, {{"demangle", "short"}}},
+        {format_named("text"), {inclusive}, {{"inline", ""}, {"hide", "a"}}},
+        {format_named("text"), {symbols}, {{"data-addresses", ""}}},
+        {format_named("xml"), {details, code}, {{"separate", "tid,cpu"}}},
+        {format_named("xml"), {graph}},
+        {format_named("csv"), {details}, {{"time", "0-100"}}},
+        {format_named("json"), {graph, inclusive}, {{"separate", "tgid,comm"}}},
         {format_named("folded"), {}, {{"format", "folded"}}},
         {format_named("pprof"), {}, {{"separate", "tid"}}},
         {format_named("callgrind")},
         {format_named("html")},
-        {{.write = write_tree, .needs_whole_stacks = true}, {.stacks = true}},
-        {{.write = write_callers_tree, .needs_whole_stacks = true}, {.stacks = true}},
-        {{.write = write_breakdown}, {.symbols = true}},
-        {format_named("text"), {.symbols = true}, {{"merge", "all"}, {"find-functions", ""}}},
+        {{.write = write_tree, .needs_whole_stacks = true}, {stacks}},
+        {{.write = write_callers_tree, .needs_whole_stacks = true}, {stacks}},
+        {{.write = write_breakdown}, {symbols}},
+        {format_named("text"), {symbols}, {{"merge", "all"}, {"find-functions", ""}}},
     };
     write_report(root, input, views[choice % std::size(views)]);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/format/common/source_text.h"
+#include "libpp/report/parts.h"
 #include "libpp/report/report.h"
 #include "libutil++/files/output.h"
 
@@ -36,11 +37,13 @@ struct format_options {
 
 struct output_format {
     std::string_view name;
-    report_needs needs;        // beyond what the options ask for
+    part_set parts;            // beyond what the options ask for
     bool has_one_axis = false; // classes may differ along one axis only
     void (*write)(const report&, const format_options&, output&) = nullptr;
     void (*write_difference)(const difference&, const format_options&, output&) = nullptr; // if it can
-    bool needs_whole_stacks = false; // so it refuses inputs that have only arcs
+    bool needs_whole_stacks = false; // so it refuses inputs that have only edges
+    bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost
+    bool is_nested = false;          // a tree of threads, apps and images, in which each must be one stretch
 };
 
 std::span<const output_format> output_formats();

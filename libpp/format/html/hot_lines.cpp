@@ -10,7 +10,7 @@ constexpr size_t longest_line = 240; // in bytes; generated sources have lines o
 
 void add_lines(const report& shown, const row& entry, const std::vector<bool>& is_wanted,
                std::vector<hot_line>& lines) {
-    for (const detail& place : shown[entry.details]) {
+    for (const detail& place : shown.details_of(entry)) {
         u64 weight = 0;
         for (const class_cost& share : shown[place.costs])
             weight += is_wanted[index_of(share.of)] ? shown.weight(share) : 0;

@@ -47,15 +47,14 @@ void plan_views(const report& shown, const measure& group, size_t events, profil
 void add_arcs(const report& shown, const stack_frames& frames, profile_view& view) {
     std::map<std::pair<u32, u32>, size_t> known;
     for (const class_id of : view.classes)
-        for (const stack_sample* sample : frames.samples_of(of)) {
-            const stack_node& callee = shown.nodes[sample->stack];
-            if (!sample->is_arc || callee.parent == no<node_id>)
+        for (const call_sample& call : shown.stacks->calls) {
+            if (call.of != of)
                 continue;
-            const std::pair ends(index_of(shown.nodes[callee.parent].symbol), index_of(callee.symbol));
+            const std::pair ends(index_of(call.caller.symbol), index_of(call.callee));
             const auto [found, is_new] = known.try_emplace(ends, view.calls.size());
             if (is_new)
                 view.calls.push_back({ends.first, ends.second});
-            view.calls[found->second].weight += shown.weight(of, sample->value);
+            view.calls[found->second].weight += shown.weight(of, call.value);
         }
     if (known.empty())
         return;

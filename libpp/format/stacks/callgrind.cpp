@@ -72,7 +72,7 @@ function_list list_functions(const report& shown) {
                                 object, each.start});
     }
     // Inputs that bring their own names know the lines of samples, but not where functions start.
-    for (const stack_node& node : shown.nodes)
+    for (const stack_node& node : shown.stacks->nodes)
         if (source_line& start = list.entries[list.numbers[node.symbol]].start; start.file_name().empty())
             start.file = node.line.file;
     return list;
@@ -83,29 +83,29 @@ std::vector<cost_entry> collect_costs(const report& shown, const function_list& 
     const auto add_call = [&](const stack_node& callee, class_id of, u64 weight, u64 samples) {
         cost_entry entry{function_list::root, functions.numbers[callee.symbol], {}, of, weight, samples};
         if (callee.parent != no<node_id>) {
-            entry.function = functions.numbers[shown.nodes[callee.parent].symbol];
-            entry.where = shown.nodes[callee.parent].line;
+            entry.function = functions.numbers[shown.stacks->nodes[callee.parent].symbol];
+            entry.where = shown.stacks->nodes[callee.parent].line;
         }
         entries.push_back(entry);
     };
 
+    for (const call_sample& call : shown.stacks->calls)
+        entries.push_back({functions.numbers[call.caller.symbol], functions.numbers[call.callee],
+                           call.caller.line, call.of, shown.weight(call.of, call.value), call.value.samples});
+
     const stack_frames frames(shown);
-    const std::vector<bool> is_outermost = find_outermost(shown);
-    subtree_sums sums(shown);
+    const std::vector<bool> is_outermost = find_outermost(*shown.stacks, shown.symbols.size());
+    subtree_sums sums(*shown.stacks);
     for (const class_id of : shown.classes.ids()) {
         for (const stack_sample* sample : frames.samples_of(of)) {
-            const stack_node& leaf = shown.nodes[sample->stack];
+            const stack_node& leaf = shown.stacks->nodes[sample->stack];
             const u64 weight = shown.weight(of, sample->value);
-            if (sample->is_arc) {
-                add_call(leaf, of, weight, sample->value.samples);
-                continue;
-            }
             entries.push_back({functions.numbers[leaf.symbol], no_callee, leaf.line, of, weight, 0});
             if (!frames.is_flat())
                 sums.add(*sample);
         }
         sums.drain([&](node_id id, const cost& sum) {
-            add_call(shown.nodes[id], of, is_outermost[index_of(id)] ? shown.weight(of, sum) : 0,
+            add_call(shown.stacks->nodes[id], of, is_outermost[index_of(id)] ? shown.weight(of, sum) : 0,
                      sum.samples);
         });
     }
@@ -260,8 +260,8 @@ void write_header(const report& shown, const format_options& options, output& ou
         for (const class_id of : group.classes)
             titles[of] = group.classes.size() > 1 ? group.name + ", " + class_label(shown, of) : group.name;
     id_vector<class_id, u64> sums(shown.classes.size());
-    for (const stack_sample& sample : shown.stacks)
-        sums[sample.of] += sample.is_arc ? 0 : shown.weight(sample.of, sample.value);
+    for (const stack_sample& sample : shown.stacks->samples)
+        sums[sample.of] += shown.weight(sample.of, sample.value);
 
     std::set<std::string> taken;
     std::string events = "events:";

@@ -44,8 +44,8 @@ public:
             longest_text_ = std::max(longest_text_, texts[index].size());
         };
         std::vector<bool> is_leaf(symbol_count_);
-        for (const stack_sample& entry : built.stacks)
-            is_leaf[index_of(built.nodes[entry.stack].symbol)] = true;
+        for (const stack_sample& entry : built.stacks->samples)
+            is_leaf[index_of(built.stacks->nodes[entry.stack].symbol)] = true;
         for (const symbol_id id : built.symbols.ids()) {
             name = frame_name(built, id);
             add(index_of(id), ";");
@@ -106,30 +106,31 @@ std::vector<line> spell_lines(const report& built, const token_table& table, wor
                               std::vector<std::vector<u32>>& storage) {
     constexpr size_t lines_a_task = 4096;
     id_vector<node_id, u32> depths;
-    depths.reserve(built.nodes.size());
-    for (const stack_node& node : built.nodes)
+    depths.reserve(built.stacks->nodes.size());
+    for (const stack_node& node : built.stacks->nodes)
         depths.add(node.parent == no<node_id> ? 1 : depths[node.parent] + 1);
     const auto length_of = [&](const stack_sample& entry) {
         return depths[entry.stack] + (built.image_of(entry.app).name == unknown_image ? 0 : 1);
     };
 
-    std::vector<line> lines(built.stacks.size());
+    std::vector<line> lines(built.stacks->samples.size());
     storage.resize(chunk_count(lines.size(), lines_a_task));
     parallel_ranges(pool, lines.size(), lines_a_task, [&](size_t begin, size_t end) {
         size_t total = 0;
         for (size_t at = begin; at < end; ++at)
-            total += length_of(built.stacks[at]);
+            total += length_of(built.stacks->samples[at]);
         std::vector<u32>& tokens = storage[begin / lines_a_task];
         tokens.resize(total);
         for (size_t at = begin; at < end; ++at) {
-            const stack_sample& entry = built.stacks[at];
+            const stack_sample& entry = built.stacks->samples[at];
             const size_t length = length_of(entry);
             const std::span<u32> own = std::span(tokens).subspan(total -= length, length);
             own.front() = table.of_app(entry.app);
-            own.back() = table.of_leaf(built.nodes[entry.stack].symbol);
+            own.back() = table.of_leaf(built.stacks->nodes[entry.stack].symbol);
             size_t next = length - 1;
-            for (node_id id = built.nodes[entry.stack].parent; id != no<node_id>; id = built.nodes[id].parent)
-                own[--next] = table.of_caller(built.nodes[id].symbol);
+            for (node_id id = built.stacks->nodes[entry.stack].parent; id != no<node_id>;
+                 id = built.stacks->nodes[id].parent)
+                own[--next] = table.of_caller(built.stacks->nodes[id].symbol);
             lines[at] = {own, built.weight(entry.of, entry.value)};
         }
     });

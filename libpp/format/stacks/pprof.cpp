@@ -126,7 +126,7 @@ public:
                     return bytes;
                 });
         };
-        add_table(shown_.stacks.size(), &pprof_writer::encode_sample);
+        add_table(shown_.stacks->samples.size(), &pprof_writer::encode_sample);
         add_table(locations_.keys.size(), &pprof_writer::encode_location);
         add_table(functions_.keys.size(), &pprof_writer::encode_function);
         add_table(strings_.keys.size(), &pprof_writer::encode_string);
@@ -167,13 +167,13 @@ private:
         profile.add_uint64(of_profile::duration_nanos, duration);
     }
 
-    // Only of the frames that some sample has: filters leave nodes behind, and so do arcs.
+    // Only of the frames that some sample has: filters leave nodes behind.
     void add_locations() {
-        location_ids_.resize(shown_.nodes.size());
-        for (const stack_sample& sample : shown_.stacks)
-            for (node_id at = sample.stack; !sample.is_arc && at != no<node_id> && location_ids_[at] == 0;
-                 at = shown_.nodes[at].parent) {
-                const stack_node& node = shown_.nodes[at];
+        location_ids_.resize(shown_.stacks->nodes.size());
+        for (const stack_sample& sample : shown_.stacks->samples)
+            for (node_id at = sample.stack; at != no<node_id> && location_ids_[at] == 0;
+                 at = shown_.stacks->nodes[at].parent) {
+                const stack_node& node = shown_.stacks->nodes[at];
                 const u32 function = functions_.add({node.symbol, strings_.add(node.line.file_name())});
                 location_ids_[at] = 1 + locations_.add({node.address, function, node.line.line});
             }
@@ -198,7 +198,7 @@ private:
     image_id label_apps() {
         id_vector<image_id, u64> samples(mappings_.size());
         std::vector<image_id> apps;
-        for (const stack_sample& sample : shown_.stacks) {
+        for (const stack_sample& sample : shown_.stacks->samples) {
             if (samples[sample.app] == 0)
                 apps.push_back(sample.app);
             samples[sample.app] += std::max<u64>(sample.value.samples, 1);
@@ -268,16 +268,13 @@ private:
         return bytes;
     }
 
-    // An arc would count as a sample of its callee, so arcs are left out.
     void encode_sample(pbf_writer& profile, size_t at) const {
-        const stack_sample& sample = shown_.stacks[at];
-        if (sample.is_arc)
-            return;
+        const stack_sample& sample = shown_.stacks->samples[at];
         std::string bytes = class_labels_[sample.of] + app_labels_[sample.app];
         pbf_writer message(bytes);
         {
             protozero::packed_field_uint64 ids(message, of_sample::location_id);
-            for (node_id node = sample.stack; node != no<node_id>; node = shown_.nodes[node].parent)
+            for (node_id node = sample.stack; node != no<node_id>; node = shown_.stacks->nodes[node].parent)
                 ids.add_element(location_ids_[node]);
         }
         {

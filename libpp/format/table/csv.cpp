@@ -34,7 +34,7 @@ public:
         text_buffer text;
         text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_"
                 "id";
-        text << (built_.has.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
+        text << (built_.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.first);
         text << (has_comms_ ? ",comm\n" : "\n");
@@ -58,7 +58,7 @@ public:
         const u8 decimals = built_.measure_of(entry.of).counted.decimals;
         write_cost(text, entry.value, decimals);
         write_csv_text(text << ',', sampled.build_id);
-        if (built_.has.inclusive)
+        if (built_.inclusive)
             write_cost(text, entry.inclusive, decimals);
         if (baseline)
             write_cost(text, baseline->value, baseline->decimals);

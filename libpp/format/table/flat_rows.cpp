@@ -12,16 +12,16 @@ void for_each_record(const report& built, const row& owner, const std::function<
     record next{.owner = &owner};
     if (owner.symbol != no<symbol_id>) {
         next.named = &built.symbols[owner.symbol];
-        next.address = built.has.details ? std::nullopt : known_address(*next.named);
+        next.address = built.details ? std::nullopt : known_address(*next.named);
         next.line = next.named->start;
     }
 
     // Inclusive costs are in every class in which there are any.
-    for (const class_cost& entry : built[built.has.inclusive ? owner.inclusive : owner.costs]) {
+    for (const class_cost& entry : built[built.ranked_costs(owner)]) {
         next.of = entry.of;
-        next.value = built.has.inclusive ? built.cost_in(owner.costs, entry.of) : entry.value;
+        next.value = built.inclusive ? built.cost_in(owner.costs, entry.of) : entry.value;
         next.inclusive = entry.value;
-        if (built.has.details) {
+        if (built.details) {
             next.inclusive = {entry.value.samples - next.value.samples,
                               entry.value.period - next.value.period};
             next.value = {};
@@ -30,7 +30,7 @@ void for_each_record(const report& built, const row& owner, const std::function<
             visit(next);
     }
 
-    for (const detail& place : built[owner.details])
+    for (const detail& place : built.details_of(owner))
         for (const class_cost& entry : built[place.costs]) {
             const bool is_known = place.address != 0 || next.named->source != nullptr ||
                                   next.named->kind == symbol_kind::whole_image;
@@ -48,7 +48,7 @@ void for_each_record(const difference& changes,
             record next{entry, of, &named, known_address(named), named.start};
             if (pair.after) {
                 next.value = owner->cost_in(entry->costs, of);
-                next.inclusive = owner->cost_in(entry->inclusive, of);
+                next.inclusive = owner->cost_in(owner->inclusive_of(*entry), of);
             }
             const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
             if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())

@@ -63,7 +63,7 @@ public:
         write_optional(json_.key("line"), entry.line.file ? std::optional(entry.line.line) : std::nullopt);
         write_cost(json_, "samples", "period", entry.value, decimals_of(entry.of));
         write_unless_empty(json_.key("build_id"), sampled.build_id);
-        if (built_.has.inclusive)
+        if (built_.inclusive)
             write_cost(json_, "inclusive_samples", "inclusive_period", entry.inclusive,
                        decimals_of(entry.of));
         for (const auto& [key, value] : options_.labels)
@@ -174,9 +174,9 @@ void write_arcs(const report& built, const format_options& options, output& out)
             });
     };
     for (const u32 at : built.shown) {
-        for (const arc& call : built[built.rows[at].callers])
+        for (const arc& call : built[built.calls_of(built.rows[at]).callers])
             add(call.row, at, call);
-        for (const arc& call : built[built.rows[at].callees])
+        for (const arc& call : built[built.calls_of(built.rows[at]).callees])
             add(at, call.row, call);
         out.write(text.view());
         text.clear();
@@ -189,7 +189,7 @@ void write_arcs(const report& built, const format_options& options, output& out)
 void write_json(const report& built, const format_options& options, output& out) {
     write_head(built, options, out);
     write_rows(built, options, out);
-    if (built.has.graph)
+    if (built.graph)
         write_arcs(built, options, out);
     out.write("]}\n");
 }

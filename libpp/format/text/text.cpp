@@ -64,7 +64,7 @@ void write_summary(const report& built, const format_options& options, output& o
     const std::string inner_headings = options.show_header ? summary_headings(built, "\t") : "";
     if (options.show_header)
         text << summary_headings(built, "");
-    for (const app_summary& owner : built.apps) {
+    for (const app_summary& owner : *built.summary) {
         write_line(owner.costs, nullptr, owner.app);
         const auto is_own = [&](u32 index) {
             return built.image_of(built.rows[index].image).name == built.image_of(owner.app).name;
@@ -99,7 +99,7 @@ public:
         write_header(options_, top);
         if (options_.show_header)
             table_.write_headings(top);
-        if (first_.has.graph)
+        if (first_.graph)
             write_rule(top);
         out.write(top.view());
 
@@ -118,15 +118,15 @@ private:
         std::vector<chunk> chunks;
         running_sums sums = table_.start_sums();
         size_t filled = cells_a_chunk;
-        const bool has_sublines = first_.has.details || first_.has.graph;
         for (size_t at = 0; at < rows_.size(); ++at) {
             if (filled >= cells_a_chunk) {
                 chunks.push_back({at, sums});
                 filled = 0;
             }
             const auto [owner, entry] = rows_[at];
+            const row_calls calls = owner->calls_of(*entry);
             const size_t sublines =
-                has_sublines ? entry->details.count + entry->callers.count + entry->callees.count : 0;
+                owner->details_of(*entry).size() + calls.callers.count + calls.callees.count;
             filled += (1 + sublines) * first_.classes.size();
             if (!sums.empty() && (!changes_ || changes_->rows[at].after))
                 for (const class_cost& part : (*owner)[entry->costs])
@@ -140,14 +140,17 @@ private:
     [[gnu::always_inline]] void look_ahead(size_t at, size_t end) const {
         if (at + 12 >= end)
             return;
-        prefetch(std::span(rows_[at + 12].entry, 1));
+        const row_ref far = rows_[at + 12];
+        prefetch(std::span(far.entry, 1));
+        if (far.owner->details)
+            prefetch(std::span(far.owner->details->of_rows).subspan(far.owner->number_of(*far.entry), 1));
         const auto [owner, entry] = rows_[at + 8];
         prefetch(std::span(&owner->symbols[entry->symbol], 1));
         prefetch((*owner)[entry->costs]);
-        prefetch((*owner)[entry->details]);
+        prefetch(owner->details_of(*entry));
         const row_ref near = rows_[at + 4];
         prefetch(near.owner->symbols[near.entry->symbol].name);
-        if (const std::span<const detail> places = (*near.owner)[near.entry->details]; !places.empty()) {
+        if (const std::span<const detail> places = near.owner->details_of(*near.entry); !places.empty()) {
             prefetch((*near.owner)[places.front().costs]);
             prefetch((*near.owner)[places.back().costs]);
         }
@@ -160,16 +163,17 @@ private:
 
     void write_entry(text_buffer& text, size_t at, running_sums& sums) const {
         const auto [owner, entry] = rows_[at];
-        write_arcs(text, entry->callers, entry->callers_total);
-        table_.write_symbol(text, rows_[at], {entry->costs, {}, entry->inclusive}, sums,
+        const row_calls calls = owner->calls_of(*entry);
+        write_arcs(text, calls.callers, calls.callers_total);
+        table_.write_symbol(text, rows_[at], {entry->costs, {}, owner->inclusive_of(*entry)}, sums,
                             changes_ ? &changes_->rows[at] : nullptr);
         text << '\n';
-        write_arcs(text, entry->callees, entry->callees_total);
-        if (first_.has.graph)
+        write_arcs(text, calls.callees, calls.callees_total);
+        if (first_.graph)
             write_rule(text);
 
         running_sums detail_sums = table_.start_sums();
-        for (const detail& place : (*owner)[entry->details]) {
+        for (const detail& place : owner->details_of(*entry)) {
             table_.write_detail(text << "  ", *owner, place, {place.costs, entry->costs, place.costs},
                                 detail_sums);
             text << '\n';
@@ -195,7 +199,7 @@ private:
 } // namespace
 
 void write_text(const report& built, const format_options& options, output& out) {
-    if (!built.has.symbols) {
+    if (built.summary) {
         write_summary(built, options, out);
         return;
     }

@@ -55,8 +55,8 @@ private:
 text_table::text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
                        const difference* changes)
     : options_(options), changes_(changes), classes_(first.classes.size()),
-      has_addresses_(options.show_addresses || first.has.details), has_lines_(first.has.lines),
-      has_inclusive_(first.has.inclusive),
+      has_addresses_(options.show_addresses || first.details), has_lines_(first.has_lines),
+      has_inclusive_(first.inclusive.has_value()),
       has_apps_(first.has_several_apps || (changes && changes->after->has_several_apps)) {
     has_images_ = std::ranges::any_of(rows, [](const row_ref& at) {
         return at.entry->image != at.entry->app &&

@@ -43,7 +43,7 @@ public:
         else
             plan_binaries();
         plan_table("symboltable", tree_.listed, &xml_document::write_symbol_data);
-        if (built_.has.details) {
+        if (built_.details) {
             plan_table("detailtable", tree_.by_id, &xml_document::write_details);
             plan_table("bytestable", tree_.listed, &xml_document::write_bytes);
         }
@@ -170,9 +170,10 @@ private:
             (text << "\" detailhi=\"").decimal(element.first_detail + element.detail_count - 1);
         }
         text << "\">\n";
-        if (built_.has.graph) {
-            write_arcs(entry.callers, branch, module, text << "<callers>\n", xml);
-            write_arcs(entry.callees, branch, module, text << "</callers>\n<callees>\n", xml);
+        if (built_.graph) {
+            write_arcs(built_.calls_of(entry).callers, branch, module, text << "<callers>\n", xml);
+            write_arcs(built_.calls_of(entry).callees, branch, module, text << "</callers>\n<callees>\n",
+                       xml);
             text << "</callees>\n";
         }
         write_counts(text, built_[element.costs]);
@@ -215,7 +216,7 @@ private:
         text << "\">\n";
         u64 number = 0;
         for (const auto& [branch, element] : tree_.places[tree_.ids[id]])
-            for (const detail& sampled : built_[built_.rows[element->row].details])
+            for (const detail& sampled : built_.details_of(built_.rows[element->row]))
                 for (const class_cost& entry : branch->classes.select(built_[sampled.costs]))
                     write_detail(built_.symbols[id], number++, sampled, entry, text, xml);
         text << "</symboldetails>\n";
@@ -241,12 +242,12 @@ private:
     }
 
     void write_bytes(symbol_id id, text_buffer& text, xml_writer& /*xml*/) const {
-        if (built_.code[id].empty())
+        if ((*built_.code)[id].empty())
             return;
         (text << "<bytes id=\"").decimal(tree_.ids[id]);
         text << "\">\n";
         constexpr std::string_view digits = "0123456789ABCDEF";
-        for (const char byte : built_.code[id])
+        for (const char byte : (*built_.code)[id])
             text << digits[static_cast<u8>(byte) >> 4] << digits[byte & 15];
         text << "</bytes>\n";
     }

@@ -45,7 +45,8 @@ void split_by_thread(const report& built, xml_tree& tree) {
         };
         for (u32 at = entry.costs.first; at < entry.costs.first + entry.costs.count; ++at)
             ++element_in(built.costs[at].of, at).costs.count;
-        for (const run<class_cost> arcs : {entry.callers_total, entry.callees_total})
+        const row_calls calls = built.calls_of(entry);
+        for (const run<class_cost> arcs : {calls.callers_total, calls.callees_total})
             for (const class_cost& part : built[arcs])
                 element_in(part.of, 0);
     }
@@ -88,9 +89,8 @@ template <class Visit>
 void for_each_mention(const report& built, u32 index, Visit visit) {
     const row& entry = built.rows[index];
     visit(entry.symbol);
-    if (!built.has.graph)
-        return;
-    for (const run<arc> list : {entry.callers, entry.callees})
+    const row_calls calls = built.calls_of(entry);
+    for (const run<arc> list : {calls.callers, calls.callees})
         for (const arc& link : built[list])
             visit(built.rows[link.row].symbol);
 }
@@ -101,7 +101,7 @@ void number_details(const report& built, const xml_branch& branch, xml_symbol& e
     std::vector<xml_tree::place>& places = tree.places[tree.ids[entry.symbol]];
     if (!places.empty())
         element.first_detail = places.back().element->first_detail + places.back().element->detail_count;
-    for (const detail& sampled : built[entry.details])
+    for (const detail& sampled : built.details_of(entry))
         element.detail_count += static_cast<u32>(branch.classes.select(built[sampled.costs]).size());
     places.push_back({&branch, &element});
 }
@@ -122,7 +122,7 @@ void number_symbols(const report& built, xml_tree& tree) {
                 if (!is_numbered[element.row])
                     for_each_mention(built, element.row, number);
                 is_numbered[element.row] = true;
-                if (built.has.details)
+                if (built.details)
                     number_details(built, branch, element, tree);
             }
 

@@ -229,8 +229,7 @@ private:
     std::pair<slice, image_id> describe(const planned_folder& folder, const sample_leaf& leaf,
                                         const recorded_header& header) {
         slice shared{
-            .key = {.event = builder_.add_event(event_of(leaf)), .app = builder_.add_image(folder.app)},
-            .is_arcs = folder.callee.has_value()};
+            .key = {.event = builder_.add_event(event_of(leaf)), .app = builder_.add_image(folder.app)}};
         const image_id sampled =
             builder_.add_image(with_header(folder.sampled, header.is_kernel, header.mtime));
         shared.key.image =
@@ -268,30 +267,32 @@ private:
                 if (folder.callee && !call_files_.contains(shared.key.image))
                     call_files_.emplace(shared.key.image, folder.path + "/" + *file.name);
             }
-            decode_keys(folder, file.header, sampled, file.cells);
-            slice& added = builder_.current().slices.emplace_back(shared);
-            added.key.tgid = leaf.tgid;
-            added.key.tid = leaf.tid;
-            added.key.cpu = leaf.cpu;
-            added.cells = std::move(file.cells);
+            shared.key.tgid = leaf.tgid;
+            shared.key.tid = leaf.tid;
+            shared.key.cpu = leaf.cpu;
+            add_file(folder, shared, sampled, file);
         }
     }
 
     // Keys in anonymous memory count from the region's start, and a JIT object has run-time addresses.
     // An arc's key has the caller in its high half. Its return addresses are named as they are.
-    void decode_keys(const planned_folder& folder, const recorded_header& header, image_id sampled,
-                     std::vector<cell>& cells) {
-        const u64 start = folder.sampled.is_jit ? header.anonymous_start : 0;
+    void add_file(const planned_folder& folder, const slice& shared, image_id sampled, sample_file& file) {
+        const u64 start = folder.sampled.is_jit ? file.header.anonymous_start : 0;
+        std::vector<cell> cells = std::move(file.cells);
         if (folder.callee) {
-            const u64 callee_start = folder.callee->is_jit ? header.callee_anonymous_start : 0;
-            for (cell& entry : cells) {
-                entry.callers = builder_.current().stacks.add({start + (entry.offset >> 32), sampled});
-                entry.offset = callee_start + (entry.offset & 0xffffffff);
-            }
-        } else if (start != 0) {
+            const u64 callee_start = folder.callee->is_jit ? file.header.callee_anonymous_start : 0;
+            edge_slice& added =
+                builder_.current().edges.emplace_back(edge_slice{shared.key, shared.counter, sampled});
+            added.edges.reserve(cells.size());
+            for (const cell& entry : cells)
+                added.edges.push_back(
+                    {start + (entry.offset >> 32), callee_start + (entry.offset & 0xffffffff), entry.value});
+            return;
+        }
+        if (start != 0)
             for (cell& entry : cells)
                 entry.offset += start;
-        }
+        builder_.current().slices.push_back({shared.key, shared.counter, std::move(cells)});
     }
 
     const selector& wanted_;

@@ -1,7 +1,6 @@
 #include "libpp/report/analysis/cover_set.h"
 
 #include "libpp/report/costs.h"
-#include "libutil++/strings.h"
 
 namespace opsift {
 namespace {
@@ -14,7 +13,7 @@ struct weighted_row {
 // The rows behind the totals, in the report's order.
 std::vector<u32> counted_rows(const report& built) {
     std::vector<u32> rows = built.shown;
-    if (!built.has.inclusive)
+    if (!built.inclusive)
         return rows;
     // There, rows that -i and -e hide still count.
     std::vector<bool> is_shown(built.rows.size());
@@ -43,37 +42,6 @@ id_vector<measure_id, std::vector<weighted_row>> weigh_rows(const report& built)
 
 } // namespace
 
-std::optional<exact_share> exact_share::parse(std::string_view text) {
-    text.remove_suffix(text.ends_with('%') ? 1 : 0);
-    std::string_view fraction = text;
-    const std::string_view integer = take_until(fraction, '.');
-    const std::optional<u64> percent = integer.empty() ? 0 : parse_number(integer);
-    const bool has_fraction = fraction.find_first_not_of('0') != std::string_view::npos;
-    if (!percent || fraction.find_first_not_of("0123456789") != std::string_view::npos ||
-        *percent > (has_fraction ? 99 : 100) || (*percent == 0 && !has_fraction))
-        return std::nullopt;
-    exact_share share;
-    share.text_ = text;
-    if (*percent != 100)
-        share.digits_ = std::to_string(100 + *percent).substr(1).append(fraction);
-    return share;
-}
-
-// Long multiplication from the last digit, in steps that cannot overflow.
-u64 exact_share::least_part_of(u64 total) const {
-    if (digits_.empty())
-        return total;
-    u64 part = 0;
-    bool has_remainder = false;
-    for (size_t at = digits_.size(); at-- > 0;) {
-        const auto digit = static_cast<u64>(digits_[at] - '0');
-        const u64 units = part % 10 + digit * (total % 10);
-        has_remainder |= units % 10 != 0;
-        part = part / 10 + digit * (total / 10) + units / 10;
-    }
-    return part + (has_remainder ? 1 : 0);
-}
-
 void keep_cover_sets(const exact_share& wanted, double threshold, report& built) {
     auto of_measure = weigh_rows(built);
     std::vector<bool> is_kept(built.rows.size());
@@ -94,8 +62,7 @@ void keep_cover_sets(const exact_share& wanted, double threshold, report& built)
     }
     std::erase_if(built.shown, [&](u32 index) {
         const row& entry = built.rows[index];
-        return !is_kept[index] ||
-               !reaches(built, built.has.inclusive ? entry.inclusive : entry.costs, threshold);
+        return !is_kept[index] || !reaches(built, built.ranked_costs(entry), threshold);
     });
 }
 

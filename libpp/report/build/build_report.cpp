@@ -1,7 +1,9 @@
 #include "libpp/report/build/build_report.h"
 
 #include "libpp/name/printed_names.h"
+#include "libpp/report/analysis/cover_set.h"
 #include "libpp/report/build/passes.h"
+#include "libpp/report/build/stack_filters.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
 #include "libutil++/error.h"
@@ -12,12 +14,15 @@ namespace opsift {
 namespace {
 
 // Samples of two builds would get the names of one.
-void check_timestamps(const profile& samples, const arrangement& arranged) {
-    for (const inverted_profile& part : arranged.inverted) {
-        const std::span<const placed_slice> members = arranged.slices_of(part);
+void check_timestamps(const report_input& in) {
+    const auto image_of = [&](const placed_slice& member) -> const image& {
+        return in.named.source->images[in.samples.slices[member.index].key.image];
+    };
+    for (const inverted_profile& part : in.arranged.inverted) {
+        const std::span<const placed_slice> members = in.arranged.slices_of(part);
         for (size_t at = 1; at < members.size(); ++at) {
-            const image& left = samples.images[samples.slices[members[at - 1].index].key.image];
-            const image& right = samples.images[samples.slices[members[at].index].key.image];
+            const image& left = image_of(members[at - 1]);
+            const image& right = image_of(members[at]);
             if (members[at - 1].of == members[at].of && left.mtime && right.mtime &&
                 left.mtime != right.mtime && left.archive == right.archive)
                 fail("header timestamps are different ({}, {}) for {}: the samples are of two builds",
@@ -26,23 +31,25 @@ void check_timestamps(const profile& samples, const arrangement& arranged) {
     }
 }
 
-void find_paths(const report_input& in, symbol_finder& files, report& built) {
-    const image_identity& identity = in.arranged.identity;
-    std::vector<bool> is_app(in.samples.images.size());
-    for (const placed_slice& member : in.arranged.slices)
-        is_app[index_of(member.app)] = true;
+void find_paths(const report_input& in, report& built) {
+    symbol_finder& files = *in.named.files;
+    const image_identity& identity = in.named.identity;
+    std::vector<bool> is_app(in.named.source->images.size());
+    for (const auto* members : {&in.arranged.slices, &in.arranged.edges})
+        for (const placed_slice& member : *members)
+            is_app[index_of(member.app)] = true;
     for (const image_id id : identity.sorted) {
-        const image& entry = in.samples.images[id];
+        const image& entry = in.named.source->images[id];
         if (is_app[index_of(id)] && entry.offsets != addressing::named && entry.name.starts_with('/'))
             built.found_paths[id] = files.found_path(entry);
-        if (in.names.sources[id] != nullptr)
+        if (in.named.sources[id] != nullptr)
             built.found_paths[identity.same_image[id]] = built.found_paths[identity.same_name[id]] =
                 files.found_path(entry);
     }
 }
 
 // For each symbol, whether -i and -e let it through. They take a name in any of its spellings.
-std::vector<bool> filter_symbols(const report_options& options, const symbol_finder& files, report& built) {
+std::vector<bool> filter_symbols(const query& options, const symbol_finder& files, report& built) {
     std::vector<bool> passes(built.symbols.size(), true);
     if (options.included_symbols.empty() && options.excluded_symbols.empty())
         return passes;
@@ -68,41 +75,43 @@ std::vector<bool> filter_symbols(const report_options& options, const symbol_fin
 
 void choose_rows(const std::vector<bool>& passes, double threshold, report& built) {
     for (const row& entry : built.rows)
-        if (passes[index_of(entry.symbol)] || built.has.inclusive)
+        if (passes[index_of(entry.symbol)] || built.inclusive)
             for (const class_cost& part : built[entry.costs])
                 built.totals[part.of] += part.value;
     built.shown.reserve(built.rows.size());
     for (u32 index = 0; index < built.rows.size(); ++index) {
         const row& entry = built.rows[index];
-        if (passes[index_of(entry.symbol)] &&
-            reaches(built, built.has.inclusive ? entry.inclusive : entry.costs, threshold))
+        if (passes[index_of(entry.symbol)] && reaches(built, built.ranked_costs(entry), threshold))
             built.shown.push_back(index);
     }
-    if (!built.has.inclusive)
-        std::erase_if(built.stacks, [&](const stack_sample& entry) {
-            return !passes[index_of(built.nodes[entry.stack].symbol)];
-        });
+    if (built.inclusive || !built.stacks)
+        return;
+    stack_table& stacks = *built.stacks;
+    std::erase_if(stacks.samples, [&](const stack_sample& entry) {
+        return !passes[index_of(stacks.nodes[entry.stack].symbol)];
+    });
+    std::erase_if(stacks.calls, [&](const call_sample& entry) { return !passes[index_of(entry.callee)]; });
 }
 
 // The symbols whose names and lines may be printed.
 std::vector<bool> printed_symbols(const report& built) {
-    std::vector<bool> wanted(built.symbols.size(), built.has.stacks || built.has.graph);
+    std::vector<bool> wanted(built.symbols.size(), built.stacks || built.graph);
     for (const u32 index : built.shown)
         wanted[index_of(built.rows[index].symbol)] = true;
     return wanted;
 }
 
 void add_code(const std::vector<bool>& wanted, workers pool, report& built) {
-    built.code.resize(built.symbols.size());
+    built.code.emplace(built.symbols.size());
     parallel_ranges(pool, built.symbols.size(), 1024, [&](size_t begin, size_t end) {
         for (size_t index = begin; index < end; ++index)
             if (const symbol& entry = built.symbols[static_cast<symbol_id>(index)];
                 wanted[index] && entry.source)
-                built.code[static_cast<symbol_id>(index)] = entry.source->code(entry.source_index);
+                (*built.code)[static_cast<symbol_id>(index)] = entry.source->code(entry.source_index);
     });
 }
 
-void sort_shown(const report_options& options, report& built) {
+void sort_shown(const query& options, report& built) {
     std::vector<row_ref> rows;
     reserve_populated(options.pool, rows, built.shown.size());
     for (const u32 index : built.shown)
@@ -113,74 +122,79 @@ void sort_shown(const report_options& options, report& built) {
     built.shown = std::move(order);
 }
 
-void list_symbols(const profile& samples, const arrangement& arranged, const report_options& options,
-                  symbol_finder& files, report& built) {
-    check_timestamps(samples, arranged);
-    naming names = name_places(samples, arranged.identity, files, options.pool);
-    built.symbols = std::move(names.symbols);
-    const report_input in{samples, arranged, names, options};
-    const report_needs& has = built.has;
-    find_paths(in, files, built);
+void add_stack_parts(const report_input& in, report& built) {
+    const part_set& parts = in.asked.parts;
+    stack_table stacks = merge_by_symbol(in, built.symbols.size());
+    if (parts.has(report_part::inclusive))
+        add_inclusive_costs(in, stacks, built);
+    if (parts.has(report_part::graph))
+        add_call_graph(in, stacks, built);
+    // Edges may have added rows since.
+    if (built.inclusive)
+        built.inclusive->resize(built.rows.size());
+    if (parts.has(report_part::stacks)) {
+        stacks.calls = list_edges(in);
+        built.stacks = std::move(stacks);
+    }
+}
 
+void list_symbols(const report_input& in, report& built) {
+    const query& asked = in.asked;
+    const symbol_finder& files = *in.named.files;
+    check_timestamps(in);
+    find_paths(in, built);
     const std::vector<u32> first_rows = add_rows(in, built);
-    if (has.stacks || has.inclusive || has.graph)
-        add_stacks(in, built);
-    if (has.inclusive)
-        add_inclusive_costs(in, built);
-    if (has.graph)
-        add_call_graph(in, built);
-    choose_rows(filter_symbols(options, files, built), options.cover ? 0 : options.threshold, built);
+    if (asked.parts.need_callers())
+        add_stack_parts(in, built);
+    choose_rows(filter_symbols(asked, files, built), asked.cover ? 0 : asked.threshold, built);
 
     const std::vector<bool> wanted = printed_symbols(built);
     built.storage.push_back(
-        demangle_symbols(samples, built.symbols, wanted, options.demangle, files, options.pool));
-    if (has.details)
+        demangle_symbols(*built.source, built.symbols, wanted, asked.demangle, files, asked.pool));
+    if (asked.parts.has(report_part::details))
         add_details(in, first_rows, built);
-    if (has.lines)
+    if (built.has_lines)
         add_lines(in, wanted, built);
-    if (has.code)
-        add_code(wanted, options.pool, built);
-    sort_shown(options, built);
-    if (options.cover)
-        keep_cover_sets(*options.cover, options.threshold, built);
-    if (has.graph)
-        order_call_graph(options, built);
+    if (asked.parts.has(report_part::code))
+        add_code(wanted, asked.pool, built);
+    sort_shown(asked, built);
+    if (asked.cover)
+        keep_cover_sets(*asked.cover, asked.threshold, built);
+    if (built.graph)
+        order_call_graph(asked, built);
 }
 
 } // namespace
 
-report_needs complete(report_needs needs) {
-    needs.stacks |= needs.places;
-    needs.lines |= needs.places;
-    needs.symbols |=
-        needs.lines || needs.details || needs.code || needs.graph || needs.inclusive || needs.stacks;
-    return needs;
-}
+report build_report(const named_profile& named, const query& asked) {
+    const profile& source = *named.source;
+    report built{.source = &source, .has_lines = asked.parts.has(report_part::lines)};
+    if (asked.needs_names())
+        built.symbols = named.symbols.describe(built.has_lines, asked.pool);
+    std::optional<named_samples> selected;
+    if (asked.filters.any()) {
+        built.storage.push_back(demangle_symbols(source, built.symbols,
+                                                 std::vector<bool>(built.symbols.size(), true),
+                                                 asked.demangle, *named.files, asked.pool));
+        selected = select_samples(named, built.symbols, asked.filters, asked.pool);
+    }
+    const named_samples& samples = selected ? *selected : named.samples;
 
-report_needs combine(const report_needs& left, const report_needs& right) {
-    return complete({left.symbols || right.symbols, left.lines || right.lines, left.details || right.details,
-                     left.code || right.code, left.graph || right.graph, left.inclusive || right.inclusive,
-                     left.stacks || right.stacks, left.places || right.places, left.inlined || right.inlined,
-                     left.nested || right.nested});
-}
-
-report build_report(const profile& samples, const arrangement& arranged, const report_options& options,
-                    symbol_finder& files) {
-    report built{.source = &samples,
-                 .has = complete(options.needs),
-                 .classes = arranged.classes,
-                 .totals = id_vector<class_id, cost>(arranged.classes.size()),
-                 .has_several_apps = arranged.has_several_apps,
-                 .images_are_apps = arranged.images_are_apps};
-    for (const image& entry : samples.images)
+    arrangement arranged = arrange_profiles(source, samples.slices, named.identity, asked.arranging);
+    choose_weights(samples.slices, asked.weight, arranged.measured);
+    built.classes = std::move(arranged.classes);
+    built.measures = std::move(arranged.measured.measures);
+    built.totals.resize(built.classes.size());
+    built.has_several_apps = arranged.has_several_apps;
+    built.images_are_apps = arranged.images_are_apps;
+    for (const image& entry : source.images)
         built.found_paths.add(entry.name);
-    measure_table weighed = arranged.measured;
-    choose_weights(samples, options.weight, weighed);
-    built.measures = std::move(weighed.measures);
-    if (built.has.symbols)
-        list_symbols(samples, arranged, options, files, built);
+
+    const report_input in{named, samples, arranged, asked};
+    if (asked.parts.has(report_part::symbols))
+        list_symbols(in, built);
     else
-        summarize(samples, arranged, options, built);
+        summarize(in, built);
     return built;
 }
 

@@ -1,19 +1,13 @@
-// From an arranged profile to a finished report.
+// Answers a query.
 #pragma once
 
-#include "libpp/arrange/arrange_profiles.h"
-#include "libpp/report/report_options.h"
+#include "libpp/name/named_profile.h"
+#include "libpp/report/query.h"
+#include "libpp/report/report.h"
 
 namespace opsift {
 
-// `needs` with all that they imply.
-report_needs complete(report_needs needs);
-
-// What either wants.
-report_needs combine(const report_needs& left, const report_needs& right);
-
-// The report borrows `samples` and the sources of `files`. A summary opens no binary.
-report build_report(const profile& samples, const arrangement& arranged, const report_options& options,
-                    symbol_finder& files);
+// The report borrows the profile, which must have been named if the query needs names.
+report build_report(const named_profile& named, const query& asked);
 
 } // namespace opsift

@@ -7,20 +7,20 @@ namespace opsift {
 namespace {
 
 constexpr size_t rows_a_task = 1024;
-constexpr u32 not_given = ~u32{0};
 
 struct dealt_cell {
     u64 address;
     cost value;
     class_id of;
-    u32 given; // in profile::names
+    line_id given;
 };
 
 class detail_maker {
 public:
     detail_maker(const report_input& in, std::span<const u32> first_rows, report& built)
-        : in_(in), first_rows_(first_rows), built_(built), ends_(built.rows.size()),
-          is_shown_(built.rows.size()), row_of_symbol_(built.symbols.size()) {
+        : in_(in), first_rows_(first_rows), built_(built), table_(built.details.emplace()),
+          ends_(built.rows.size()), is_shown_(built.rows.size()), row_of_symbol_(built.symbols.size()) {
+        table_.of_rows.resize(built.rows.size());
         for (const u32 index : built.shown)
             is_shown_[index] = 1;
     }
@@ -33,14 +33,14 @@ public:
         u32 details = 0;
         auto costs = static_cast<u32>(built_.costs.size());
         for (size_t index = 0; index < counts.size(); ++index) {
-            built_.rows[index].details = {details, counts[index].first};
+            table_.of_rows[index] = {details, counts[index].first};
             details += counts[index].first;
             costs += std::exchange(counts[index].second, costs);
         }
-        reserve_populated(in_.options.pool, built_.details, details);
-        reserve_populated(in_.options.pool, built_.costs, costs);
-        parallel_for(in_.options.pool, 2, [&](size_t task) {
-            task == 0 ? built_.details.resize(details) : built_.costs.resize(costs);
+        reserve_populated(in_.asked.pool, table_.entries, details);
+        reserve_populated(in_.asked.pool, built_.costs, costs);
+        parallel_for(in_.asked.pool, 2, [&](size_t task) {
+            task == 0 ? table_.entries.resize(details) : built_.costs.resize(costs);
         });
         for_each_row([&](size_t index) { write_row(index, counts[index].second); });
     }
@@ -66,7 +66,7 @@ private:
 
     template <class Body>
     void for_each_row(Body body) const {
-        parallel_ranges(in_.options.pool, built_.rows.size(), rows_a_task, [&](size_t begin, size_t end) {
+        parallel_ranges(in_.asked.pool, built_.rows.size(), rows_a_task, [&](size_t begin, size_t end) {
             for (size_t index = begin; index < end; ++index)
                 body(index);
         });
@@ -77,15 +77,13 @@ private:
         u32 sum = 0;
         for (u32& end : ends_)
             sum += std::exchange(end, sum);
-        resize_populated(in_.options.pool, cells_, sum);
+        resize_populated(in_.asked.pool, cells_, sum);
         for_each_cell([&](u32 index, const placed_slice& member, size_t at, u32 later) {
             if (later != ~u32{0})
                 __builtin_prefetch(&cells_[ends_[later]]);
-            const slice& part = in_.samples.slices[member.index];
-            const cell& entry = part.cells[at];
-            const shown_place where = in_.names.place_of(in_.samples, part.key.image, entry.offset);
-            cells_[ends_[index]++] = {where.address, entry.value, member.of,
-                                      where.given ? static_cast<u32>(entry.offset) : not_given};
+            const shown_place where = in_.named.place_of(in_.samples.cell_at(member.index, at));
+            cells_[ends_[index]++] = {where.address, in_.samples.slices[member.index].cells[at].value,
+                                      member.of, where.line};
         });
     }
 
@@ -93,17 +91,12 @@ private:
         return {cells_.begin() + (index == 0 ? 0 : ends_[index - 1]), cells_.begin() + ends_[index]};
     }
 
-    source_line given_line(const dealt_cell& entry) const {
-        return entry.given == not_given ? source_line{}
-                                        : line_of(in_.samples, in_.samples.names[entry.given]);
-    }
-
     // An input that gives lines but no addresses still has a detail a line.
     std::strong_ordering compare_places(const dealt_cell& left, const dealt_cell& right) const {
         if (left.address != 0 || right.address != 0 || left.given == right.given)
             return left.address <=> right.address;
-        const source_line left_line = given_line(left);
-        const source_line right_line = given_line(right);
+        const source_line left_line = in_.named.line_of(left.given);
+        const source_line right_line = in_.named.line_of(right.given);
         return std::tuple(left_line.file_name(), left_line.line) <=>
                std::tuple(right_line.file_name(), right_line.line);
     }
@@ -126,14 +119,14 @@ private:
 
     void write_row(size_t index, u32 next_cost) {
         const std::span<dealt_cell> cells = cells_of(index);
-        u32 next_detail = built_.rows[index].details.first;
+        u32 next_detail = table_.of_rows[index].first;
         for (size_t at = 0; at < cells.size(); ++at) {
             const bool is_new_place = at == 0 || std::is_neq(compare_places(cells[at - 1], cells[at]));
             if (is_new_place)
-                built_.details[next_detail++] = {.address = cells[at].address, .costs = {next_cost, 0}};
-            detail& current = built_.details[next_detail - 1];
-            if (built_.has.lines && cells[at].given != not_given)
-                keep_lower_line(current.line, given_line(cells[at]));
+                table_.entries[next_detail++] = {.address = cells[at].address, .costs = {next_cost, 0}};
+            detail& current = table_.entries[next_detail - 1];
+            if (built_.has_lines && cells[at].given != no<line_id>)
+                keep_lower_line(current.line, in_.named.line_of(cells[at].given));
             if (is_new_place || cells[at - 1].of != cells[at].of) {
                 built_.costs[next_cost++].of = cells[at].of;
                 ++current.costs.count;
@@ -152,6 +145,7 @@ private:
     const report_input& in_;
     std::span<const u32> first_rows_;
     report& built_;
+    detail_table& table_;
     std::vector<u32> ends_; // of each row's cells
     std::vector<u8> is_shown_;
     id_vector<symbol_id, u32> row_of_symbol_;

@@ -5,27 +5,27 @@
 
 namespace opsift {
 
-void add_inclusive_costs(const report_input& in, report& built) {
+void add_inclusive_costs(const report_input& in, const stack_table& stacks, report& built) {
     std::vector<std::pair<u64, u32>> order;
-    for (u32 index = 0; index < built.stacks.size(); ++index)
-        if (const stack_sample& entry = built.stacks[index]; !entry.is_arc)
-            order.emplace_back(pair_key(entry.of, in.arranged.identity.rank[entry.app]), index);
-    parallel_sort(in.options.pool, order, std::less());
+    for (u32 index = 0; index < stacks.samples.size(); ++index)
+        order.emplace_back(
+            pair_key(stacks.samples[index].of, in.named.identity.rank[stacks.samples[index].app]), index);
+    parallel_sort(in.asked.pool, order, std::less());
 
-    const std::vector<bool> is_outermost = find_outermost(built);
-    row_finder rows(in.arranged, built);
-    subtree_sums sums(built);
+    const std::vector<bool> is_outermost = find_outermost(stacks, built.symbols.size());
+    row_finder rows(in.named.identity, built);
+    subtree_sums sums(stacks);
     std::vector<std::pair<u32, class_cost>> found;
     std::vector<u32> latest; // of each row, in `found`
     for (size_t at = 0; at < order.size(); ++at) {
-        const stack_sample& entry = built.stacks[order[at].second];
+        const stack_sample& entry = stacks.samples[order[at].second];
         sums.add(entry);
         if (at + 1 < order.size() && order[at + 1].first == order[at].first)
             continue;
         sums.drain([&](node_id id, const cost& sum) {
             if (!is_outermost[index_of(id)])
                 return;
-            const u32 index = rows.row_of(entry.app, built.nodes[id].symbol);
+            const u32 index = rows.row_of(entry.app, stacks.nodes[id].symbol);
             latest.resize(built.rows.size(), ~u32{0});
             if (latest[index] == ~u32{0} || found[latest[index]].second.of != entry.of) {
                 latest[index] = static_cast<u32>(found.size());
@@ -35,16 +35,17 @@ void add_inclusive_costs(const report_input& in, report& built) {
         });
     }
 
+    std::vector<run<class_cost>>& inclusive = built.inclusive.emplace(built.rows.size());
     for (const auto& [index, sum] : found)
-        ++built.rows[index].inclusive.count;
+        ++inclusive[index].count;
     auto next = static_cast<u32>(built.costs.size());
-    for (row& owner : built.rows) {
-        owner.inclusive.first = next;
-        next += std::exchange(owner.inclusive.count, 0);
+    for (run<class_cost>& costs : inclusive) {
+        costs.first = next;
+        next += std::exchange(costs.count, 0);
     }
     built.costs.resize(next);
     for (const auto& [index, sum] : found) {
-        run<class_cost>& costs = built.rows[index].inclusive;
+        run<class_cost>& costs = inclusive[index];
         built.costs[costs.first + costs.count++] = sum;
     }
 }

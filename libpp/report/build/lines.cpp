@@ -15,10 +15,10 @@ struct line_batch {
 class line_finder {
 public:
     line_finder(const report_input& in, const std::vector<bool>& wanted, report& built)
-        : in_(in), wanted_(wanted), built_(built), source_of_image_(in.samples.images.size()) {
-        for (const image_id id : in.arranged.identity.sorted)
-            if (const symbol_source* source = in.names.sources[id]; source && source->symbol_count() != 0)
-                source_of_image_[in.arranged.identity.same_image[id]] = source;
+        : in_(in), wanted_(wanted), built_(built), source_of_image_(in.named.source->images.size()) {
+        for (const image_id id : in.named.identity.sorted)
+            if (const symbol_source* source = in.named.sources[id]; source && source->symbol_count() != 0)
+                source_of_image_[in.named.identity.same_image[id]] = source;
     }
 
     void run() {
@@ -26,10 +26,6 @@ public:
             [](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
         find_lines();
         for_each_place([](line_batch& batch, u64, source_line& line) { line = batch.lines[batch.next++]; });
-
-        for (const symbol_id id : built_.symbols.ids())
-            if (const named_place* first = in_.names.first_places[index_of(id)])
-                built_.symbols[id].start = line_of(in_.samples, *first);
     }
 
 private:
@@ -40,7 +36,7 @@ private:
             source->find_lines(batch.addresses, batch.lines, pool);
             batch.addresses = {};
         };
-        const workers pool = in_.options.pool;
+        const workers pool = in_.asked.pool;
         size_t total = 0;
         for (const auto& [source, batch] : batches_)
             total += batch.addresses.size();
@@ -72,17 +68,22 @@ private:
             if (symbol& entry = built_.symbols[id]; wanted_[index_of(id)] && entry.kind == symbol_kind::named)
                 if (line_batch* batch = batch_of(entry))
                     visit(*batch, entry.address, entry.start);
-        for (const row& owner : built_.rows)
+        for (size_t index = 0; built_.details && index < built_.rows.size(); ++index) {
+            const auto own = built_.details->of_rows[index];
             if (line_batch* batch =
-                    owner.details.count != 0 ? batch_of(built_.symbols[owner.symbol]) : nullptr)
-                for (detail& entry :
-                     std::span(built_.details).subspan(owner.details.first, owner.details.count))
+                    own.count != 0 ? batch_of(built_.symbols[built_.rows[index].symbol]) : nullptr)
+                for (detail& entry : std::span(built_.details->entries).subspan(own.first, own.count))
                     if (entry.line.file == nullptr)
                         visit(*batch, entry.address, entry.line);
-        if (built_.has.places)
-            for (stack_node& node : built_.nodes)
-                if (line_batch* batch = node.line.file ? nullptr : batch_of(built_.symbols[node.symbol]))
-                    visit(*batch, node.address, node.line);
+        }
+        if (!in_.asked.parts.has(report_part::places))
+            return;
+        const auto visit_node = [&](stack_node& node) {
+            if (line_batch* batch = node.line.file ? nullptr : batch_of(built_.symbols[node.symbol]))
+                visit(*batch, node.address, node.line);
+        };
+        std::ranges::for_each(built_.stacks->nodes, visit_node);
+        std::ranges::for_each(built_.stacks->calls, visit_node, &call_sample::caller);
     }
 
     const report_input& in_;

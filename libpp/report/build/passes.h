@@ -1,37 +1,39 @@
 // The passes of build_report, in the order in which it runs them. Each fills in a part of the report.
 #pragma once
 
-#include "libpp/arrange/arrange_profiles.h"
-#include "libpp/name/naming.h"
-#include "libpp/report/report_options.h"
+#include "libpp/name/named_profile.h"
+#include "libpp/report/query.h"
+#include "libpp/report/report.h"
 
 namespace opsift {
 
-// What the passes work from. The symbols themselves have moved from `names` to the report.
+// What the passes work from.
 struct report_input {
-    const profile& samples;
+    const named_profile& named;
+    const named_samples& samples; // those that the filters leave
     const arrangement& arranged;
-    const naming& names;
-    const report_options& options;
+    const query& asked;
 };
 
 // A row for each image of each app, and the totals: all of a summary.
-void summarize(const profile& samples, const arrangement& arranged, const report_options& options,
-               report& built);
+void summarize(const report_input& in, report& built);
 
 // A row for each symbol that has samples in an app, by image, app and symbol.
 // Returns the first row of each inverted profile, and the end.
 std::vector<u32> add_rows(const report_input& in, report& built);
 
 // Merges the stacks of places into stacks of symbols.
-void add_stacks(const report_input& in, report& built);
+stack_table merge_by_symbol(const report_input& in, size_t symbol_count);
+
+// By caller and callee.
+std::vector<call_sample> list_edges(const report_input& in);
 
 // These two work from the stacks, and add rows for the symbols that have no samples of their own.
-void add_inclusive_costs(const report_input& in, report& built);
-void add_call_graph(const report_input& in, report& built);
+void add_inclusive_costs(const report_input& in, const stack_table& stacks, report& built);
+void add_call_graph(const report_input& in, const stack_table& stacks, report& built);
 
 // Sorts the callers and callees of the rows that are shown, and drops those below the threshold.
-void order_call_graph(const report_options& options, report& built);
+void order_call_graph(const query& options, report& built);
 
 // The addresses of the rows that are shown.
 void add_details(const report_input& in, std::span<const u32> first_rows, report& built);

@@ -8,15 +8,15 @@ namespace opsift {
 
 class row_finder {
 public:
-    row_finder(const arrangement& arranged, report& built)
-        : arranged_(arranged), built_(built), first_rows_(built.symbols.size(), {no<image_id>, 0}) {
+    row_finder(const image_identity& identity, report& built)
+        : identity_(identity), built_(built), first_rows_(built.symbols.size(), {no<image_id>, 0}) {
         for (u32 index = 0; index < built.rows.size(); ++index)
             find_or_claim(built.rows[index].app, built.rows[index].symbol, index);
     }
 
     u32 row_of(image_id app, symbol_id id) {
         if (built_.images_are_apps)
-            app = arranged_.identity.same_name[built_.symbols[id].image];
+            app = identity_.same_name[built_.symbols[id].image];
         const auto next = static_cast<u32>(row_count_);
         const u32 index = find_or_claim(app, id, next);
         if (index == next) {
@@ -37,7 +37,7 @@ private:
         return other_rows_.try_emplace(pair_key(app, id), index).first->second;
     }
 
-    const arrangement& arranged_;
+    const image_identity& identity_;
     report& built_;
     size_t row_count_ = built_.rows.size();
     id_vector<symbol_id, std::pair<image_id, u32>> first_rows_;

@@ -29,7 +29,7 @@ std::vector<symbol_id> counted_symbols(const report_input& in, const inverted_pr
     std::vector<symbol_id> seen;
     if (walk.cell_count() < walk.symbol_count() / 16) {
         for (const placed_slice& member : in.arranged.slices_of(part))
-            std::ranges::copy(in.names.of_slice(member.index), std::back_inserter(seen));
+            std::ranges::copy(in.samples.of_slice(member.index), std::back_inserter(seen));
         std::ranges::sort(seen);
         seen.erase(std::ranges::unique(seen).begin(), seen.end());
     } else {
@@ -40,7 +40,7 @@ std::vector<symbol_id> counted_symbols(const report_input& in, const inverted_pr
     return seen;
 }
 
-void add_cells(const profile& samples, const cell_walk& walk, symbol_states& states,
+void add_cells(const named_samples& samples, const cell_walk& walk, symbol_states& states,
                std::vector<class_cost>& costs) {
     walk.run([&](const placed_slice& member, std::span<const symbol_id> ids, std::span<const u32> positions) {
         constexpr size_t look_ahead = 8;
@@ -64,12 +64,13 @@ std::vector<u32> add_rows(const report_input& in, report& built) {
     std::vector<u32> first_rows{0};
     built.rows.reserve(built.symbols.size());
     // More than enough, but pages that are not touched cost nothing, and growing would copy.
-    built.costs.reserve(std::min(in.names.of_cells.size(), 2 * built.symbols.size() * built.classes.size()));
+    built.costs.reserve(
+        std::min(in.samples.of_cells.size(), 2 * built.symbols.size() * built.classes.size()));
     for (const inverted_profile& part : in.arranged.inverted) {
         const cell_walk walk(in, built, part);
         count_classes(walk, states);
         const std::vector<symbol_id> seen = counted_symbols(in, part, walk, states);
-        populate_up_to(in.options.pool, built.rows, built.rows.size() + seen.size());
+        populate_up_to(in.asked.pool, built.rows, built.rows.size() + seen.size());
         auto next = static_cast<u32>(built.costs.size());
         for (const symbol_id id : seen) {
             const u32 count = states[id].position;
@@ -78,7 +79,7 @@ std::vector<u32> add_rows(const report_input& in, report& built) {
             states[id] = {.position = next - 1};
             next += count;
         }
-        populate_up_to(in.options.pool, built.costs, next);
+        populate_up_to(in.asked.pool, built.costs, next);
         built.costs.resize(next);
         add_cells(in.samples, walk, states, built.costs);
         for (const symbol_id id : seen)

@@ -1,8 +1,6 @@
-#include "libpp/model/profile_builder.h"
+#include "libpp/report/build/stack_filters.h"
+
 #include "libpp/name/frame_name.h"
-#include "libpp/name/naming.h"
-#include "libpp/name/printed_names.h"
-#include "libpp/report/rewrite.h"
 #include "libutil++/error.h"
 #include "libutil++/pattern.h"
 
@@ -36,58 +34,54 @@ id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<s
 
 } // namespace
 
-profile filter_stacks(const profile& samples, const stack_filters& filters, demangling mode,
-                      symbol_finder& files, workers pool) {
-    naming names = name_places(samples, identify_images(samples), files, pool);
-    const auto printed_names = demangle_symbols(
-        samples, names.symbols, std::vector<bool>(names.symbols.size(), true), mode, files, pool);
-    const auto matches = match_symbols(samples, names.symbols, filters, pool);
+named_samples select_samples(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
+                             const stack_filters& filters, workers pool) {
+    const auto matches = match_symbols(*named.source, symbols, filters, pool);
+    const named_samples& every = named.samples;
+    named_samples selected;
 
-    profile_builder builder = profile_builder::with_tables_of(samples);
-    auto& stacks = builder.current().stacks;
     struct filtered_stack {
-        stack_id visible = no<stack_id>;
-        u8 matched = 0; // by any frame
+        stack_id visible = no<stack_id>; // among the selected frames
+        u8 matched = 0;                  // by any frame
     };
-    id_vector<stack_id, filtered_stack> filtered(samples.stacks.size());
+    id_vector<stack_id, filtered_stack> filtered(every.frames.size());
     const auto filtered_of = [&](stack_id id) {
         return id == no<stack_id> ? filtered_stack{} : filtered[id];
     };
-    for (const stack_id id : samples.stacks.ids()) {
-        if (names.of_frames[id] == no<symbol_id>)
+    for (const stack_id id : filtered.ids()) {
+        named_frame entry = every.frame_at(id);
+        if (entry.symbol == no<symbol_id>)
             continue;
-        frame entry = samples.stacks[id];
-        const filtered_stack outer = filtered_of(entry.parent);
-        const u8 matched = matches[names.of_frames[id]];
-        entry.parent = outer.visible;
-        filtered[id] = {(matched & hidden) != 0 ? outer.visible : stacks.add(entry),
+        const filtered_stack outer = filtered_of(entry.at.parent);
+        const u8 matched = matches[entry.symbol];
+        entry.at.parent = outer.visible;
+        filtered[id] = {(matched & hidden) != 0 ? outer.visible : selected.add_frame(entry),
                         static_cast<u8>(outer.matched | matched)};
     }
 
-    const auto innermost_of = [&](stack_id id) {
-        return id != no<stack_id> ? stacks[id]
-                                  : frame{builder.add_name({.name = builder.add_string("(hidden)")}),
-                                          builder.add_image({.name = std::string(unknown_image),
-                                                             .offsets = addressing::named})};
-    };
-    for (size_t index = 0; index < samples.slices.size(); ++index) {
-        const slice& part = samples.slices[index];
+    std::vector<std::pair<named_frame, cost>> leaves;
+    for (size_t index = 0; index < every.slices.size(); ++index) {
+        const slice& part = every.slices[index];
+        leaves.clear();
         for (size_t at = 0; at < part.cells.size(); ++at) {
-            const cell& entry = part.cells[at];
-            const filtered_stack outer = filtered_of(entry.callers);
-            const u8 own = matches[names.of_slice(index)[at]];
-            const unsigned matched = outer.matched | own;
+            named_frame leaf = every.cell_at(index, at);
+            const filtered_stack outer = filtered_of(leaf.at.parent);
+            const unsigned matched = outer.matched | matches[leaf.symbol];
             if ((matched & ignored) != 0 || (!filters.focus.empty() && (matched & focused) == 0))
                 continue;
-            const frame leaf = (own & hidden) != 0 ? innermost_of(outer.visible)
-                                                   : frame{entry.offset, part.key.image, outer.visible};
-            slice_key key = part.key;
-            key.image = leaf.image;
-            builder.add_cell(builder.add_slice(key, false, part.counter),
-                             {offset_to_name(builder.current(), leaf), entry.value, leaf.parent});
+            leaf.at.parent = outer.visible;
+            if ((matches[leaf.symbol] & hidden) != 0)
+                leaf = outer.visible == no<stack_id> ? named.hidden : selected.frame_at(outer.visible);
+            leaf.at.offset = offset_to_name(*named.source, leaf.at);
+            leaves.emplace_back(leaf, part.cells[at].value);
         }
+        selected.add_slices(part, leaves);
     }
-    return std::move(builder).finish();
+    if (selected.slices.empty())
+        throw nothing_selected(
+            "no sample is left after --focus and --ignore; -l lists the names that they are matched against");
+    selected.drop_unused_frames();
+    return selected;
 }
 
 } // namespace opsift

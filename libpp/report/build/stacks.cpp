@@ -31,44 +31,47 @@ struct offspring {
 
 class stack_merger {
 public:
-    stack_merger(const report_input& in, report& built) : in_(in), built_(built) {}
+    stack_merger(const report_input& in, size_t symbol_count)
+        : in_(in), symbol_count_(symbol_count), has_places_(in.asked.parts.has(report_part::places)) {}
 
-    void run() {
+    stack_table run() && {
         list_children();
-        built_.nodes.reserve(children_.size());
-        built_.stacks.reserve(in_.names.of_cells.size());
+        merged_.nodes.reserve(children_.size());
+        merged_.samples.reserve(in_.samples.of_cells.size());
         for (std::vector<offspring> parts = roots(); !parts.empty();) {
-            const auto first = static_cast<node_id>(built_.nodes.size());
+            const auto first = static_cast<node_id>(merged_.nodes.size());
             offspring level;
             for (const offspring& part : parts)
                 append(part, level);
             parts.assign(chunk_count(level.frame_ends.size(), nodes_a_task), {});
-            parallel_for(in_.options.pool, parts.size(), [&](size_t task) {
+            parallel_for(in_.asked.pool, parts.size(), [&](size_t task) {
                 const size_t end = std::min(level.frame_ends.size(), (task + 1) * nodes_a_task);
                 parts[task] = expand(level, first, task * nodes_a_task, end);
             });
         }
+        return std::move(merged_);
     }
 
 private:
     template <class Visit>
     void for_each_child(Visit visit) const {
         const auto parent_index = [&](stack_id parent) {
-            return parent == no<stack_id> ? in_.samples.stacks.size() : index_of(parent);
+            return parent == no<stack_id> ? in_.samples.frames.size() : index_of(parent);
         };
-        for (const stack_id id : in_.samples.stacks.ids())
-            if (const symbol_id owner = in_.names.of_frames[id]; owner != no<symbol_id>)
-                visit(parent_index(in_.samples.stacks[id].parent), child{owner, is_frame, index_of(id)});
+        for (const stack_id id : in_.samples.of_frames.ids())
+            if (const symbol_id owner = in_.samples.of_frames[id]; owner != no<symbol_id>)
+                visit(parent_index(in_.samples.frames[index_of(id)].parent),
+                      child{owner, is_frame, index_of(id)});
         for (u32 member = 0; member < in_.arranged.slices.size(); ++member) {
             const u32 index = in_.arranged.slices[member].index;
-            const std::span<const symbol_id> ids = in_.names.of_slice(index);
+            const std::span<const symbol_id> ids = in_.samples.of_slice(index);
             for (u32 at = 0; at < ids.size(); ++at)
                 visit(parent_index(in_.samples.slices[index].cells[at].callers), child{ids[at], member, at});
         }
     }
 
     void list_children() {
-        child_starts_.resize(in_.samples.stacks.size() + 3);
+        child_starts_.resize(in_.samples.frames.size() + 3);
         for_each_child([&](size_t parent, const child&) { ++child_starts_[parent + 2]; });
         for (size_t at = 1; at < child_starts_.size(); ++at)
             child_starts_[at] += child_starts_[at - 1];
@@ -78,18 +81,13 @@ private:
     }
 
     stack_node node_of(const child& entry, node_id parent) const {
-        if (!built_.has.places)
+        if (!has_places_)
             return {parent, entry.symbol};
-        shown_place where;
-        if (entry.member == is_frame) {
-            const frame& caller = in_.samples.stacks[static_cast<stack_id>(entry.index)];
-            where = in_.names.place_of(in_.samples, caller.image, offset_to_name(in_.samples, caller));
-        } else {
-            const slice& part = in_.samples.slices[in_.arranged.slices[entry.member].index];
-            where = in_.names.place_of(in_.samples, part.key.image, part.cells[entry.index].offset);
-        }
-        return {parent, entry.symbol, where.address,
-                where.given ? line_of(in_.samples, *where.given) : source_line{}};
+        const shown_place where = in_.named.place_of(
+            entry.member == is_frame
+                ? in_.samples.frame_at(stack_id{entry.index})
+                : in_.samples.cell_at(in_.arranged.slices[entry.member].index, entry.index));
+        return {parent, entry.symbol, where.address, in_.named.line_of(where.line)};
     }
 
     auto place_key(const child& entry) const {
@@ -100,11 +98,11 @@ private:
     bool is_before(const child& left, const child& right) const {
         if (left.symbol != right.symbol)
             return left.symbol < right.symbol;
-        return built_.has.places && place_key(left) < place_key(right);
+        return has_places_ && place_key(left) < place_key(right);
     }
 
     void sort(std::vector<child>& children) const {
-        if (children.size() < many_children || built_.has.places) {
+        if (children.size() < many_children || has_places_) {
             std::ranges::sort(children,
                               [&](const child& left, const child& right) { return is_before(left, right); });
             return;
@@ -117,15 +115,15 @@ private:
     // They are the children of a frame past the last. Without deep stacks that is most of them, so each task
     // takes those of a range of symbols.
     std::vector<offspring> roots() const {
-        const size_t top = in_.samples.stacks.size();
+        const size_t top = in_.samples.frames.size();
         const auto all = std::span(children_).subspan(child_starts_[top]);
         const size_t tasks = std::clamp<size_t>(all.size() / many_children, 1, most_root_tasks);
-        const size_t symbols_a_task = chunk_count(built_.symbols.size(), tasks);
+        const size_t symbols_a_task = chunk_count(symbol_count_, tasks);
         std::vector<std::vector<child>> shares(tasks);
         for (const child& entry : all)
             shares[index_of(entry.symbol) / symbols_a_task].push_back(entry);
         std::vector<offspring> parts(tasks);
-        parallel_for(in_.options.pool, tasks, [&](size_t task) {
+        parallel_for(in_.asked.pool, tasks, [&](size_t task) {
             std::vector<child> own = std::move(shares[task]);
             add_nodes(own, no<node_id>, parts[task]);
         });
@@ -177,8 +175,8 @@ private:
             }
             const placed_slice& member = in_.arranged.slices[entry.member];
             const slice& part = in_.samples.slices[member.index];
-            samples.push_back({id, in_.arranged.identity.same_name[part.key.app], member.of, part.is_arcs,
-                               part.cells[entry.index].value});
+            samples.push_back(
+                {id, in_.named.identity.same_name[part.key.app], member.of, part.cells[entry.index].value});
         }
         result.frame_ends.push_back(static_cast<u32>(result.frames.size()));
         if (std::ssize(samples) - first_sample > 1)
@@ -187,7 +185,7 @@ private:
 
     void add_up(std::vector<stack_sample>& samples, std::ptrdiff_t first) const {
         const auto key = [&](const stack_sample& entry) {
-            return std::tuple(in_.arranged.identity.rank[entry.app], entry.of, entry.is_arc);
+            return std::tuple(in_.named.identity.rank[entry.app], entry.of);
         };
         auto last = samples.begin() + first;
         std::ranges::sort(last, samples.end(), {}, key);
@@ -201,12 +199,12 @@ private:
     }
 
     void append(const offspring& part, offspring& level) {
-        const auto first_node = static_cast<u32>(built_.nodes.size());
+        const auto first_node = static_cast<u32>(merged_.nodes.size());
         for (const stack_node& node : part.nodes)
-            built_.nodes.add(node);
+            merged_.nodes.add(node);
         for (stack_sample entry : part.samples) {
             entry.stack = static_cast<node_id>(first_node + index_of(entry.stack));
-            built_.stacks.push_back(entry);
+            merged_.samples.push_back(entry);
         }
         for (const u32 end : part.frame_ends)
             level.frame_ends.push_back(static_cast<u32>(level.frames.size()) + end);
@@ -214,15 +212,37 @@ private:
     }
 
     const report_input& in_;
-    report& built_;
+    size_t symbol_count_;
+    bool has_places_;
+    stack_table merged_;
     std::vector<u32> child_starts_; // of each frame, in children_
     std::vector<child> children_;
 };
 
 } // namespace
 
-void add_stacks(const report_input& in, report& built) {
-    stack_merger(in, built).run();
+stack_table merge_by_symbol(const report_input& in, size_t symbol_count) {
+    return stack_merger(in, symbol_count).run();
+}
+
+std::vector<call_sample> list_edges(const report_input& in) {
+    std::vector<call_sample> calls;
+    for (const named_edge& entry : in.named.edges) {
+        const shown_place site = in.asked.parts.has(report_part::places) ? entry.site : shown_place{};
+        calls.push_back({{no<node_id>, entry.caller, site.address, in.named.line_of(site.line)},
+                         entry.callee,
+                         in.named.identity.same_name[in.named.source->edges[entry.slice].key.app],
+                         in.arranged.edges[entry.slice].of,
+                         entry.value});
+    }
+    parallel_sort(in.asked.pool, calls, [&](const call_sample& left, const call_sample& right) {
+        const auto key = [&](const call_sample& call) {
+            return std::tuple(call.caller.symbol, call.caller.address, call.callee,
+                              in.named.identity.rank[call.app], call.of);
+        };
+        return key(left) < key(right);
+    });
+    return calls;
 }
 
 } // namespace opsift

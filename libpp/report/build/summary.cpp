@@ -18,19 +18,21 @@ std::string filing_name(const image& entry) {
 
 } // namespace
 
-void summarize(const profile& samples, const arrangement& arranged, const report_options& options,
-               report& built) {
+void summarize(const report_input& in, report& built) {
+    const arrangement& arranged = in.arranged;
+    const image_identity& identity = in.named.identity;
+    std::vector<app_summary>& listed = built.summary.emplace();
     class_sums sums(built.classes.size());
     std::map<u32, app_summary> apps; // by path
     for (const inverted_profile& part : arranged.inverted) {
         for (const placed_slice& member : arranged.slices_of(part)) {
             cost sum;
-            for (const cell& entry : samples.slices[member.index].cells)
+            for (const cell& entry : in.samples.slices[member.index].cells)
                 sum += entry.value;
             sums.add(member.of, sum);
             built.totals[member.of] += sum;
         }
-        app_summary& owner = apps[arranged.identity.rank[part.app]];
+        app_summary& owner = apps[identity.rank[part.app]];
         owner.app = part.app;
         owner.rows.push_back(static_cast<u32>(built.rows.size()));
         built.rows.push_back({.app = part.app, .image = part.image, .costs = sums.take(built.costs)});
@@ -38,26 +40,26 @@ void summarize(const profile& samples, const arrangement& arranged, const report
 
     const auto rank_of = [&](run<class_cost> costs) {
         const u64 weight = first_class_weight(built, costs);
-        return options.order.is_reversed ? weight : ~weight;
+        return in.asked.order.is_reversed ? weight : ~weight;
     };
     for (auto& [path_rank, owner] : apps) {
         std::vector<std::tuple<u64, bool, class_id, std::string, u32>> keyed;
         for (const u32 index : owner.rows) {
             const row& member = built.rows[index];
             sums.add(built[member.costs]);
-            keyed.emplace_back(rank_of(member.costs), arranged.identity.same_name[member.image] != member.app,
+            keyed.emplace_back(rank_of(member.costs), identity.same_name[member.image] != member.app,
                                arranged.slices_of(arranged.inverted[index]).front().of,
-                               filing_name(samples.images[member.image]), index);
+                               filing_name(built.image_of(member.image)), index);
         }
         std::ranges::sort(keyed);
         std::ranges::transform(keyed, owner.rows.begin(), [](const auto& key) { return std::get<4>(key); });
         owner.costs = sums.take(built.costs);
-        if (reaches(built, owner.costs, options.threshold))
-            built.apps.push_back(std::move(owner));
+        if (reaches(built, owner.costs, in.asked.threshold))
+            listed.push_back(std::move(owner));
     }
-    std::ranges::stable_sort(built.apps, {}, [&](const app_summary& owner) { return rank_of(owner.costs); });
+    std::ranges::stable_sort(listed, {}, [&](const app_summary& owner) { return rank_of(owner.costs); });
 
-    for (const app_summary& owner : built.apps)
+    for (const app_summary& owner : listed)
         std::ranges::copy_if(owner.rows, std::back_inserter(built.shown),
                              [&](u32 index) { return built.rows[index].costs.count != 0; });
 }

@@ -7,10 +7,10 @@
 namespace opsift {
 
 stack_frames::stack_frames(const report& shown)
-    : shown_(shown), is_flat_(!shown.has_callers()), samples_(shown.classes.size()) {
+    : shown_(shown), is_flat_(!shown.stacks->has_callers()), samples_(shown.classes.size()) {
     for (const symbol_id id : shown.symbols.ids())
         frames_.add(index_of(id));
-    for (const stack_sample& sample : shown.stacks)
+    for (const stack_sample& sample : shown.stacks->samples)
         samples_[sample.of].push_back(&sample);
 }
 
@@ -18,15 +18,13 @@ call_tree stack_frames::tree_of(std::span<const class_id> classes) const {
     std::vector<weighted_stack> stacks;
     for (const class_id of : classes)
         for (const stack_sample* sample : samples_[of]) {
-            if (sample->is_arc)
-                continue;
-            const image_id leaf_image = shown_.symbols[shown_.nodes[sample->stack].symbol].image;
+            const image_id leaf_image = shown_.symbols[shown_.stacks->nodes[sample->stack].symbol].image;
             stacks.push_back(
                 {{group_frame(sample->app, true), is_flat_ ? group_frame(leaf_image, false) : no_frame},
                  sample->stack,
                  {shown_.weight(of, sample->value)}});
         }
-    return merge_stacks(shown_.nodes, frames_, stacks);
+    return merge_stacks(shown_.stacks->nodes, frames_, stacks);
 }
 
 u32 stack_frames::group_frame(image_id id, bool is_app) const {

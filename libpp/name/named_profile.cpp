@@ -1,0 +1,59 @@
+#include "libpp/name/named_profile.h"
+
+#include "libpp/name/given_places.h"
+
+#include <algorithm>
+
+namespace opsift {
+
+stack_id named_samples::add_frame(const named_frame& entry) {
+    own_->frames.push_back(entry.at);
+    frames = own_->frames;
+    frame_lines_.add(entry.line);
+    return of_frames.add(entry.symbol);
+}
+
+void named_samples::add_slices(const slice& like, std::span<std::pair<named_frame, cost>> leaves) {
+    const auto image_of = [](const auto& leaf) { return leaf.first.at.image; };
+    if (!std::ranges::is_sorted(leaves, {}, image_of))
+        std::ranges::sort(leaves, {}, image_of);
+    for (auto first = leaves.begin(), last = first; first != leaves.end(); first = last) {
+        last = std::ranges::upper_bound(first, leaves.end(), image_of(*first), {}, image_of);
+        slice& added = own_->slices.emplace_back(slice{like.key, like.counter});
+        added.key.image = image_of(*first);
+        added.cells.reserve(static_cast<size_t>(last - first));
+        for (const auto& [leaf, value] : std::span(first, last)) {
+            added.cells.push_back({leaf.at.offset, value, leaf.at.parent});
+            of_cells.push_back(leaf.symbol);
+            cell_lines_.push_back(leaf.line);
+        }
+        first_cells.push_back(of_cells.size());
+    }
+    slices = own_->slices;
+}
+
+void named_samples::drop_unused_frames() {
+    if (frames.empty())
+        return;
+    std::vector<u8> is_used(frames.size());
+    for (const slice& part : slices)
+        for (const cell& entry : part.cells)
+            if (entry.callers != no<stack_id>)
+                is_used[index_of(entry.callers)] = 1;
+    for (size_t index = frames.size(); index-- > 0;) {
+        if (is_used[index] == 0)
+            of_frames[static_cast<stack_id>(index)] = no<symbol_id>;
+        else if (frames[index].parent != no<stack_id>)
+            is_used[index_of(frames[index].parent)] = 1;
+    }
+}
+
+source_line named_profile::line_of(line_id id) const {
+    if (id == no<line_id>)
+        return {};
+    const size_t given = source->names.size();
+    return index_of(id) < given ? given_line(*source, source->names[index_of(id)])
+                                : inlined_lines[index_of(id) - given];
+}
+
+} // namespace opsift

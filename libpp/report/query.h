@@ -1,0 +1,51 @@
+// A question to a named profile: which samples, in which classes, and which parts of a report.
+#pragma once
+
+#include "libpp/arrange/arrange_profiles.h"
+#include "libpp/model/symbols.h"
+#include "libpp/report/exact_share.h"
+#include "libpp/report/parts.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace opsift {
+
+// POSIX extended regular expressions, sought in the printed names of frames. Any one of a list may match.
+struct stack_filters {
+    std::vector<std::string> focus;  // keeps the samples that have such a frame
+    std::vector<std::string> ignore; // drops them
+    std::vector<std::string> hide;   // removes the frames
+
+    bool any() const { return !focus.empty() || !ignore.empty() || !hide.empty(); }
+};
+
+enum class order_key { sample, image, app, symbol, debug, vma };
+
+struct order_options {
+    std::vector<order_key> keys; // those that are left out follow, in the order above
+    bool is_reversed = false;
+    bool long_filenames = false;
+    bool is_nested = false; // rows go by app and image first, so that each is one stretch of a tree
+};
+
+struct query {
+    part_set parts;
+    stack_filters filters;
+    std::vector<std::string> included_symbols;
+    std::vector<std::string> excluded_symbols;
+    bool excludes_dependent = false;
+    arrange_options arranging;
+    weighting weight = weighting::automatic;
+    demangling demangle = demangling::normal;
+    double threshold = 0; // in percent
+    std::optional<exact_share> cover;
+    order_options order;
+    workers pool;
+
+    bool needs_names() const { return parts.has(report_part::symbols) || filters.any(); }
+    bool needs_callers() const { return parts.need_callers() || filters.any(); }
+};
+
+} // namespace opsift
