@@ -18,18 +18,18 @@ inline double percent_of(u64 part, u64 whole) {
 
 // Whether the costs are at least `percent` of `whole_of(class)` in any one class.
 template <class WholeOf>
-bool reaches(const report& built, run<class_cost> costs, double percent, WholeOf whole_of) {
+bool reaches(const report& built, stretch<class_cost> costs, double percent, WholeOf whole_of) {
     return percent <= 0 || std::ranges::any_of(built[costs], [&](const class_cost& entry) {
                return share(built.weight(entry), built.weight(entry.of, whole_of(entry.of))) >= percent / 100;
            });
 }
 
-inline bool reaches(const report& built, run<class_cost> costs, double percent) {
+inline bool reaches(const report& built, stretch<class_cost> costs, double percent) {
     return reaches(built, costs, percent, [&](class_id of) { return built.totals[of]; });
 }
 
 // What orders go by.
-inline u64 first_class_weight(const report& built, run<class_cost> costs) {
+inline u64 first_class_weight(const report& built, stretch<class_cost> costs) {
     return built.weight(class_id{}, built.cost_in(costs, class_id{}));
 }
 
@@ -50,8 +50,8 @@ public:
     }
 
     // Appends the sums to `costs`, and starts again.
-    run<class_cost> take(std::vector<class_cost>& costs) {
-        const run<class_cost> taken{static_cast<u32>(costs.size()), static_cast<u32>(seen_.size())};
+    stretch<class_cost> take(std::vector<class_cost>& costs) {
+        const stretch<class_cost> taken{static_cast<u32>(costs.size()), static_cast<u32>(seen_.size())};
         std::ranges::sort(seen_);
         for (const class_id of : seen_)
             costs.push_back({std::exchange(sums_[of], {}), of});

@@ -16,14 +16,14 @@ namespace opsift {
 
 enum class node_id : u32 {};
 
-// A stretch of one of the report's flat vectors.
+// Neighbouring entries of one of the report's flat vectors.
 template <class T>
-struct run {
+struct stretch {
     u32 first = 0;
     u32 count = 0;
 };
 
-// Runs of these are sparse: in class order, with no entry for a class that has nothing.
+// Stretches of these are sparse: in class order, with no entry for a class that has nothing.
 struct class_cost {
     cost value;
     class_id of{};
@@ -33,14 +33,14 @@ struct class_cost {
 struct detail {
     u64 address = 0;
     source_line line; // if the report has lines
-    run<class_cost> costs;
+    stretch<class_cost> costs;
 };
 
 // A caller or callee of a row.
 struct arc {
     u32 row = 0;          // the other end, in report::rows
     bool is_self = false; // the "[self]" line among the callees
-    run<class_cost> costs;
+    stretch<class_cost> costs;
 };
 
 // Samples of one symbol, or in a summary of one image, while one program was running.
@@ -48,19 +48,19 @@ struct row {
     image_id app{};
     image_id image{};
     symbol_id symbol = no<symbol_id>;
-    run<class_cost> costs;
+    stretch<class_cost> costs;
 };
 
 struct detail_table {
-    std::vector<run<detail>> of_rows; // by rising address; empty for a row that is not shown
+    std::vector<stretch<detail>> of_rows; // by rising address; empty for a row that is not shown
     std::vector<detail> entries;
 };
 
 struct row_calls {
-    run<arc> callers; // as they are printed
-    run<arc> callees;
-    run<class_cost> callers_total; // before the threshold
-    run<class_cost> callees_total;
+    stretch<arc> callers; // as they are printed
+    stretch<arc> callees;
+    stretch<class_cost> callers_total; // before the threshold
+    stretch<class_cost> callees_total;
 };
 
 struct call_graph {
@@ -71,7 +71,7 @@ struct call_graph {
 // In a summary, a program and its images.
 struct app_summary {
     image_id app{};
-    run<class_cost> costs;
+    stretch<class_cost> costs;
     std::vector<u32> rows;
 };
 
@@ -144,24 +144,24 @@ struct report {
     bool has_lines = false;                           // in its symbols, details and stacks
 
     // The optional parts.
-    std::optional<std::vector<app_summary>> summary;       // the programs, in order
-    std::optional<std::vector<run<class_cost>>> inclusive; // by row
+    std::optional<std::vector<app_summary>> summary;           // the programs, in order
+    std::optional<std::vector<stretch<class_cost>>> inclusive; // by row
     std::optional<detail_table> details;
     std::optional<call_graph> graph;
     std::optional<stack_table> stacks;
     std::optional<id_vector<symbol_id, std::string>> code;
     std::vector<cover_set> covers; // by the names of their events
 
-    std::span<const class_cost> operator[](run<class_cost> at) const {
+    std::span<const class_cost> operator[](stretch<class_cost> at) const {
         return {costs.data() + at.first, at.count};
     }
-    std::span<const arc> operator[](run<arc> at) const {
+    std::span<const arc> operator[](stretch<arc> at) const {
         return graph ? std::span(graph->arcs).subspan(at.first, at.count) : std::span<const arc>();
     }
 
     // What an optional part has for one of `rows`: nothing, if the report lacks it.
-    run<class_cost> inclusive_of(const row& entry) const {
-        return inclusive ? (*inclusive)[number_of(entry)] : run<class_cost>{};
+    stretch<class_cost> inclusive_of(const row& entry) const {
+        return inclusive ? (*inclusive)[number_of(entry)] : stretch<class_cost>{};
     }
     row_calls calls_of(const row& entry) const {
         return graph ? graph->of_rows[number_of(entry)] : row_calls{};
@@ -169,12 +169,12 @@ struct report {
     std::span<const detail> details_of(const row& entry) const {
         if (!details)
             return {};
-        const run<detail> at = details->of_rows[number_of(entry)];
+        const stretch<detail> at = details->of_rows[number_of(entry)];
         return {details->entries.data() + at.first, at.count};
     }
 
     // What order, thresholds and diffs go by.
-    run<class_cost> ranked_costs(const row& entry) const {
+    stretch<class_cost> ranked_costs(const row& entry) const {
         return inclusive ? inclusive_of(entry) : entry.costs;
     }
 
@@ -193,7 +193,7 @@ struct report {
         return sum;
     }
 
-    cost cost_in(run<class_cost> at, class_id of) const {
+    cost cost_in(stretch<class_cost> at, class_id of) const {
         for (const class_cost& entry : (*this)[at])
             if (entry.of >= of)
                 return entry.of == of ? entry.value : cost{};

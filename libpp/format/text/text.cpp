@@ -39,7 +39,7 @@ std::string summary_headings(const report& built, std::string_view indent) {
 
 void write_summary(const report& built, const format_options& options, output& out) {
     text_buffer text;
-    const auto write_line = [&](run<class_cost> costs, const app_summary* parent, image_id named) {
+    const auto write_line = [&](stretch<class_cost> costs, const app_summary* parent, image_id named) {
         std::vector<cost> values(built.classes.size());
         std::vector<cost> wholes(built.totals.begin(), built.totals.end());
         for (const class_cost& entry : built[costs])
@@ -180,7 +180,7 @@ private:
         }
     }
 
-    void write_arcs(text_buffer& text, run<arc> list, run<class_cost> total) const {
+    void write_arcs(text_buffer& text, stretch<arc> list, stretch<class_cost> total) const {
         running_sums sums = table_.start_sums();
         for (const arc& link : first_[list]) {
             table_.write_symbol(text << "  ", {&first_, &first_.rows[link.row]},

@@ -18,7 +18,7 @@ constexpr size_t inclusive_width = 11;
 constexpr size_t location_width = 28;
 constexpr size_t name_width = 25;
 
-// Reads a sparse run of costs class by class.
+// Reads a sparse stretch of costs class by class.
 class dense_costs {
 public:
     explicit dense_costs(std::span<const class_cost> costs) : next_(costs.begin()), end_(costs.end()) {}
@@ -97,7 +97,7 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
     dense_costs costs(owner[shown.costs]);
     dense_costs inclusive(owner[shown.inclusive]);
     const bool is_of_totals = !shown.whole || options_.global_percent;
-    dense_costs wholes(owner[shown.whole.value_or(run<class_cost>{})]);
+    dense_costs wholes(owner[shown.whole.value_or(stretch<class_cost>{})]);
     for (const class_id of : owner.classes.ids()) {
         const cost value = costs.take(of);
         const u64 whole = owner.weight(of, is_of_totals ? owner.totals[of] : wholes.take(of));

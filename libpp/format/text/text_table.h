@@ -11,9 +11,9 @@ using running_sums = std::vector<cost>;
 
 // What one line shows in each class.
 struct line_costs {
-    run<class_cost> costs;
-    std::optional<run<class_cost>> whole; // what shares are of, if not the totals
-    run<class_cost> inclusive;
+    stretch<class_cost> costs;
+    std::optional<stretch<class_cost>> whole; // what shares are of, if not the totals
+    stretch<class_cost> inclusive;
 };
 
 // Borrows its options. Any thread may call it.

@@ -180,7 +180,7 @@ private:
         text << "</symbol>\n";
     }
 
-    void write_arcs(run<arc> list, const xml_branch& branch, const xml_module& module, text_buffer& text,
+    void write_arcs(stretch<arc> list, const xml_branch& branch, const xml_module& module, text_buffer& text,
                     xml_writer& xml) const {
         for (const arc& link : built_[list]) {
             const row& other = built_.rows[link.row];

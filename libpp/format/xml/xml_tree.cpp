@@ -46,7 +46,7 @@ void split_by_thread(const report& built, xml_tree& tree) {
         for (u32 at = entry.costs.first; at < entry.costs.first + entry.costs.count; ++at)
             ++element_in(built.costs[at].of, at).costs.count;
         const row_calls calls = built.calls_of(entry);
-        for (const run<class_cost> arcs : {calls.callers_total, calls.callees_total})
+        for (const stretch<class_cost> arcs : {calls.callers_total, calls.callees_total})
             for (const class_cost& part : built[arcs])
                 element_in(part.of, 0);
     }
@@ -90,7 +90,7 @@ void for_each_mention(const report& built, u32 index, Visit visit) {
     const row& entry = built.rows[index];
     visit(entry.symbol);
     const row_calls calls = built.calls_of(entry);
-    for (const run<arc> list : {calls.callers, calls.callees})
+    for (const stretch<arc> list : {calls.callers, calls.callees})
         for (const arc& link : built[list])
             visit(built.rows[link.row].symbol);
 }

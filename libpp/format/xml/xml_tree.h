@@ -16,8 +16,8 @@ struct class_range {
 // A `symbol` element.
 struct xml_symbol {
     u32 row = 0;
-    run<class_cost> costs; // those of its thread
-    u32 first_detail = 0;  // the numbers of its `detaildata` elements
+    stretch<class_cost> costs; // those of its thread
+    u32 first_detail = 0;      // the numbers of its `detaildata` elements
     u32 detail_count = 0;
 };
 
@@ -25,7 +25,7 @@ struct xml_symbol {
 struct xml_module {
     image_id image{};
     bool is_own = false; // its symbols stand directly in the `binary`
-    run<xml_symbol> symbols;
+    stretch<xml_symbol> symbols;
     std::vector<class_cost> counts;
 };
 

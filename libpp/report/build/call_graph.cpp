@@ -75,14 +75,14 @@ void link_rows(std::span<const std::pair<u32, arc>> callees, report& built) {
         next += std::exchange(owner.callees.count, 0) + 1;
     }
     arcs.resize(next);
-    const auto append = [&](run<arc>& list, const arc& link) { arcs[list.first + list.count++] = link; };
+    const auto append = [&](stretch<arc>& list, const arc& link) { arcs[list.first + list.count++] = link; };
     for (const auto& [caller, link] : callees) {
         append(rows[caller].callees, link);
         append(rows[link.row].callers, {caller, false, link.costs});
     }
 
     class_sums sums(built.classes.size());
-    const auto total_of = [&](run<arc> list) {
+    const auto total_of = [&](stretch<arc> list) {
         if (list.count == 1)
             return arcs[list.first].costs;
         for (const arc& link : built[list])
@@ -97,7 +97,8 @@ void link_rows(std::span<const std::pair<u32, arc>> callees, report& built) {
     }
 }
 
-void order_list(report& built, run<arc>& list, run<class_cost> total, bool is_callers, double threshold) {
+void order_list(report& built, stretch<arc>& list, stretch<class_cost> total, bool is_callers,
+                double threshold) {
     const std::span<arc> links = std::span(built.graph->arcs).subspan(list.first, list.count);
     const auto weight_of = [&](const arc& link) {
         const u64 weight = first_class_weight(built, link.costs);
@@ -129,7 +130,7 @@ void add_call_graph(const report_input& in, const stack_table& stacks, report& b
             callees.back().second.row != next.callee)
             callees.emplace_back(next.caller,
                                  arc{next.callee, false, {static_cast<u32>(built.costs.size()), 0}});
-        run<class_cost>& costs = callees.back().second.costs;
+        stretch<class_cost>& costs = callees.back().second.costs;
         if (costs.count == 0 || built.costs.back().of != next.sum.of) {
             built.costs.push_back({.of = next.sum.of});
             ++costs.count;

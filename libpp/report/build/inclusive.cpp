@@ -35,17 +35,17 @@ void add_inclusive_costs(const report_input& in, const stack_table& stacks, repo
         });
     }
 
-    std::vector<run<class_cost>>& inclusive = built.inclusive.emplace(built.rows.size());
+    std::vector<stretch<class_cost>>& inclusive = built.inclusive.emplace(built.rows.size());
     for (const auto& [index, sum] : found)
         ++inclusive[index].count;
     auto next = static_cast<u32>(built.costs.size());
-    for (run<class_cost>& costs : inclusive) {
+    for (stretch<class_cost>& costs : inclusive) {
         costs.first = next;
         next += std::exchange(costs.count, 0);
     }
     built.costs.resize(next);
     for (const auto& [index, sum] : found) {
-        run<class_cost>& costs = inclusive[index];
+        stretch<class_cost>& costs = inclusive[index];
         built.costs[costs.first + costs.count++] = sum;
     }
 }

@@ -38,7 +38,7 @@ void summarize(const report_input& in, report& built) {
         built.rows.push_back({.app = part.app, .image = part.image, .costs = sums.take(built.costs)});
     }
 
-    const auto rank_of = [&](run<class_cost> costs) {
+    const auto rank_of = [&](stretch<class_cost> costs) {
         const u64 weight = first_class_weight(built, costs);
         return in.asked.order.is_reversed ? weight : ~weight;
     };
