@@ -1,5 +1,5 @@
 # The README links to doc/, so the pages keep their folder.
-nobase_dist_doc_DATA += README.md
+nobase_dist_doc_DATA += NEWS README.md
 nobase_dist_doc_DATA += doc/analysis.md
 nobase_dist_doc_DATA += doc/architecture.md
 nobase_dist_doc_DATA += doc/benchmark.md

@@ -12,7 +12,8 @@ STEADY, SLOW, DROPPED = 0.3, 0.7, 0.95
 
 class ComparisonTest(PageTest):
     def open_runs(self, *options: str) -> Page:
-        return self.open(RUNS, ["--baseline", "old", "--input", "new", *options])
+        files = {f"{side}-{run}": text for side, text in RUNS.items() for run in (1, 2)}
+        return self.open(files, ["--baseline=old-1", "--baseline=old-2", "new-1", "new-2", *options])
 
     def tint(self, depth: int, share: float) -> str:
         red, _, blue, _ = self.page.frame_pixel(depth, share)
@@ -21,7 +22,7 @@ class ComparisonTest(PageTest):
     def test_the_table_has_the_changes(self) -> None:
         page = self.open_runs()
         self.assertEqual(page.text("#title"), "Total slower: 7,000 → 7,550 (+550, +7.9%)")
-        self.assertIn("one run a side", page.text("#caveats"))
+        self.assertIn("Two runs tell little", page.text("#caveats"))
         self.assertEqual([row.rpartition("|")[0] for row in page.rows("#symbols tbody tr")], [
             "slower|slow|[unknown]|1,000|3,500|+2,500|+250.0%",
             "gone|<b>dropped</b>|[unknown]|2,000|0|−2,000|−100.0%",

@@ -145,7 +145,7 @@ class ReportTest(PageTest):
         self.assert_symbols("bad\ufffd\ufffd", *names)
         page.click_frame(1, 0.5)
         page.point_at_frame(1, 0.4)
-        for selector in "#symbol h2", "#cursor .name", ".tip .name", "#facts dd:last-child":
+        for selector in "#symbol h2", "#cursor .name", ".tip .name", "#facts dd:nth-last-of-type(2)":
             self.assertEqual(page.text(selector), names[0])
         self.assertEqual(page.texts("img"), [])
 
