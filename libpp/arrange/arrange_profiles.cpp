@@ -66,6 +66,7 @@ private:
         owner.classes.push_back(arranged_.classes.add(
             {.measure = of,
              .event = owner.counted.name,
+             .family = owner.counted.family,
              .count = counted.count,
              .unit_mask = options_.measures.merges_unit_masks ? std::nullopt : counted.unit_mask,
              .tgid = key.tgid,

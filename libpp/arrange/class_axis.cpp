@@ -1,6 +1,5 @@
 #include "libpp/arrange/class_axis.h"
 
-#include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -26,8 +25,7 @@ constexpr axis_words all_axes[] = {
 
 // Shares compare at any rate, but OProfile refuses sessions that differ in it.
 bool is_same_event(const profile_class& left, const profile_class& right) {
-    return rateless_event_name(left.event) == rateless_event_name(right.event) &&
-           (left.count == right.count || !left.counted || !right.counted);
+    return left.family == right.family && (left.count == right.count || !left.counted || !right.counted);
 }
 
 bool differ(const profile_class& left, const profile_class& right, class_axis axis) {

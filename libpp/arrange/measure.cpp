@@ -1,7 +1,5 @@
 #include "libpp/arrange/measure.h"
 
-#include "libpp/model/event_names.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -58,7 +56,7 @@ private:
         const auto masks = unit_masks_.find(entry.name);
         return entry.unit_mask && masks != unit_masks_.end() && masks->second.size() > 1
                    ? with_unit_mask(entry.name, *entry.unit_mask)
-                   : rateless_event_name(entry.name);
+                   : entry.family;
     }
 
     std::map<std::string, std::set<u32>> unit_masks_;
@@ -70,7 +68,7 @@ void add_event(const event& entry, measure& sum) {
     if (std::ranges::count(sum.spellings, entry.name) == 0)
         sum.spellings.push_back(entry.name);
     if (sum.spellings.size() > 1)
-        common.name = sum.family;
+        common.name = common.family = sum.family;
     if (common.count != entry.count)
         common.count.reset();
     if (common.unit.empty())

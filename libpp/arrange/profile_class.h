@@ -15,6 +15,7 @@ enum class measure_id : u32 {};
 struct profile_class {
     measure_id measure{};
     std::string event;        // the name of what its measure counted
+    std::string family;       // and its family
     std::optional<u64> count; // the sampling period, if it is one for all its samples
     std::optional<u32> unit_mask;
     i32 tgid = all;

@@ -3,7 +3,6 @@
 
 #include "libpp/compare/paired_events.h"
 #include "libpp/compare/paired_symbols.h"
-#include "libpp/model/event_names.h"
 #include "libpp/report/selection.h"
 #include "libutil++/error.h"
 
@@ -146,7 +145,7 @@ private:
         // Stored as pprof, weights no longer say that they are no counts, but each still stands for itself.
         const bool is_weight = !compared.counted.counts_samples ||
                                (compared.counted.count.value_or(1) == 1 && whole.baseline.sample_period == 1);
-        return {.follows_speed = !counts_work(compared.family) && compared.counted.unit != "bytes",
+        return {.follows_speed = !compared.counted.counts_work && compared.counted.unit != "bytes",
                 .counts_samples = !is_weight};
     }
 

@@ -1,7 +1,6 @@
 // Intervals against worked examples, and their calibration by seeded simulation.
 #include "libpp/compare/estimate.h"
 #include "libpp/compare/stable_names.h"
-#include "libpp/model/event_names.h"
 
 #include <gtest/gtest.h>
 
@@ -217,11 +216,6 @@ TEST(stable_names, lose_only_what_changes_between_builds) {
     };
     for (const auto& [name, stable] : symbols)
         EXPECT_EQ(stable_symbol_name(name), stable);
-    EXPECT_EQ(stable_image_name("/opt/v2/libz.so.1"), "libz.so.1");
-    EXPECT_EQ(stable_image_name("/tmp/perf-4711.map"), "[jit]");
-    EXPECT_EQ(stable_image_name("anon (tgid:7 range:0x1000-0x2000)"), "anon");
-    EXPECT_EQ(rateless_event_name("cpu-clock/period=1000/u"), "cpu-clock:u");
-    EXPECT_EQ(rateless_event_name("cpu/event=0x3c,freq=99/k"), "cpu/event=0x3c/k");
 }
 
 } // namespace

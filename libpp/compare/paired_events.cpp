@@ -1,6 +1,5 @@
 #include "libpp/compare/paired_events.h"
 
-#include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -84,8 +83,7 @@ id_vector<measure_id, compared_event> pair_events(const report& all_runs, const 
     }
     for (const input_id id : all_runs.source->inputs.ids())
         for (const event_facts& facts : all_runs.source->inputs[id].events)
-            counted[runs.of_input[id]].insert(
-                compared.contains(facts.name) ? facts.name : rateless_event_name(facts.name));
+            counted[runs.of_input[id]].insert(compared.contains(facts.name) ? facts.name : facts.family);
     check_same_events(compared, counted, runs);
 
     id_vector<measure_id, compared_event> events;
@@ -94,12 +92,12 @@ id_vector<measure_id, compared_event> pair_events(const report& all_runs, const 
             check_same_rate(all_runs, next, "Leave out --weight=samples: periods compare at any rate.");
         else
             check_periods(all_runs, runs, next);
-        const bool is_samples = weight == weighting::samples || next.family == "samples";
+        const bool is_samples = weight == weighting::samples || next.family == unnamed_event;
         events.add({next.family,
                     is_samples                  ? "samples"
                     : next.counted.unit.empty() ? "events"
                                                 : next.counted.unit,
-                    counts_cpu_time(next.family)});
+                    next.counted.is_cpu_time});
     }
     return events;
 }

@@ -1,7 +1,5 @@
 #include "libpp/compare/paired_images.h"
 
-#include "libpp/compare/stable_names.h"
-
 #include <array>
 #include <map>
 #include <set>
@@ -49,7 +47,9 @@ image_uses find_uses(const report& all_runs, const run_table& runs,
         for (const size_t side : {0, 1})
             uses[names[id]].is_on_side[side] |= sides[id][side];
     // These stand for kinds of memory, not for files.
-    std::erase_if(uses, [](const auto& entry) { return entry.first.starts_with('['); });
+    for (const image& entry : all_runs.source->images)
+        if (!entry.has_path || entry.kind == image_kind::jit)
+            uses.erase(entry.stable_name);
     return uses;
 }
 
@@ -67,7 +67,7 @@ paired_images pair_images(const report& all_runs, const run_table& runs,
                           std::span<const std::string> symbol_names) {
     paired_images paired;
     for (const image& entry : all_runs.source->images)
-        paired.names.add(stable_image_name(entry.name));
+        paired.names.add(entry.stable_name);
     image_uses uses = find_uses(all_runs, runs, paired.names);
     std::erase_if(
         uses, [](const auto& entry) { return !entry.second.is_only_on(0) && !entry.second.is_only_on(1); });

@@ -1,9 +1,5 @@
 #include "libpp/compare/stable_names.h"
 
-#include "libpp/model/image_names.h"
-#include "libpp/name/frame_name.h"
-#include "libutil++/strings.h"
-
 #include <algorithm>
 
 namespace opsift {
@@ -126,11 +122,6 @@ std::string stable_symbol_name(std::string_view name) {
     const std::string_view bare = without_suffixes(without_clones(name));
     return bare.empty() ? std::string(name)
                         : without_script_line(without_jvm_serials(without_rust_hashes(bare)));
-}
-
-std::string_view stable_image_name(std::string_view path) {
-    const std::string_view name = program_name(path.substr(0, path.find(" (tgid:")));
-    return is_jit_file(name) ? "[jit]" : name;
 }
 
 } // namespace opsift

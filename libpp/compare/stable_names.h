@@ -10,7 +10,4 @@ namespace opsift {
 // numbers and a script function's line. The name may be mangled or not.
 std::string stable_symbol_name(std::string_view name);
 
-// The base name, without the process ids and addresses in the names of JIT files and anonymous memory.
-std::string_view stable_image_name(std::string_view path);
-
 } // namespace opsift

@@ -14,6 +14,7 @@ namespace opsift {
 inline constexpr std::string_view unknown_image = "[unknown]";
 inline constexpr std::string_view kallsyms_image = "/proc/kallsyms";
 inline constexpr std::string_view vdso_image = "[vdso]";
+inline constexpr std::string_view anonymous_image = "[anon]";
 inline constexpr std::string_view no_symbols = "(no symbols)";
 
 // What the offsets of an image's samples count from, and so where its names come from.
@@ -35,6 +36,25 @@ enum class file_change : u8 {
     superseded, // the recording has several files at that path, and this is not the last
 };
 
+enum class image_kind : u8 {
+    program,
+    library,
+    kernel,
+    jit,       // a file that a JIT or its agent wrote
+    anonymous, // memory that a program mapped for itself, where a JIT may have put code
+    memory,    // any other that no file describes: the heap, a stack, or who knows what
+};
+
+// The one stretch of one process's memory that an image stands for.
+struct memory_region {
+    u64 first = 0;
+    u64 last = 0;
+    i32 tgid = 0;
+    u32 label_size = 0; // so much of the image's name says what the memory is
+
+    auto operator<=>(const memory_region&) const = default;
+};
+
 // Entries that agree in name, build id, inode and change are one image in reports. They can differ in the
 // rest, as when a profile names some of a binary's samples and gives only addresses for others.
 struct image {
@@ -50,8 +70,21 @@ struct image {
     std::string anchor;       // kallsyms_image: the symbol at offset 0, if that is not _text
     std::optional<u64> mtime; // of the file when it was sampled, in inputs that record one; they may say 0
 
+    // What its reader says of it, so that nothing else has to know how a format spells its names.
+    image_kind kind = image_kind::program;
+    bool has_path = true;    // false if the name is only a label, such as "[heap]"
+    std::string stable_name; // without a folder, process ids and addresses: the same in any run
+    std::string other_path;  // where to look for its build, if the name is no path to that
+    std::optional<memory_region> region;
+
+    const std::string& path() const { return other_path.empty() ? name : other_path; }
     auto operator<=>(const image&) const = default;
 };
+
+// What follows the last slash or backslash: programs may have run on Windows.
+inline std::string_view program_name(std::string_view path) {
+    return path.substr(path.find_last_of("/\\") + 1);
+}
 
 inline bool is_one_image(const image& left, const image& right) {
     return left.name == right.name && left.build_id == right.build_id && left.inode == right.inode &&

@@ -1,8 +1,6 @@
 libpp_a_SOURCES += \
-  libpp/model/event_names.cpp libpp/model/event_names.h \
   libpp/model/frame_offset.h \
   libpp/model/image.h \
-  libpp/model/image_names.h \
   libpp/model/profile.h \
   libpp/model/profile_builder.cpp libpp/model/profile_builder.h \
   libpp/model/programs.h \

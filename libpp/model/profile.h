@@ -42,6 +42,8 @@ struct cost {
     bool operator==(const cost&) const = default;
 };
 
+inline constexpr std::string_view unnamed_event = "samples";
+
 // What an input counted. Which events of a profile add up, and how, is for libpp/arrange/measure.h to say.
 struct event {
     std::string name;
@@ -54,7 +56,17 @@ struct event {
     // Its input counted the same thing at another rate too, so a sum of the two would count it twice.
     bool has_twin = false;
     u8 decimals = 0; // costs are in units of 10^-decimals, as the input had fractional weights
+
+    // What its reader says of it, so that nothing else has to know how a format spells its names.
+    std::string family = name; // what it is called at any rate
+    bool is_cpu_time = false;  // it advances only while a thread runs: a clock of the CPU, or its cycles
+    bool counts_work = false;  // such as instructions, which are the same on a slow or a busy machine
 };
+
+// The family of an event that has several unit masks.
+inline std::string with_unit_mask(std::string_view event, u32 mask) {
+    return std::string(event) + " (unit mask " + std::to_string(mask) + ')';
+}
 
 // How a hardware counter was programmed, in inputs that record it.
 struct counter {
@@ -74,6 +86,7 @@ struct event_facts {
     std::string rate; // "4000 Hz", "period 250000"; empty if unknown
     u64 samples = 0;
     u64 lost = 0;
+    std::string family; // as of an event
 };
 
 // One thing that was read. Whatever it does not record is empty or 0.

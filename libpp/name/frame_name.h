@@ -6,11 +6,6 @@
 
 namespace opsift {
 
-// What follows the last slash or backslash: programs may have run on Windows.
-inline std::string_view program_name(std::string_view path) {
-    return path.substr(path.find_last_of("/\\") + 1);
-}
-
 // Code without a name is called after its image, "[libc.so.6]", so that libraries stay apart.
 inline std::string frame_name(const profile& samples, const symbol& entry) {
     const std::string& path = samples.images[entry.image].name;

@@ -28,8 +28,11 @@ bool have_same_code(const symbol_source& left, const symbol_source& right) {
 // Adds the place that stands for a stack whose frames are all hidden.
 frame add_hidden_place(profile& samples) {
     samples.names.push_back({.name = samples.strings.add("(hidden)")});
-    return {samples.names.size() - 1,
-            samples.images.add({.name = std::string(unknown_image), .offsets = addressing::named})};
+    return {samples.names.size() - 1, samples.images.add({.name = std::string(unknown_image),
+                                                          .offsets = addressing::named,
+                                                          .kind = image_kind::memory,
+                                                          .has_path = false,
+                                                          .stable_name = std::string(unknown_image)})};
 }
 
 class namer {

@@ -1,6 +1,5 @@
 #include "libpp/read/ordered_sum.h"
 
-#include "libpp/model/event_names.h"
 #include "libpp/read/common/fractions.h"
 #include "libutil++/error.h"
 
@@ -39,7 +38,7 @@ private:
 
     void add(const event& counted, cost total, const input& source) {
         const std::string& name = source.name;
-        sources& seen = by_event_[rateless_event_name(counted.name)];
+        sources& seen = by_event_[counted.family];
         if (seen.unit.empty()) {
             seen.unit = counted.unit;
             seen.with_unit = name;

@@ -1,7 +1,7 @@
 #include "libpp/read/readers.h"
 
-#include "libpp/model/event_names.h"
 #include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/common/facts.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
 #include "libpp/read/foreign_files.h"
@@ -125,7 +125,7 @@ void mark_twins(profile& samples) {
         event& next = samples.events[id];
         if (is_used[id] == 0)
             continue;
-        const auto [first, is_new] = firsts.try_emplace({rateless_event_name(next.name), next.unit_mask}, id);
+        const auto [first, is_new] = firsts.try_emplace({next.family, next.unit_mask}, id);
         if (!is_new)
             samples.events[first->second].has_twin = next.has_twin = true;
     }
@@ -151,6 +151,8 @@ selection read_and_select(const input_place& place, const selector& wanted, read
     samples.inputs.begin()->name = place.name;
     if (whole)
         restore(*whole, samples);
+    for (event_facts& facts : samples.inputs.begin()->events)
+        facts.family = event_family(facts.name);
     if (!place.is_session &&
         std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); })) {
         const std::string name = place.path == "-" ? "standard input" : place.path;

@@ -1,6 +1,5 @@
 #include "libpp/spec/selector.h"
 
-#include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
 #include "libutil++/strings.h"
@@ -78,7 +77,7 @@ bool names_event(const profile_spec& spec, const std::string& name) {
 // Of twins, which one input counted at two rates, the name without a rate may be one's own.
 bool is_twin_of_named(const profile_spec& spec, const profile& samples, const event& counted) {
     return !names_event(spec, counted.name) &&
-           std::ranges::count(samples.events, rateless_event_name(counted.name), &event::name) != 0;
+           std::ranges::count(samples.events, counted.family, &event::name) != 0;
 }
 
 std::optional<i32> recorded(i32 id) {
@@ -98,7 +97,7 @@ axes selector::filtered_axes() const {
 
 bool selector::accepts_event(const event& counted) const {
     // A sum of inputs calls an event by its name without the rate.
-    return (names_event(spec_, counted.name) || names_event(spec_, rateless_event_name(counted.name))) &&
+    return (names_event(spec_, counted.name) || names_event(spec_, counted.family)) &&
            passes(spec_.counts, counted.count) &&
            passes(spec_.unit_masks, std::optional<u64>(counted.unit_mask));
 }

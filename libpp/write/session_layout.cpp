@@ -18,7 +18,7 @@ constexpr u64 region_mask = 0xffffffff;
 constexpr size_t most_layers = 10000;
 
 std::string label_of(const image& memory) {
-    if (memory.name == "[anon]")
+    if (memory.name == anonymous_image)
         return "anon";
     std::string label(base_name(memory.name));
     std::ranges::replace(label, '}', '_');
@@ -38,23 +38,6 @@ std::string_view symbol_at(const symbol_source& symbols, u64 offset) {
     u32 found = symbol_source::uncovered;
     symbols.find({&offset, 1}, {&found, 1});
     return found == symbol_source::uncovered ? std::string_view() : symbols.symbol(found).name;
-}
-
-// The inverse of "LABEL (tgid:7 range:0x10-0xff)", which is what a region of a session is called.
-std::optional<session_part> recorded_region(std::string_view name) {
-    const size_t label_end = name.rfind(" (tgid:");
-    if (label_end == std::string_view::npos)
-        return std::nullopt;
-    std::string_view rest = name.substr(label_end + 7);
-    const std::optional<i32> tgid = parse_number<i32>(take_until(rest, ' '));
-    take_until(rest, 'x');
-    const std::optional<u64> first = parse_number(take_until(rest, '-'), 16);
-    take_until(rest, 'x');
-    const std::optional<u64> last = parse_number(take_until(rest, ')'), 16);
-    if (!tgid || !first || !last)
-        return std::nullopt;
-    return session_part{.text = anonymous_part(name.substr(0, label_end), *tgid, *first, *last),
-                        .anon_start = *first};
 }
 
 } // namespace
@@ -120,7 +103,7 @@ session_part session_layout::file_part_of(const image& binary) {
     if (binary.name == kallsyms_image)
         return {file_part(binary.name), true};
     if (binary.offsets == addressing::module_offset)
-        return {module_part(kernel_module_name(binary.name)), true, binary.mtime.value_or(0)};
+        return {module_part(kernel_module_name(binary)), true, binary.mtime.value_or(0)};
     if (binary.is_kernel && binary.name.rfind('/') == 0 &&
         !images_.find_recorded(binary.name, binary.archive))
         return {module_part(binary.name.substr(1)), true, binary.mtime.value_or(0)};
@@ -185,8 +168,10 @@ session_place session_layout::place(code_place at) {
              (where.offsets != addressing::no_symbol_table || where.is_kernel))) {
             whole = add_part(file_part_of(where));
             apps_.try_emplace(where.name, whole);
-        } else if (std::optional<session_part> region = recorded_region(where.name)) {
-            whole = add_part(std::move(*region));
+        } else if (where.region) {
+            const auto [first, last, tgid, label_size] = *where.region;
+            whole = add_part({.text = anonymous_part(where.name.substr(0, label_size), tgid, first, last),
+                              .anon_start = first});
         } else {
             return in_region(at.image, 0, at.offset);
         }

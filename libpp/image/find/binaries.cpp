@@ -14,11 +14,10 @@
 namespace opsift {
 namespace {
 
-constexpr std::string_view deleted_mark = " (deleted)";
 constexpr const char* debug_folder = "/usr/lib/debug";
 
 bool names_a_file(const image& wanted) {
-    return wanted.offsets != addressing::no_symbol_table && !wanted.name.starts_with('[');
+    return wanted.offsets != addressing::no_symbol_table && wanted.has_path;
 }
 
 u32 checksum_of(const std::string& path) {
@@ -67,9 +66,7 @@ std::vector<std::string> binaries::candidates(const image& wanted) const {
     if (!names_a_file(wanted) || (!wanted.file.empty() && wanted.inode.is_known()))
         return {};
     // What lies where a deleted file was is another file, unless its build id says otherwise.
-    if (wanted.name.ends_with(deleted_mark) && is_build_id(wanted.build_id))
-        return search_.find(wanted.name.substr(0, wanted.name.size() - deleted_mark.size()), wanted.archive);
-    return search_.find(wanted.name, wanted.archive);
+    return search_.find(is_build_id(wanted.build_id) ? wanted.path() : wanted.name, wanted.archive);
 }
 
 // The files that the user vouches for, where the one at the recorded path is not the one that ran.
@@ -187,9 +184,7 @@ const binary& binaries::module(const image& wanted) const {
         binary found{wanted.name, wanted.archive};
         if (!is_build_id(wanted.build_id))
             return found;
-        const std::string& name = wanted.name;
-        for (const std::string& path : search_.find(
-                 name.starts_with('[') ? "/" + name.substr(1, name.size() - 2) : name, wanted.archive))
+        for (const std::string& path : search_.find(wanted.path(), wanted.archive))
             found.elf = found.elf ? found.elf : open_build(path, wanted.build_id);
         if (!found.elf)
             found.elf = find_by_build_id(wanted);

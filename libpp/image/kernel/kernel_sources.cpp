@@ -88,10 +88,8 @@ std::unique_ptr<symbol_source> open_module(const binaries& files, const image& w
 
 } // namespace
 
-std::string kernel_module_name(std::string_view image_name) {
-    std::string_view name = base_name(image_name);
-    if (name.starts_with('[') && name.ends_with(']'))
-        name = name.substr(1, name.size() - 2);
+std::string kernel_module_name(const image& module) {
+    const std::string_view name = base_name(module.path());
     std::string spelt(name.substr(0, name.rfind(".ko")));
     std::ranges::replace(spelt, '-', '_');
     return spelt;
@@ -108,10 +106,9 @@ const kallsyms& kernel_sources::read(const std::string& path) const {
 
 // A copy of kallsyms seldom comes with a copy of these notes, and is then taken on trust.
 bool kernel_sources::is_other_build(const image& wanted) const {
-    const std::string notes =
-        wanted.offsets == addressing::module_offset
-            ? "/sys/module/" + kernel_module_name(wanted.name) + "/notes/.note.gnu.build-id"
-            : "/sys/kernel/notes";
+    const std::string notes = wanted.offsets == addressing::module_offset
+                                  ? "/sys/module/" + kernel_module_name(wanted) + "/notes/.note.gnu.build-id"
+                                  : "/sys/kernel/notes";
     const std::optional<std::string> path =
         is_build_id(wanted.build_id) ? search_.find_recorded(notes, wanted.archive) : std::nullopt;
     const std::string bytes = path ? read_file(*path) : "";
@@ -138,7 +135,7 @@ std::optional<std::string> kernel_sources::kallsyms_path(const image& wanted) co
 
 std::unique_ptr<symbol_source> kernel_sources::make_module(const image& wanted,
                                                            const std::string& path) const {
-    const std::string name = kernel_module_name(wanted.name);
+    const std::string name = kernel_module_name(wanted);
     const kallsyms& list = read(path);
     std::optional<u64> start = list.module_start(name);
     if (!start)

@@ -9,8 +9,8 @@ namespace opsift {
 // Whether the image's names come from kallsyms.
 bool is_in_kallsyms(const image& wanted);
 
-// "[x-y]" and "/lib/modules/.../x-y.ko.xz" are both x_y.
-std::string kernel_module_name(std::string_view image_name);
+// As the kernel spells it: /lib/modules/.../x-y.ko.xz is x_y.
+std::string kernel_module_name(const image& module);
 
 // Any thread may call it. The sources that it makes must not outlive it.
 class kernel_sources {

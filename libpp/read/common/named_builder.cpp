@@ -1,6 +1,6 @@
 #include "libpp/read/common/named_builder.h"
 
-#include "libpp/model/image_names.h"
+#include "libpp/read/common/facts.h"
 #include "libpp/read/common/fractions.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
@@ -36,19 +36,22 @@ image_id named_builder::image_named(std::string_view name) {
 
 image_id named_builder::image_named(std::string_view name, std::string_view build_id) {
     grow(entries_in(name) + entries_in(build_id));
-    return tables_.add_image({.name = std::string(name.empty() ? unknown_image : name),
-                              .build_id = std::string(build_id),
-                              .offsets = addressing::named,
-                              .is_kernel = name == kallsyms_image || name.starts_with("[kernel.kallsyms]"),
-                              .is_jit = is_jit_file(base_name(name)) || name == "[anon]",
-                              .archive = request_->archive});
+    image made =
+        with_facts(image{.name = std::string(name.empty() ? unknown_image : name),
+                         .build_id = std::string(build_id),
+                         .offsets = addressing::named,
+                         .is_kernel = name == kallsyms_image || name.starts_with("[kernel.kallsyms]"),
+                         .archive = request_->archive});
+    made.is_jit = made.kind == image_kind::jit || name == anonymous_image;
+    return tables_.add_image(made);
 }
 
 event_id named_builder::event_named(std::string_view name) {
     if (const auto known = events_.find(name); known != events_.end())
         return known->second;
     grow(entries_in(name));
-    const event_id id = tables_.add_event({.name = std::string(name.empty() ? unnamed_event : name)});
+    const event_id id =
+        tables_.add_event(with_facts(event{std::string(name.empty() ? unnamed_event : name)}));
     tallies_.resize(tables_.current().events.size());
     return events_[std::string(name)] = id;
 }

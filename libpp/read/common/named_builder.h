@@ -12,8 +12,6 @@
 
 namespace opsift {
 
-inline constexpr std::string_view unnamed_event = "samples";
-
 struct place {
     image_id image{};
     u64 offset = 0;

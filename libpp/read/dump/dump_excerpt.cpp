@@ -1,5 +1,6 @@
 #include "libpp/read/dump/dump_excerpt.h"
 
+#include "libpp/read/common/facts.h"
 #include "libpp/read/recording/deferred_chains.h"
 
 #include <algorithm>
@@ -60,7 +61,7 @@ void dump_excerpt::finish(std::span<const perf::event_description> events, const
     std::vector<event> counted;
     std::vector<std::string> script_lines;
     for (const perf::event_description& each : events) {
-        counted.push_back({.name = each.name, .count = each.count});
+        counted.push_back(with_facts(event{each.name, each.count}));
         script_lines.push_back(fmt::format("0.000000: {}:\n", each.name));
     }
     asked_.result = lines_.finish(whole, counted, false, script_lines);

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/perf_excerpt.h"
 
+#include "libpp/read/common/facts.h"
 #include "libpp/read/perf/changes.h"
 #include "libpp/read/perf/file_writer.h"
 #include "libpp/read/perf/sections.h"
@@ -92,7 +93,7 @@ bool excerpt_writer::is_kept(u64 tag, std::string_view bytes, const change_log::
 excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& whole) {
     const std::endian order = facts_.events().order();
     for (const event_description& each : facts_.describe().events)
-        events_.push_back({.name = each.name, .count = each.count});
+        events_.push_back(with_facts(event{each.name, each.count}));
     samples_.learn_formats(sections_.features[tracing_data_feature]);
     // The files of a directory overlap in time.
     has_rounds_ = inputs.parts.size() == 1;

@@ -1,5 +1,6 @@
 #include "libpp/read/recording/recording.h"
 
+#include "libpp/read/common/facts.h"
 #include "libpp/read/recording/change_log.h"
 #include "libpp/read/recording/site_images.h"
 #include "libutil++/error.h"
@@ -17,8 +18,8 @@ std::vector<event_id> add_events(const std::vector<event_description>& described
         if (samples == 0)
             continue;
         const event_description& source = described.at(number);
-        const event_id id =
-            builder.add_event({.name = source.name, .count = source.count, .unit = source.unit});
+        const event_id id = builder.add_event(
+            with_facts(event{.name = source.name, .count = source.count, .unit = source.unit}));
         if (index_of(id) == periods.size()) {
             periods.add({});
             facts.events.push_back({source.name, source.rate});

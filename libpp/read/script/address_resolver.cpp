@@ -1,5 +1,7 @@
 #include "libpp/read/script/address_resolver.h"
 
+#include "libpp/read/common/facts.h"
+
 namespace opsift::script {
 namespace {
 
@@ -88,9 +90,10 @@ void address_resolver::name_apps_by_comm(profile& resolved) const {
         if (has_comms_ && part.key.comm != no<string_id>) {
             const auto [app, is_new] = apps.try_emplace(part.key.comm);
             if (is_new)
-                app->second = resolved.images.add({.name = std::string(resolved.strings[part.key.comm]),
-                                                   .offsets = addressing::named,
-                                                   .archive = request_.archive});
+                app->second =
+                    resolved.images.add(with_facts(image{.name = std::string(resolved.strings[part.key.comm]),
+                                                         .offsets = addressing::named,
+                                                         .archive = request_.archive}));
             part.key.app = app->second;
         }
         part.key.comm = kept_.comm ? part.key.comm : no<string_id>;

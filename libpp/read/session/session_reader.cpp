@@ -1,6 +1,7 @@
 #include "libpp/read/session/session_reader.h"
 
 #include "libpp/model/profile_builder.h"
+#include "libpp/read/common/facts.h"
 #include "libpp/read/session/changed_binaries.h"
 #include "libpp/read/session/cpu_types.h"
 #include "libpp/read/session/loss_counters.h"
@@ -49,7 +50,7 @@ struct batch {
 };
 
 event event_of(const sample_leaf& leaf) {
-    return {std::string(leaf.event), leaf.count, leaf.unit_mask};
+    return with_facts(event{std::string(leaf.event), leaf.count, leaf.unit_mask});
 }
 
 bool have_same_event(const sample_leaf& left, const sample_leaf& right) {
@@ -71,13 +72,14 @@ image to_image(const recorded_image& recorded, const std::string& session, const
         entry.offsets =
             recorded.name == "/no-vmlinux" ? addressing::no_symbol_table : addressing::text_offset;
     }
-    return entry;
+    return with_facts(std::move(entry));
 }
 
 // A vmlinux is filed like any other file, and only its headers say that it is the kernel.
 image with_header(image entry, bool is_kernel, std::optional<u64> mtime) {
     if (is_kernel && entry.offsets == addressing::file_offset) {
         entry.is_kernel = true;
+        entry.kind = image_kind::kernel;
         entry.offsets = addressing::text_offset;
     }
     if (entry.offsets != addressing::no_symbol_table && !entry.is_jit && entry.name != kallsyms_image)
@@ -203,11 +205,16 @@ private:
         sample_file_reader reader(helpers);
         std::vector<sample_file> files;
         files.reserve(part.names.size());
+        std::optional<sample_leaf> asked; // neighbours nearly always have one event
+        bool is_event_wanted = false;
         for (const std::string& name : part.names) {
             sample_file& file = files.emplace_back(sample_file{&name, parse_sample_leaf(name)});
             const std::optional<sample_leaf>& leaf = file.leaf;
-            file.is_wanted = leaf && folder.is_wanted && wanted_.accepts_event(event_of(*leaf)) &&
-                             wanted_.accepts_ids(leaf->tgid, leaf->tid, leaf->cpu);
+            if (leaf && folder.is_wanted && !(asked && have_same_event(*asked, *leaf))) {
+                asked = leaf;
+                is_event_wanted = wanted_.accepts_event(event_of(*leaf));
+            }
+            file.is_wanted = leaf && is_event_wanted && wanted_.accepts_ids(leaf->tgid, leaf->tid, leaf->cpu);
             try {
                 if (file.is_wanted)
                     file.header = reader.read(fd.get(), folder.path, name.c_str(), leaf->count, file.cells);

@@ -1,6 +1,7 @@
 #include "libpp/read/recording/process/sites.h"
 
 #include "libpp/model/programs.h"
+#include "libpp/read/common/facts.h"
 
 #include <utility>
 
@@ -113,11 +114,11 @@ image site_table::image_of(site_id id) const {
     if (const auto known = presumed_.find(id); known != presumed_.end() && !is_finished_)
         return known->second;
     const site& entry = *sites_[id];
-    image made{.name = entry.name,
-               .build_id = build_id_of(entry),
-               .offsets = addressing_of(entry.kind),
-               .is_kernel = is_kernel(entry.kind),
-               .archive = request_.archive};
+    image made = with_facts(image{.name = entry.name,
+                                  .build_id = build_id_of(entry),
+                                  .offsets = addressing_of(entry.kind),
+                                  .is_kernel = is_kernel(entry.kind),
+                                  .archive = request_.archive});
     if (entry.kind != site_kind::file && entry.kind != site_kind::file_data)
         return made;
     if (entry.file != file_number::none)
@@ -159,8 +160,8 @@ std::string_view memory_name(std::string_view path) {
         return path == vdso_image ? std::string_view() : path;
     for (const std::string_view start : {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:"})
         if (path.starts_with(start))
-            return anonymous_name;
-    return path.empty() ? anonymous_name : std::string_view();
+            return anonymous_image;
+    return path.empty() ? anonymous_image : std::string_view();
 }
 
 } // namespace opsift::perf

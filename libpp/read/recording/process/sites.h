@@ -94,8 +94,6 @@ private:
     bool is_finished_ = false;
 };
 
-inline constexpr std::string_view anonymous_name = "[anon]";
-
 // The image's name if a user mapping of that path is not of a file; else empty.
 std::string_view memory_name(std::string_view path);
 

@@ -1,0 +1,110 @@
+#include "libpp/read/common/facts.h"
+
+#include "libutil++/strings.h"
+
+#include <optional>
+#include <vector>
+
+namespace opsift {
+namespace {
+
+constexpr size_t nowhere = std::string_view::npos;
+
+// "libm.so" and "libm.so.6" both have the extension ".so".
+bool has_extension(std::string_view file, std::string_view extension) {
+    return file.ends_with(extension) || file.find(std::string(extension) + '.') != nowhere;
+}
+
+bool is_jit_file(std::string_view file) {
+    const bool is_map = file.starts_with("perf-") && file.ends_with(".map") &&
+                        parse_number(file.substr(5, file.size() - 9)).has_value();
+    return is_map || (file.starts_with("jitted-") && file.ends_with(".so")) || file.ends_with(".jo") ||
+           file == "[jit]";
+}
+
+bool is_bracketed(std::string_view name) {
+    return name.starts_with('[') && name.ends_with(']');
+}
+
+// A session's anonymous memory is called "LABEL (tgid:7 range:0x10-0xff)".
+std::optional<memory_region> region_in(std::string_view name) {
+    constexpr std::string_view mark = " (tgid:";
+    const size_t label_size = name.rfind(mark);
+    if (label_size == nowhere)
+        return std::nullopt;
+    std::string_view rest = name.substr(label_size + mark.size());
+    const std::optional<i32> tgid = parse_number<i32>(take_until(rest, ' '));
+    take_until(rest, ':');
+    const std::optional<u64> first = parse_hex(take_until(rest, '-'));
+    const std::optional<u64> last = parse_hex(take_until(rest, ')'));
+    if (!tgid || !first || !last)
+        return std::nullopt;
+    return memory_region{*first, *last, *tgid, static_cast<u32>(label_size)};
+}
+
+image_kind kind_of(const image& entry) {
+    const std::string_view file = base_name(entry.name);
+    if (entry.is_kernel || entry.name == kallsyms_image || file.starts_with("vmlinux") ||
+        file == "no-vmlinux" || has_extension(file, ".ko") || file.starts_with("bpf_prog_"))
+        return image_kind::kernel;
+    if (is_jit_file(file))
+        return image_kind::jit;
+    if (has_extension(file, ".so") || file.starts_with(vdso_image) || file == "[ocl]" || file == "[hsa]")
+        return image_kind::library;
+    if (entry.name.starts_with("[anon"))
+        return image_kind::anonymous;
+    return is_bracketed(entry.name) || entry.name.starts_with("//anon") || entry.region ? image_kind::memory
+                                                                                        : image_kind::program;
+}
+
+} // namespace
+
+image with_facts(image entry) {
+    constexpr std::string_view deleted_mark = " (deleted)";
+    const std::string_view name = entry.name;
+    entry.region = region_in(name);
+    entry.kind = kind_of(entry);
+    entry.has_path = !name.starts_with('[');
+    const std::string_view file =
+        program_name(entry.region ? name.substr(0, entry.region->label_size) : name);
+    entry.stable_name = is_jit_file(file) ? "[jit]" : file;
+    if (name.ends_with(deleted_mark))
+        entry.other_path = name.substr(0, name.size() - deleted_mark.size());
+    else if (entry.offsets == addressing::module_offset && is_bracketed(name))
+        entry.other_path = '/' + entry.name.substr(1, name.size() - 2);
+    return entry;
+}
+
+event with_facts(event entry) {
+    entry.family = event_family(entry.name);
+    // Without a PMU, terms or modifiers: "cycles" for cpu_core/cycles/u.
+    const std::vector<std::string_view> parts = split(entry.family, '/');
+    const std::string_view spelt = parts.size() == 3 ? parts[1] : entry.name;
+    const std::string_view bare = spelt.substr(0, spelt.find_first_of(":/"));
+    entry.is_cpu_time =
+        is_among(bare, {"cpu-clock", "task-clock", "cycles", "cpu-cycles", "ref-cycles", "cpu",
+                        "CPU_CLK_UNHALTED", "cpu_clk_unhalted", "CPU_CYCLES", "TIMER"});
+    entry.counts_work = is_among(bare, {"instructions", "branches", "branch-instructions", "page-faults",
+                                        "faults", "minor-faults", "alloc_objects", "inuse_objects"});
+    return entry;
+}
+
+std::string event_family(std::string_view name) {
+    if (const auto words = split(name, ':'); words.size() == 3 && parse_number(words[1]))
+        if (const std::optional<u32> mask = parse_number<u32>(words[2]))
+            return with_unit_mask(words[0], *mask);
+    const std::vector<std::string_view> parts = split(name, '/');
+    if (parts.size() != 3)
+        return std::string(name);
+    std::vector<std::string> terms;
+    for (const std::string_view term : split(parts[1], ','))
+        if (!term.starts_with("period=") && !term.starts_with("freq="))
+            terms.emplace_back(term);
+    const std::string modifiers(parts[2]);
+    if (terms.empty())
+        return std::string(parts[0]) + (modifiers.empty() || modifiers.starts_with(':') ? "" : ":") +
+               modifiers;
+    return std::string(parts[0]) + '/' + join(terms, ",") + '/' + modifiers;
+}
+
+} // namespace opsift

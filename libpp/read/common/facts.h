@@ -1,0 +1,17 @@
+// The one place that knows how perf, OProfile and AMD's tools spell images and events. It serves all readers,
+// since a name of any format may come back as pprof or as folded stacks, which keep nothing else.
+#pragma once
+
+#include "libpp/model/profile.h"
+
+namespace opsift {
+
+// With the facts that follow from the name. Every image and event of a profile has been through these.
+image with_facts(image entry);
+event with_facts(event entry);
+
+// Without the rate that a name may carry: perf's "cpu-clock/period=1000/u" is "cpu-clock:u", and
+// "MISSES:1000:2", as our pprof files tell unit masks apart, is "MISSES (unit mask 2)".
+std::string event_family(std::string_view name);
+
+} // namespace opsift
