@@ -2,13 +2,13 @@
 #include "libpp/annotate/source_listing.h"
 #include "libpp/annotate/source_search.h"
 #include "libpp/arrange/class_axis.h"
+#include "libpp/driver/advice.h"
+#include "libpp/driver/destination.h"
+#include "libpp/driver/header.h"
+#include "libpp/driver/pipeline.h"
 #include "libpp/write/folders.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
-#include "pp/advice.h"
-#include "pp/destination.h"
-#include "pp/header.h"
-#include "pp/pipeline.h"
 #include "pp/terminal/program.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+#include "libpp/driver/destination.h"
+#include "libpp/driver/idle_options.h"
+#include "libpp/driver/pipeline.h"
 #include "libpp/read/excerpt/excerpt.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
@@ -7,9 +10,6 @@
 #include "libutil++/files/output.h"
 #include "libutil++/files/permissions.h"
 #include "libutil++/strings.h"
-#include "pp/destination.h"
-#include "pp/idle_options.h"
-#include "pp/pipeline.h"
 #include "pp/terminal/program.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
+#include "libpp/driver/advice.h"
+#include "libpp/driver/destination.h"
+#include "libpp/driver/idle_options.h"
+#include "libpp/driver/pipeline.h"
 #include "libpp/image/elf/elf_file.h"
 #include "libpp/write/gmon.h"
 #include "libutil++/error.h"
-#include "pp/advice.h"
-#include "pp/destination.h"
-#include "pp/idle_options.h"
-#include "pp/pipeline.h"
 #include "pp/terminal/program.h"
 
 namespace opsift {

@@ -1,11 +1,11 @@
+#include "libpp/driver/advice.h"
+#include "libpp/driver/destination.h"
+#include "libpp/driver/idle_options.h"
+#include "libpp/driver/pipeline.h"
 #include "libpp/write/sample_table.h"
 #include "libpp/write/session_export.h"
 #include "libutil++/error.h"
 #include "libutil++/files/output.h"
-#include "pp/advice.h"
-#include "pp/destination.h"
-#include "pp/idle_options.h"
-#include "pp/pipeline.h"
 #include "pp/terminal/program.h"
 
 namespace opsift {

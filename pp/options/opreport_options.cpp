@@ -1,10 +1,10 @@
 #include "pp/options/opreport_options.h"
 
+#include "libpp/driver/baseline.h"
 #include "libpp/format/text/analyses.h"
 #include "libpp/format/text/tree.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
-#include "pp/baseline.h"
 #include "pp/options/presets.h"
 #include "pp/options/settings.h"
 

@@ -1,5 +1,4 @@
 libtools_a_SOURCES += \
-  pp/terminal/heartbeat.cpp pp/terminal/heartbeat.h \
   pp/terminal/memory.cpp pp/terminal/memory.h \
   pp/terminal/message_stream.cpp pp/terminal/message_stream.h \
   pp/terminal/program.cpp pp/terminal/program.h

@@ -1,13 +1,13 @@
 #include "testsuite/fuzz/reports.h"
 
+#include "libpp/driver/advice.h"
+#include "libpp/driver/header.h"
+#include "libpp/driver/pipeline.h"
 #include "libpp/format/common/format.h"
 #include "libpp/format/text/analyses.h"
 #include "libpp/format/text/tree.h"
 #include "libpp/report/build/build_report.h"
 #include "libutil++/files/input_stream.h"
-#include "pp/advice.h"
-#include "pp/header.h"
-#include "pp/pipeline.h"
 
 namespace opsift::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "pp/advice.h"
+#include "libpp/driver/advice.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/report/costs.h"

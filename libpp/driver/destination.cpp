@@ -1,4 +1,4 @@
-#include "pp/destination.h"
+#include "libpp/driver/destination.h"
 
 #include "libpp/image/find/file_search.h"
 #include "libpp/read/perf/perf_reader.h"

@@ -1,9 +1,9 @@
 // Where a program's output goes. It never replaces a file that the run reads, a perf.data or an ELF file.
 #pragma once
 
+#include "libpp/driver/pipeline.h"
 #include "libpp/write/folders.h"
 #include "libutil++/files/output.h"
-#include "pp/pipeline.h"
 
 #include <memory>
 

@@ -1,4 +1,4 @@
-#include "pp/header.h"
+#include "libpp/driver/header.h"
 
 #include "libpp/arrange/class_axis.h"
 #include "libpp/format/common/amount.h"

@@ -1,12 +1,12 @@
-#include "pp/pipeline.h"
+#include "libpp/driver/pipeline.h"
 
+#include "libpp/driver/heartbeat.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
-#include "pp/terminal/heartbeat.h"
 
 #include <chrono>
 #include <cstdio>

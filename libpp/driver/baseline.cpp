@@ -1,13 +1,13 @@
 // The runs of both sides are read as one profile that keeps its inputs apart, so each binary is opened once.
-#include "pp/baseline.h"
+#include "libpp/driver/baseline.h"
 
 #include "libpp/compare/comparison.h"
+#include "libpp/driver/advice.h"
+#include "libpp/driver/destination.h"
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
-#include "pp/advice.h"
-#include "pp/destination.h"
 #include "pp/options/opreport_options.h"
 #include "pp/options/option_rules.h"
 #include "pp/terminal/program.h"

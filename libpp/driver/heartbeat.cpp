@@ -1,4 +1,4 @@
-#include "pp/terminal/heartbeat.h"
+#include "libpp/driver/heartbeat.h"
 
 #include "pp/terminal/program.h"
 

@@ -1,7 +1,7 @@
 // opreport --baseline: compares runs, and is a gate for CI.
 #pragma once
 
-#include "pp/pipeline.h"
+#include "libpp/driver/pipeline.h"
 
 namespace opsift {
 

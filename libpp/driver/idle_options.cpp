@@ -1,4 +1,4 @@
-#include "pp/idle_options.h"
+#include "libpp/driver/idle_options.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // For the programs that convert a profile. opreport has its own, larger table of rules.
 #pragma once
 
-#include "pp/pipeline.h"
+#include "libpp/driver/pipeline.h"
 
 namespace opsift {
 
