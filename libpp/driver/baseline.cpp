@@ -4,12 +4,12 @@
 #include "libpp/compare/comparison.h"
 #include "libpp/driver/advice.h"
 #include "libpp/driver/destination.h"
+#include "libpp/driver/option_rules.h"
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 #include "pp/options/opreport_options.h"
-#include "pp/options/option_rules.h"
 #include "pp/terminal/program.h"
 
 namespace opsift {
@@ -85,7 +85,7 @@ option_group baseline_options() {
     return {"Comparison:", options};
 }
 
-int compare_with_baseline(arguments& given, pipeline& steps) {
+int compare_with_baseline(arguments& given, tool_run& steps) {
     diagnostics& messages = steps.messages();
     const std::optional<double> limit = limit_of(given);
     chosen_inputs inputs = steps.choose_inputs(given.words);

@@ -1,13 +1,13 @@
 // opreport --baseline: compares runs, and is a gate for CI.
 #pragma once
 
-#include "libpp/driver/pipeline.h"
+#include "libpp/driver/tool_run.h"
 
 namespace opsift {
 
 option_group baseline_options();
 
 // Returns the exit status: 3 if the gate fails.
-int compare_with_baseline(arguments& given, pipeline& steps);
+int compare_with_baseline(arguments& given, tool_run& steps);
 
 } // namespace opsift

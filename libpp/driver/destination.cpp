@@ -33,7 +33,7 @@ void check_content(const std::string& path) {
         fail("{}: the output would replace a binary; choose another name", path);
 }
 
-void add_files_read(const arguments& given, pipeline& steps, file_set& read) {
+void add_files_read(const arguments& given, tool_run& steps, file_set& read) {
     for (const std::string& path : given.config_files)
         read.add(path);
     for (const std::string& path : given.values("events-from"))
@@ -53,12 +53,12 @@ void check_replaceable(const std::string& path, file_set& read) {
     check_content(path);
 }
 
-std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps) {
+std::unique_ptr<output> open_destination(const arguments& given, tool_run& steps) {
     return given.has("output-file") ? open_destination(given, steps, given.value("output-file"))
                                     : std::make_unique<output>();
 }
 
-std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps, const std::string& path) {
+std::unique_ptr<output> open_destination(const arguments& given, tool_run& steps, const std::string& path) {
     if (is_regular_file(path)) {
         file_set read;
         add_files_read(given, steps, read);
@@ -67,7 +67,7 @@ std::unique_ptr<output> open_destination(const arguments& given, pipeline& steps
     return std::make_unique<output>(path);
 }
 
-void commit_folder(const arguments& given, pipeline& steps, staged_folder& staged) {
+void commit_folder(const arguments& given, tool_run& steps, staged_folder& staged) {
     add_files_read(given, steps, staged.inputs());
     staged.commit([](const std::string& old_file, const std::string& new_file) {
         if (!has_same_bytes(old_file, new_file))

@@ -1,7 +1,7 @@
 // For the programs that convert a profile. opreport has its own, larger table of rules.
 #pragma once
 
-#include "libpp/driver/pipeline.h"
+#include "libpp/driver/tool_run.h"
 
 namespace opsift {
 

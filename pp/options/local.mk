@@ -1,6 +1,5 @@
 libtools_a_SOURCES += \
   pp/options/opreport_options.cpp pp/options/opreport_options.h \
-  pp/options/option_rules.cpp pp/options/option_rules.h \
   pp/options/options.cpp pp/options/options.h \
   pp/options/presets.cpp pp/options/presets.h \
   pp/options/settings.cpp pp/options/settings.h

@@ -2,7 +2,7 @@
 
 #include "libpp/driver/advice.h"
 #include "libpp/driver/header.h"
-#include "libpp/driver/pipeline.h"
+#include "libpp/driver/tool_run.h"
 #include "libpp/format/common/format.h"
 #include "libpp/format/text/analyses.h"
 #include "libpp/format/text/tree.h"
@@ -27,7 +27,7 @@ void write_report(const scratch& root, const std::string& input, const view& sho
     for (const auto& [name, value] : shown.options)
         given.options[name] = {value};
     diagnostics messages;
-    pipeline steps(given, messages);
+    tool_run steps(given, messages);
     query asked = query_of(given, shown.parts | shown.format.parts);
     asked.arranging.orders_by_thread = asked.order.is_nested = shown.format.is_nested;
     const analysis result = steps.analyse(steps.choose_inputs({}), asked, shown.format.keeps_inlined);

@@ -1,4 +1,4 @@
-#include "pp/options/option_rules.h"
+#include "libpp/driver/option_rules.h"
 
 #include "libpp/format/common/format.h"
 #include "libpp/format/compare/comparison_formats.h"

@@ -28,11 +28,11 @@ struct analysis {
 };
 
 // Borrows both arguments, and owns the binaries that reports borrow.
-class pipeline {
+class tool_run {
 public:
     // Without any input given, "Using DIR/samples/ for ..." ends in `default_notice`, unless that is empty.
-    pipeline(const arguments& given, diagnostics& messages, std::string default_notice = "");
-    ~pipeline();
+    tool_run(const arguments& given, diagnostics& messages, std::string default_notice = "");
+    ~tool_run();
 
     // The profile specification of a program that compares nothing. Throws for `{ } { }`.
     word_list only_side() const;

@@ -1,4 +1,4 @@
-#include "libpp/driver/pipeline.h"
+#include "libpp/driver/tool_run.h"
 
 #include "libpp/driver/heartbeat.h"
 #include "libpp/read/session/session_reader.h"
@@ -43,7 +43,7 @@ void warn_of_missing_axes(const profile& samples, axes separated, diagnostics& m
 
 } // namespace
 
-pipeline::pipeline(const arguments& given, diagnostics& messages, std::string default_notice)
+tool_run::tool_run(const arguments& given, diagnostics& messages, std::string default_notice)
     : given_(given), messages_(messages), default_notice_(std::move(default_notice)),
       pool_(workers_of(given)), images_(image_search_of(given), messages), start_(seconds_now()) {
     for (const std::string& word : given.list("verbose"))
@@ -51,16 +51,16 @@ pipeline::pipeline(const arguments& given, diagnostics& messages, std::string de
             fail("unknown --verbose= option: {}", word);
 }
 
-pipeline::~pipeline() = default;
+tool_run::~tool_run() = default;
 
-word_list pipeline::only_side() const {
+word_list tool_run::only_side() const {
     std::vector<word_list> sides = split_sides(given_.words);
     if (sides.size() > 1)
         fail("differential profiles not allowed");
     return std::move(sides.front());
 }
 
-input_place pipeline::default_input() const {
+input_place tool_run::default_input() const {
     const bool is_local = is_directory("oprofile_data");
     if (!is_local && exists("perf.data"))
         return locate_inputs("perf.data").front();
@@ -71,7 +71,7 @@ input_place pipeline::default_input() const {
     return {.name = folder, .path = folder, .is_session = true};
 }
 
-chosen_inputs pipeline::choose_inputs(const word_list& words) {
+chosen_inputs tool_run::choose_inputs(const word_list& words) {
     const bool is_chosen = given_.has("input") || given_.has("session-dir") ||
                            std::ranges::any_of(words, [](const std::string& word) {
                                return word.starts_with("archive:") || word.starts_with("input:");
@@ -120,7 +120,7 @@ chosen_inputs pipeline::choose_inputs(const word_list& words) {
     return chosen;
 }
 
-word_list pipeline::filters_in_force(const chosen_inputs& inputs) const {
+word_list tool_run::filters_in_force(const chosen_inputs& inputs) const {
     word_list filters;
     const auto add = [&](const std::string& word) {
         if (std::ranges::count(filters, word) == 0)
@@ -137,7 +137,7 @@ word_list pipeline::filters_in_force(const chosen_inputs& inputs) const {
     return filters;
 }
 
-read_request pipeline::request(bool wants_stacks) {
+read_request tool_run::request(bool wants_stacks) {
     return {.kept = separated_axes(given_),
             .wants_stacks = wants_stacks,
             .wants_inlined = given_.has("inline"),
@@ -150,7 +150,7 @@ read_request pipeline::request(bool wants_stacks) {
             .weighs_by_samples = given_.value("weight") == "samples"};
 }
 
-profile pipeline::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
+profile tool_run::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
     const heartbeat busy(messages_);
     places_read_.insert(places_read_.end(), inputs.places.begin(), inputs.places.end());
     const auto check_counters = [&](const profile& selected) {
@@ -175,7 +175,7 @@ profile pipeline::read(const chosen_inputs& inputs, const read_request& how, con
     return samples;
 }
 
-analysis pipeline::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
+analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
     const bool expands = given_.has("inline");
     const arrange_options& arranging = asked.arranging;
     read_request how = request(asked.needs_callers());
@@ -208,7 +208,7 @@ analysis pipeline::analyse(const chosen_inputs& inputs, const query& asked, bool
     return result;
 }
 
-void pipeline::log(std::string_view done) const {
+void tool_run::log(std::string_view done) const {
     if (given_.has("verbose"))
         fmt::print(stderr, "{:8.3f} s  {}\n", seconds_now() - start_, done);
 }
