@@ -1,5 +1,6 @@
-int opannotate_main(int argc, char** argv);
+#include "pp/terminal/program.h"
 
 int main(int argc, char** argv) {
-    return opannotate_main(argc, argv);
+    return opsift::run_program({"opannotate", {argv, argv + argc}}, opsift::parse_opannotate,
+                               opsift::opannotate);
 }

@@ -1,5 +1,6 @@
-int oparchive_main(int argc, char** argv);
+#include "pp/terminal/program.h"
 
 int main(int argc, char** argv) {
-    return oparchive_main(argc, argv);
+    return opsift::run_program({"oparchive", {argv, argv + argc}}, opsift::parse_oparchive,
+                               opsift::oparchive);
 }

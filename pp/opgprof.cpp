@@ -1,5 +1,5 @@
-int opgprof_main(int argc, char** argv);
+#include "pp/terminal/program.h"
 
 int main(int argc, char** argv) {
-    return opgprof_main(argc, argv);
+    return opsift::run_program({"opgprof", {argv, argv + argc}}, opsift::parse_opgprof, opsift::opgprof);
 }

@@ -1,5 +1,5 @@
-int opimport_main(int argc, char** argv);
+#include "pp/terminal/program.h"
 
 int main(int argc, char** argv) {
-    return opimport_main(argc, argv);
+    return opsift::run_program({"opimport", {argv, argv + argc}}, opsift::parse_opimport, opsift::opimport);
 }

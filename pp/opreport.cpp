@@ -1,5 +1,5 @@
-int opreport_main(int argc, char** argv);
+#include "pp/terminal/program.h"
 
 int main(int argc, char** argv) {
-    return opreport_main(argc, argv);
+    return opsift::run_program({"opreport", {argv, argv + argc}}, opsift::parse_opreport, opsift::opreport);
 }

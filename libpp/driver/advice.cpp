@@ -19,7 +19,7 @@ std::string_view remedy_for(const image& entry) {
         return "give a copy of /proc/kallsyms, read as root, under --root";
     if (entry.name == unknown_image)
         return "the input does not say what was mapped there";
-    if (entry.offsets == addressing::no_symbol_table || entry.name.starts_with("[anon"))
+    if (entry.offsets == addressing::no_symbol_table || entry.kind == image_kind::anonymous)
         return "for JIT code, have the runtime write a perf map (node --perf-basic-prof, python -X perf)";
     if (entry.offsets == addressing::named)
         return "the input has no names for it; report on the recording that it was made from";

@@ -5,28 +5,13 @@
 #include "libpp/driver/advice.h"
 #include "libpp/driver/destination.h"
 #include "libpp/driver/option_rules.h"
-#include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
 #include "libutil++/error.h"
-#include "libutil++/strings.h"
-#include "pp/options/opreport_options.h"
-#include "pp/terminal/program.h"
 
 namespace opsift {
 namespace {
 
 constexpr int gate_failed = 3;
-
-std::optional<double> limit_of(const arguments& given) {
-    if (!given.has("fail-above"))
-        return std::nullopt;
-    const std::string text = given.value("fail-above");
-    const std::optional<double> percent =
-        parse_decimal(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-    if (!percent)
-        fail("--fail-above={}: give a percentage of the baseline's total, such as 2.5", text);
-    return percent;
-}
 
 // A path is one run, even if it is an archive of several files.
 void add_runs(std::span<const input_place> places, run_table& runs) {
@@ -41,10 +26,10 @@ void add_runs(std::span<const input_place> places, run_table& runs) {
 }
 
 // Puts the baseline's inputs in front of the candidate's.
-run_table add_baselines(const arguments& given, chosen_inputs& inputs) {
-    const std::vector<std::string> paths = given.values("baseline");
+run_table add_baselines(const request& given, chosen_inputs& inputs) {
+    const std::vector<std::string> paths = given.baseline.value();
     // What a shell makes of `--baseline old-* --input new-*` would be a comparison of the wrong runs.
-    if (paths.size() == 1 && given.has("input") && !inputs.spec.inputs.empty())
+    if (paths.size() == 1 && given.input && !inputs.spec.inputs.empty())
         fail("is {} a run of the baseline or of the candidate? Each run needs its own --baseline or --input, "
              "as "
              "in --baseline=old-{{1..5}}.data",
@@ -76,28 +61,16 @@ void warn_of_empty_runs(const report& all_runs, const run_table& runs, diagnosti
 
 } // namespace
 
-option_group baseline_options() {
-    static constexpr option options[] = {
-        {"baseline", 0, "PATH", "one run to compare the inputs with; each input is then one run too", true},
-        {"fail-above", 0, "PCT",
-         "exit with 3 if anything is clearly slower by over PCT of the baseline's total"},
-    };
-    return {"Comparison:", options};
-}
-
-int compare_with_baseline(arguments& given, tool_run& steps) {
+int compare_with_baseline(request& given, tool_run& steps) {
     diagnostics& messages = steps.messages();
-    const std::optional<double> limit = limit_of(given);
     chosen_inputs inputs = steps.choose_inputs(given.words);
     const run_table runs = add_baselines(given, inputs);
-    settle_options(given, inputs.has_session(), messages);
-    format_options layout = format_options_of(given, given.words);
-    const comparison_format& format =
-        *std::ranges::find(comparison_formats(), format_name(given), &comparison_format::name);
-    const comparison_options options{.is_inclusive = given.has("inclusive"),
-                                     .wants_trees = format.wants_trees,
-                                     .limit = limit,
-                                     .content = query_of(given, {})};
+    const output_format& format = settle_options(given, inputs.has_session(), messages);
+    format_options layout = steps.layout();
+    const comparison_options options{.is_inclusive = given.inclusive,
+                                     .wants_trees = format.parts.has(report_part::stacks),
+                                     .limit = given.fail_above.value(),
+                                     .content = steps.query_for({})};
     const analysis all_runs = steps.analyse(inputs, options_for_runs(options));
     if (options.is_inclusive)
         require_stacks(*all_runs.named.source, "--inclusive");
@@ -106,15 +79,13 @@ int compare_with_baseline(arguments& given, tool_run& steps) {
     steps.log("compared the runs");
     warn_of_empty_runs(all_runs.built, runs, messages);
     layout.warnings = warnings_to_show(messages);
-    const std::unique_ptr<output> out = open_destination(given, steps);
-    format.write(compared, layout, *out);
-    out->commit();
-    if (shows_notes())
+    write_report(steps, [&](output& out) { format.write_comparison(compared, layout, out); });
+    if (steps.around().shows_notes)
         note_unnamed_samples(all_runs.built, messages);
     if (compared.gate_failures() == 0)
         return 0;
     // The text report has just said so, unless it went to a file.
-    if (format.name != "text" || given.has("output-file") || !layout.show_header)
+    if (&format != &default_format() || given.output_file || !layout.show_header)
         messages.warn(gate_sentence(compared));
     return gate_failed;
 }

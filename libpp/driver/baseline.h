@@ -5,9 +5,7 @@
 
 namespace opsift {
 
-option_group baseline_options();
-
 // Returns the exit status: 3 if the gate fails.
-int compare_with_baseline(arguments& given, tool_run& steps);
+int compare_with_baseline(request& given, tool_run& steps);
 
 } // namespace opsift

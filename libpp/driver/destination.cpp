@@ -33,10 +33,10 @@ void check_content(const std::string& path) {
         fail("{}: the output would replace a binary; choose another name", path);
 }
 
-void add_files_read(const arguments& given, tool_run& steps, file_set& read) {
-    for (const std::string& path : given.config_files)
+void add_files_read(tool_run& steps, file_set& read) {
+    for (const std::string& path : steps.given().config_files)
         read.add(path);
-    for (const std::string& path : given.values("events-from"))
+    for (const std::string& path : steps.given().events_from.texts)
         read.add(path);
     for (std::string& path : steps.images().files_found())
         read.add(std::move(path));
@@ -53,22 +53,25 @@ void check_replaceable(const std::string& path, file_set& read) {
     check_content(path);
 }
 
-std::unique_ptr<output> open_destination(const arguments& given, tool_run& steps) {
-    return given.has("output-file") ? open_destination(given, steps, given.value("output-file"))
-                                    : std::make_unique<output>();
-}
-
-std::unique_ptr<output> open_destination(const arguments& given, tool_run& steps, const std::string& path) {
+std::unique_ptr<output> open_file(tool_run& steps, const std::string& path) {
     if (is_regular_file(path)) {
         file_set read;
-        add_files_read(given, steps, read);
+        add_files_read(steps, read);
         check_replaceable(path, read);
     }
     return std::make_unique<output>(path);
 }
 
-void commit_folder(const arguments& given, tool_run& steps, staged_folder& staged) {
-    add_files_read(given, steps, staged.inputs());
+void write_report(tool_run& steps, const std::function<void(output&)>& write) {
+    const valued<std::string>& path = steps.given().output_file;
+    const std::unique_ptr<output> file = path ? open_file(steps, path.value()) : nullptr;
+    output& out = file ? *file : steps.around().out;
+    write(out);
+    out.commit();
+}
+
+void commit_folder(tool_run& steps, staged_folder& staged) {
+    add_files_read(steps, staged.inputs());
     staged.commit([](const std::string& old_file, const std::string& new_file) {
         if (!has_same_bytes(old_file, new_file))
             check_content(old_file);

@@ -10,17 +10,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace opsift {
 namespace {
 
 using line_list = std::vector<std::string>;
 
-std::string event_tables() {
-    const char* chosen = std::getenv("OPROFILE_EVENTS_DIR");
-    if (chosen != nullptr)
-        return chosen;
+std::string event_tables(const request& given) {
+    if (given.events_dir)
+        return *given.events_dir;
     // OProfile usually comes from the distribution, wherever we are installed.
     return is_directory(OPSIFT_DATADIR "/oprofile") ? OPSIFT_DATADIR "/oprofile" : "/usr/share/oprofile";
 }
@@ -53,9 +51,9 @@ void describe_recording(const report& built, line_list& lines) {
         lines.push_back("Recorded command: " + first.command);
 }
 
-std::string describe_event(const report& built, const profile_class& column) {
+std::string describe_event(const request& given, const report& built, const profile_class& column) {
     if (column.counted)
-        return describe_counter(*column.counted, column.event, event_tables());
+        return describe_counter(*column.counted, column.event, event_tables(given));
 
     const measure& summed = built.measures[column.measure];
     const event_facts& sum = summed.recorded;
@@ -97,13 +95,13 @@ std::string describe_class(const profile& samples, const profile_class& column, 
 
 } // namespace
 
-line_list header_lines(const report& built, bool has_one_axis) {
+line_list header_lines(const request& given, const report& built, bool has_one_axis) {
     line_list lines;
     describe_recording(built, lines);
     const class_axis axis = has_one_axis ? find_axis(*built.source, built.classes) : class_axis::event;
     for (const class_id of : built.classes.ids())
         if (built.measure_of(of).classes.front() == of)
-            lines.push_back(describe_event(built, built.classes[of]));
+            lines.push_back(describe_event(given, built, built.classes[of]));
     id_vector<measure_id, u64> left;
     for (const measure& summed : built.measures)
         left.add(built.total_of(summed).samples);
@@ -118,10 +116,10 @@ line_list header_lines(const report& built, bool has_one_axis) {
     return lines;
 }
 
-void add_second_profile(const report& second, line_list& header) {
+void add_second_profile(const request& given, const report& second, line_list& header) {
     if (second.classes.begin()->counted)
         return;
-    for (const std::string& line : header_lines(second, false))
+    for (const std::string& line : header_lines(given, second, false))
         if (std::ranges::count(header, line) == 0)
             header.push_back("Second profile: " + line);
 }

@@ -3,12 +3,13 @@ libpp_a_SOURCES += \
   libpp/driver/baseline.cpp libpp/driver/baseline.h \
   libpp/driver/destination.cpp libpp/driver/destination.h \
   libpp/driver/header.cpp libpp/driver/header.h \
-  libpp/driver/heartbeat.cpp libpp/driver/heartbeat.h \
-  libpp/driver/idle_options.cpp libpp/driver/idle_options.h \
   libpp/driver/opannotate.cpp \
   libpp/driver/oparchive.cpp \
   libpp/driver/opgprof.cpp \
   libpp/driver/opimport.cpp \
   libpp/driver/opreport.cpp \
   libpp/driver/option_rules.cpp libpp/driver/option_rules.h \
-  libpp/driver/tool_run.cpp libpp/driver/tool_run.h
+  libpp/driver/report_rules.cpp \
+  libpp/driver/request.h \
+  libpp/driver/tool_run.cpp libpp/driver/tool_run.h \
+  libpp/driver/tools.h

@@ -1,5 +1,4 @@
 #include "libpp/driver/destination.h"
-#include "libpp/driver/idle_options.h"
 #include "libpp/driver/tool_run.h"
 #include "libpp/read/excerpt/excerpt.h"
 #include "libpp/read/session/session_reader.h"
@@ -10,17 +9,11 @@
 #include "libutil++/files/output.h"
 #include "libutil++/files/permissions.h"
 #include "libutil++/strings.h"
-#include "pp/terminal/program.h"
 
 #include <algorithm>
 
 namespace opsift {
 namespace {
-
-constexpr option archive_options[] = {
-    {"output-directory", 'o', "DIR", "where to make the archive"},
-    {"list-files", 'l', nullptr, "only list the files that would be copied"},
-};
 
 // A pipe can be read only once, and we need it twice: to find the binaries, and for the excerpt.
 void save_pipes(std::vector<input_place>& places, staged_folder& staged) {
@@ -47,10 +40,10 @@ void add_session(const input_place& place, profile_spec spec, const std::string&
                                     : folder == name ? std::string(base_name(real_path(name).value_or(name)))
                                                      : name});
     }
-    read_request request = steps.request(true);
-    request.archive = place.archive;
+    read_request how = steps.reading(true);
+    how.archive = place.archive;
     std::vector<std::string> files;
-    read_session(place.path, selector(spec, steps.images()), request, &files);
+    read_session(place.path, selector(spec, steps.images()), how, &files);
     plan.add_session_dir(place.path, sessions, std::move(files), destination);
 }
 
@@ -109,11 +102,11 @@ private:
         excerpt_request asked{wanted, images, out, staged_->scratch_path("excerpt-")};
         // The first reading has said all there is to say.
         diagnostics unheard([](const message&) {}, [](std::string_view, u64, u64) {});
-        read_request request = steps_.request(false);
-        request.pool = workers{1};
-        request.messages = &unheard;
-        request.excerpt = &asked;
-        read_inputs({&place, 1}, wanted, request);
+        read_request how = steps_.reading(false);
+        how.pool = workers{1};
+        how.messages = &unheard;
+        how.excerpt = &asked;
+        read_inputs({&place, 1}, wanted, how);
         out.commit();
 
         whole_input whole = describe_whole(samples_, source);
@@ -137,7 +130,7 @@ private:
     archive_plan plan_;
 };
 
-void tell_of_move(const arguments& given, const chosen_inputs& inputs, diagnostics& messages) {
+void tell_of_move(const request& given, const chosen_inputs& inputs, diagnostics& messages) {
     const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
     if (first_session != inputs.places.end() && first_session->archive.empty() &&
         !(first_session->path + "/").starts_with(std::string(standard_session_dir) + "/"))
@@ -145,7 +138,7 @@ void tell_of_move(const arguments& given, const chosen_inputs& inputs, diagnosti
             {severity::warning,
              format_message("NOTE: The sample data in this archive is located at {}\nand is being moved "
                             "to the standard location of {}/.",
-                            given.value("session-dir", first_session->name), standard_session_dir)});
+                            given.session_dir.value_or(first_session->name), standard_session_dir)});
 }
 
 // Reports would add the two up. Making the same archive again is fine, and so is adding to it.
@@ -162,48 +155,41 @@ void refuse_other_profile(const std::string& folder, const staged_folder& staged
         fail("{} holds another profile, or other samples of this one; choose a new folder", folder);
 }
 
-int archive(arguments& given, diagnostics& messages) {
-    const std::string folder = given.value("output-directory");
-    const bool only_lists = given.has("list-files");
+} // namespace
+
+int oparchive(request& given, const surroundings& around) {
+    diagnostics& messages = around.messages;
+    const std::string folder = given.output_directory.value();
+    const bool only_lists = given.list_files;
     if (folder.empty() && !only_lists)
         fail("Requires --output-directory option.");
     if (real_path(folder) == "/")
         fail("Invalid --output-directory: /");
-    if (only_lists && given.has("output-directory"))
+    if (only_lists && given.output_directory)
         messages.warn("warning: --output-directory has no effect with --list-files, which writes nothing");
 
-    tool_run steps(given, messages, "session-dir");
+    tool_run steps(given, around, "session-dir");
     chosen_inputs inputs = steps.choose_inputs(steps.only_side());
     std::optional<staged_folder> staged;
     if (!only_lists)
         save_pipes(inputs.places, staged.emplace(folder));
-    read_request request = steps.request(true);
-    request.kept.input = true;
-    const profile samples = steps.read(inputs, request);
-    warn_of_idle_options(given, inputs, samples, messages);
+    read_request how = steps.reading(true);
+    how.kept.input = true;
+    const profile samples = steps.read_to_convert(inputs, how);
     tell_of_move(given, inputs, messages);
     const archive_plan plan = archiver(inputs, samples, steps, staged ? &*staged : nullptr).plan();
 
     if (!staged) {
-        output out;
         for (const std::string& path : plan.sources())
-            out.write(on_one_line(path) + "\n");
-        out.commit();
+            around.out.write(on_one_line(path) + "\n");
+        around.out.commit();
         return 0;
     }
     plan.write(*staged, steps.pool());
     refuse_other_profile(folder, *staged);
-    commit_folder(given, steps, *staged);
+    commit_folder(steps, *staged);
     steps.log(fmt::format("archived {} files", plan.sources().size()));
     return 0;
 }
 
-} // namespace
 } // namespace opsift
-
-int oparchive_main(int argc, char** argv) {
-    using namespace opsift;
-    const std::vector<option> selection = pick_options(selection_options(), {"exclude-dependent"});
-    const option_group groups[] = {{"Archive:", archive_options}, input_options(), {"Selection:", selection}};
-    return run_program("oparchive", groups, {argv, static_cast<size_t>(argc)}, archive);
-}

@@ -1,18 +1,12 @@
 #include "libpp/driver/advice.h"
 #include "libpp/driver/destination.h"
-#include "libpp/driver/idle_options.h"
 #include "libpp/driver/tool_run.h"
 #include "libpp/image/elf/elf_file.h"
 #include "libpp/write/gmon.h"
 #include "libutil++/error.h"
-#include "pp/terminal/program.h"
 
 namespace opsift {
 namespace {
-
-constexpr option gmon_options[] = {
-    {"output-filename", 'o', "FILE", "write there, not to gmon.out"},
-};
 
 const elf_file& binary_of(const image& sampled, image_library& images) {
     if (sampled.offsets == addressing::named)
@@ -28,12 +22,13 @@ const elf_file& binary_of(const image& sampled, image_library& images) {
     fail("{} could not be found.", sampled.name);
 }
 
-int convert(arguments& given, diagnostics& messages) {
-    const double threshold = query_of(given, {}).threshold;
-    tool_run steps(given, messages);
+} // namespace
+
+int opgprof(request& given, const surroundings& around) {
+    diagnostics& messages = around.messages;
+    tool_run steps(given, around);
     const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
-    const profile samples = steps.read(inputs, steps.request(true));
-    warn_of_idle_options(given, inputs, samples, messages);
+    const profile samples = steps.read_to_convert(inputs, steps.reading(true));
     const std::optional<gmon_selection> chosen = select_for_gmon(samples);
     if (!chosen)
         fail("specify exactly one binary to process and give an event: or count: specification if necessary");
@@ -41,24 +36,14 @@ int convert(arguments& given, diagnostics& messages) {
     warn_of_fractions(samples, messages);
     const image& sampled = samples.images[chosen->image];
     const elf_file& binary = binary_of(sampled, steps.images());
-    gmon_profile counted =
-        make_gmon_profile(samples, *chosen, steps.images().symbols_of(sampled, steps.pool()), threshold);
+    gmon_profile counted = make_gmon_profile(
+        samples, *chosen, steps.images().symbols_of(sampled, steps.pool()), given.threshold.value());
     counted.is_64_bit = binary.is_64_bit();
 
-    const std::unique_ptr<output> out =
-        open_destination(given, steps, given.value("output-filename", "gmon.out"));
+    const std::unique_ptr<output> out = open_file(steps, given.output_filename.value_or("gmon.out"));
     write_gmon(counted, *out);
     out->commit();
     return 0;
 }
 
-} // namespace
 } // namespace opsift
-
-int opgprof_main(int argc, char** argv) {
-    using namespace opsift;
-    std::vector<option> selection = pick_options(selection_options(), {"threshold"});
-    selection.push_back(pick_options(sample_options(), {"time"}).front());
-    const option_group groups[] = {{"Output:", gmon_options}, input_options(), {"Selection:", selection}};
-    return run_program("opgprof", groups, {argv, static_cast<size_t>(argc)}, convert);
-}

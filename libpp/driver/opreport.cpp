@@ -7,9 +7,6 @@
 #include "libpp/driver/header.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/driver/tool_run.h"
-#include "pp/options/opreport_options.h"
-#include "pp/options/presets.h"
-#include "pp/terminal/program.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,28 +14,38 @@
 namespace opsift {
 namespace {
 
-void check_stacks(const arguments& given, const output_format& format, const profile& samples) {
-    for (const std::string name : {"inclusive", "tree"})
-        if (given.has(name))
-            require_stacks(samples, "--" + name);
+part_set parts_of(const request& given, const output_format& format) {
+    using enum report_part;
+    return part_set(format.parts)
+        .add(symbols, given.symbols || given.cover_set)
+        .add(lines, given.debug_info)
+        .add(details, given.details)
+        .add(code, given.details && format.shows_code)
+        .add(graph, given.callgraph)
+        .add(inclusive, given.inclusive);
+}
+
+void check_stacks(const request& given, const output_format& format, const profile& samples) {
+    if (given.inclusive || given.tree)
+        require_stacks(samples, given.inclusive ? "--inclusive" : "--tree");
     if (format.needs_whole_stacks)
         require_stacks(samples, "--format=" + std::string(format.name));
 }
 
-void describe(const std::vector<analysis>& sides, const output_format& format, diagnostics& messages,
-              format_options& layout) {
+void describe(const request& given, const std::vector<analysis>& sides, const output_format& format,
+              diagnostics& messages, format_options& layout) {
     const report& built = (sides.front().named.source ? sides.front() : sides.back()).built;
-    layout.header = header_lines(built, format.has_one_axis);
+    layout.header = header_lines(given, built, format.has_one_axis);
     if (sides.size() > 1 && sides.front().named.source && sides.back().named.source)
-        add_second_profile(sides.back().built, layout.header);
-    if (format.name == "xml")
+        add_second_profile(given, sides.back().built, layout.header);
+    if (format.lacks_fractions)
         warn_of_fractions(*built.source, messages);
     layout.warnings = warnings_to_show(messages);
 }
 
-source_reader source_reader_of(const arguments& given, tool_run& steps, const output& out) {
+source_reader source_reader_of(const request& given, tool_run& steps, const output& out) {
     return
-        [&out, read = confined_reader(steps.images(), given.list("source-dirs"), !given.value("root").empty(),
+        [&out, read = confined_reader(steps.images(), given.source_dirs.value(), !given.root.value().empty(),
                                       steps.messages())](std::string_view name) {
             source_text source = read(name);
             out.protect(source.path);
@@ -72,24 +79,24 @@ std::vector<analysis> analyse_sides(tool_run& steps, const std::vector<chosen_in
     return results;
 }
 
-int opreport(arguments& given, diagnostics& messages) {
-    apply_presets(opreport_options(), check_values, given);
-    check_values(given);
+} // namespace
+
+int opreport(request& given, const surroundings& around) {
+    diagnostics& messages = around.messages;
     settle_conflicts(given);
-    tool_run steps(given, messages, "samples directory.");
-    if (given.has("baseline"))
+    tool_run steps(given, around, "samples directory.");
+    if (given.baseline)
         return compare_with_baseline(given, steps);
 
-    const std::vector<word_list> words = split_sides(given.words);
     std::vector<chosen_inputs> sides;
-    sides.reserve(words.size());
-    for (const word_list& side : words)
+    sides.reserve(given.sides.size());
+    for (const word_list& side : given.sides)
         sides.push_back(steps.choose_inputs(side));
-    settle_options(given, std::ranges::any_of(sides, &chosen_inputs::has_session), messages);
-    const output_format& format = format_of(given);
-    query options = query_of(given, parts_of(given, format));
+    const output_format& format =
+        settle_options(given, std::ranges::any_of(sides, &chosen_inputs::has_session), messages);
+    query options = steps.query_for(parts_of(given, format));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
-    format_options layout = format_options_of(given, words.front());
+    format_options layout = steps.layout();
 
     // In a diff the threshold is for the changes.
     query each = options;
@@ -99,28 +106,22 @@ int opreport(arguments& given, diagnostics& messages) {
         check_stacks(given, format, *side.built.source);
     const report& first = results.front().built;
     const report& last = results.back().built;
-    describe(results, format, messages, layout);
+    describe(given, results, format, messages, layout);
 
-    const std::unique_ptr<output> out = open_destination(given, steps);
-    if (format.name == "html" && !given.has("no-source"))
-        layout.read_source = source_reader_of(given, steps, *out);
-    if (sides.size() > 1) {
-        check_comparable(*first.source, first.classes, *last.source, last.classes);
-        format.write_difference(compare_shares(first, last, options), layout, *out);
-    } else {
-        format.write(first, layout, *out);
-    }
-    out->commit();
+    write_report(steps, [&](output& out) {
+        if (format.heeds(option_kind::sources) && !given.no_source)
+            layout.read_source = source_reader_of(given, steps, out);
+        if (sides.size() > 1) {
+            check_comparable(*first.source, first.classes, *last.source, last.classes);
+            format.write_difference(compare_shares(first, last, options), layout, out);
+        } else {
+            format.write(first, layout, out);
+        }
+    });
     steps.log("wrote the report");
-    if (shows_notes())
+    if (around.shows_notes)
         note_unnamed_samples(last, messages);
     return 0;
 }
 
-} // namespace
 } // namespace opsift
-
-int opreport_main(int argc, char** argv) {
-    return opsift::run_program("opreport", opsift::opreport_options(), {argv, static_cast<size_t>(argc)},
-                               opsift::opreport);
-}

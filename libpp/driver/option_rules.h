@@ -1,16 +1,36 @@
-// Which of opreport's options suit which reports. An option that does not is refused or draws a warning,
-// unless it is a config file's default: that is passed over.
+// Which options suit what. One that does not is refused or draws a warning, unless it is a config file's
+// default: that is passed over.
 #pragma once
 
-#include "libutil++/diagnostics.h"
-#include "pp/options/options.h"
+#include "libpp/driver/request.h"
 
 namespace opsift {
 
-// Before the inputs are known. Throws for options that cannot go together.
-void settle_conflicts(arguments& given);
+struct circumstance {
+    bool holds = false;
+    std::string_view label = {};       // what complaints call it
+    std::vector<setting*> causes = {}; // the options that bring it about
+};
 
-// The same once they are known. It also removes the options that have no effect, with a warning.
-void settle_options(arguments& given, bool reads_a_session, diagnostics& messages);
+// None of the options suits the circumstance.
+struct rule {
+    std::vector<setting*> options;
+    circumstance when;
+    // {0} is the option, and {1} the label. Empty if whoever reads the input refuses it.
+    std::string_view complaint;
+};
+
+// Throws the first complaint, unless a default is in a conflict: then it passes over that one and returns
+// false, as the rules have to be drawn up again.
+bool enforce(const std::vector<rule>& conflicts);
+
+// Drops the options, with a warning for each that is no default.
+void drop_idle(const std::vector<rule>& idle, diagnostics& messages);
+
+// opreport's rules, before the inputs are known. Throws for options that cannot go together.
+void settle_conflicts(request& given);
+
+// The same once they are known, and it drops the options that have no effect. Returns the format to write.
+const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages);
 
 } // namespace opsift

@@ -1,6 +1,6 @@
 #include "libpp/driver/tool_run.h"
 
-#include "libpp/driver/heartbeat.h"
+#include "libpp/driver/option_rules.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
 #include "libutil++/error.h"
@@ -9,7 +9,9 @@
 #include "libutil++/strings.h"
 
 #include <chrono>
+#include <condition_variable>
 #include <cstdio>
+#include <thread>
 
 namespace opsift {
 namespace {
@@ -41,23 +43,42 @@ void warn_of_missing_axes(const profile& samples, axes separated, diagnostics& m
     check(separated.comm, &slice_key::comm, no<string_id>, "the names of threads, as none were recorded");
 }
 
-} // namespace
-
-tool_run::tool_run(const arguments& given, diagnostics& messages, std::string default_notice)
-    : given_(given), messages_(messages), default_notice_(std::move(default_notice)),
-      pool_(workers_of(given)), images_(image_search_of(given), messages), start_(seconds_now()) {
-    for (const std::string& word : given.list("verbose"))
-        if (!is_among(word, {"all", "debug", "bfd", "level1", "sfile", "stats", "xml"}))
-            fail("unknown --verbose= option: {}", word);
+// Keeps the progress bar alive through work that cannot say how far it is, such as waiting on a pipe. It must
+// be gone before a report is printed.
+std::jthread heartbeat(const surroundings& around) {
+    if (!around.shows_notes)
+        return {};
+    return std::jthread([&messages = around.messages](const std::stop_token& stop) {
+        using namespace std::chrono_literals;
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any wakeup;
+        while (!wakeup.wait_for(lock, stop, 150ms, [&] { return stop.stop_requested(); }))
+            messages.progress("", 0, 0);
+        messages.progress("", 1, 1);
+    });
 }
 
-tool_run::~tool_run() = default;
+using setting_list = std::initializer_list<const setting*>;
+
+} // namespace
+
+tool_run::tool_run(request& given, const surroundings& around, std::string default_notice)
+    : given_(given), around_(around), messages_(around.messages), default_notice_(std::move(default_notice)),
+      pool_(given.jobs ? given.jobs.value() : usable_workers()),
+      images_({.root = given.root.value(),
+               .image_paths = given.image_path.value(),
+               .find_functions = given.find_functions,
+               .trusts_binaries = given.trust_binaries,
+               .home = given.home,
+               .debuginfod_urls = given.debuginfod_urls},
+              messages_),
+      start_(seconds_now()) {}
 
 word_list tool_run::only_side() const {
-    std::vector<word_list> sides = split_sides(given_.words);
-    if (sides.size() > 1)
+    if (given_.sides.size() > 1)
         fail("differential profiles not allowed");
-    return std::move(sides.front());
+    return given_.sides.front();
 }
 
 input_place tool_run::default_input() const {
@@ -72,10 +93,10 @@ input_place tool_run::default_input() const {
 }
 
 chosen_inputs tool_run::choose_inputs(const word_list& words) {
-    const bool is_chosen = given_.has("input") || given_.has("session-dir") ||
-                           std::ranges::any_of(words, [](const std::string& word) {
-                               return word.starts_with("archive:") || word.starts_with("input:");
-                           });
+    const bool is_chosen =
+        given_.input || given_.session_dir || std::ranges::any_of(words, [](const std::string& word) {
+            return word.starts_with("archive:") || word.starts_with("input:");
+        });
     word_list tagged = words;
     for (std::string& word : tagged)
         if (names_a_profile(word, !is_chosen))
@@ -86,14 +107,14 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
                          {"input:", "archive:", "session:", "session-exclude:"});
     });
     profile_spec& spec = chosen.spec;
-    spec.excludes_dependent = given_.has("exclude-dependent");
-    if (given_.has("events-from")) {
+    spec.excludes_dependent = given_.exclude_dependent;
+    if (given_.events_from) {
         if (!counters_)
-            counters_ = read_counter_list(given_.value("events-from"));
+            counters_ = read_counter_list(given_.events_from.value());
         select_events(*counters_, spec);
     }
 
-    for (const std::string& path : given_.values("input"))
+    for (const std::string& path : given_.input.value())
         append_inputs(path, chosen.places);
     for (const std::string& path : spec.inputs)
         append_inputs(path, chosen.places);
@@ -105,8 +126,8 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
             chosen.places.push_back({spec.archive, archive + std::string(archived_session), archive, true});
         for (input_place& place : chosen.places)
             place.archive = archive;
-    } else if (given_.has("session-dir")) {
-        chosen.places.insert(chosen.places.begin(), session_at(given_.value("session-dir")));
+    } else if (given_.session_dir) {
+        chosen.places.insert(chosen.places.begin(), session_at(given_.session_dir.value()));
     } else if (chosen.places.empty()) {
         chosen.places.push_back(default_input());
     }
@@ -130,28 +151,76 @@ word_list tool_run::filters_in_force(const chosen_inputs& inputs) const {
         if (const std::optional<whole_input> whole = find_whole(place))
             std::ranges::for_each(whole->filters, add);
     std::ranges::for_each(inputs.filters, add);
-    for (const std::string name : {"time", "events-from", "exclude-dependent", "focus", "ignore", "hide",
-                                   "include-symbols", "exclude-symbols"})
-        for (const std::string& value : given_.values(name))
-            add(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    for (const setting* option :
+         setting_list{&given_.time, &given_.events_from, &given_.exclude_dependent, &given_.focus,
+                      &given_.ignore, &given_.hide, &given_.include_symbols, &given_.exclude_symbols})
+        for (const std::string& value : option->texts)
+            add(fmt::format("--{}{}{}", option->name, value.empty() ? "" : "=", value));
     return filters;
 }
 
-read_request tool_run::request(bool wants_stacks) {
-    return {.kept = separated_axes(given_),
+read_request tool_run::reading(bool wants_stacks) {
+    return {.kept = given_.separate.value(),
             .wants_stacks = wants_stacks,
-            .wants_inlined = given_.has("inline"),
-            .data_addresses = given_.has("data-addresses"),
-            .skips_damaged = given_.has("skip-damaged"),
-            .time = time_window_of(given_),
+            .wants_inlined = given_.inlined,
+            .data_addresses = given_.data_addresses,
+            .skips_damaged = given_.skip_damaged,
+            .time = given_.time.value(),
             .pool = pool_,
             .messages = &messages_,
             .programs = &programs_,
-            .weighs_by_samples = given_.value("weight") == "samples"};
+            .weighs_by_samples = given_.weight.value_or(weighting::automatic) == weighting::samples};
+}
+
+query tool_run::query_for(part_set parts) const {
+    const merging merged = given_.merge.value();
+    const axes separated = given_.separate.value();
+    return {.parts = parts,
+            .filters = {given_.focus.value(), given_.ignore.value(), given_.hide.value()},
+            .included_symbols = given_.include_symbols.value(),
+            .excluded_symbols = given_.exclude_symbols.value(),
+            .excludes_dependent = given_.exclude_dependent,
+            .arranging = {.kept = {.tgid = !merged.all && !merged.tgid,
+                                   .tid = !merged.all && !merged.tgid && !merged.tid,
+                                   .cpu = !merged.all && !merged.cpu,
+                                   .comm = separated.comm,
+                                   .input = separated.input},
+                          .measures = {.merges_unit_masks = merged.all || merged.unit_mask},
+                          .merges_libraries = merged.all || merged.lib},
+            .weight = given_.weight.value_or(weighting::automatic),
+            .demangle = given_.demangle.value_or(demangling::normal),
+            .threshold = given_.threshold.value(),
+            .cover = given_.cover_set.value(),
+            .order = {given_.sort.value(), given_.reverse_sort, given_.long_filenames},
+            .pool = pool_};
+}
+
+format_options tool_run::layout() const {
+    named_values echoed;
+    if (!given_.sides.front().empty())
+        echoed.emplace_back("session", join(given_.sides.front(), ","));
+    for (const setting* option :
+         setting_list{&given_.debug_info, &given_.details, &given_.image_path, &given_.merge,
+                      &given_.exclude_dependent, &given_.exclude_symbols, &given_.include_symbols})
+        for (const std::string& text : option->texts) {
+            echoed.emplace_back(option->name, text.empty() ? "true" : join(split_list(text), ","));
+            std::erase(echoed.back().first, '-');
+        }
+    return {.show_header = !given_.no_header,
+            .show_addresses = given_.show_address,
+            .accumulated = given_.accumulated,
+            .global_percent = given_.global_percent,
+            .long_filenames = given_.long_filenames,
+            .separates_comms = given_.separate.value().comm,
+            .threshold = given_.threshold.value(),
+            .labels = given_.label.value(),
+            .settings = std::move(echoed),
+            .command_line = given_.typed.empty() ? "opreport" : "opreport " + join(given_.typed, " "),
+            .pool = pool_};
 }
 
 profile tool_run::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
-    const heartbeat busy(messages_);
+    const std::jthread busy = heartbeat(around_);
     places_read_.insert(places_read_.end(), inputs.places.begin(), inputs.places.end());
     const auto check_counters = [&](const profile& selected) {
         if (counters_)
@@ -170,15 +239,31 @@ profile tool_run::read(const chosen_inputs& inputs, const read_request& how, con
                     samples.images.size(), samples.stacks.size()));
 
     // Several inputs have lost the axes of --merge by now.
-    if (!given_.defaults.contains("separate") && !given_.has("merge"))
-        warn_of_missing_axes(samples, separated_axes(given_), messages_);
+    if (!given_.separate.is_default && !given_.merge)
+        warn_of_missing_axes(samples, given_.separate.value(), messages_);
+    return samples;
+}
+
+profile tool_run::read_to_convert(const chosen_inputs& inputs, const read_request& how) {
+    constexpr std::string_view no_effect = "warning: --{0} has no effect, since {1}";
+    profile samples = read(inputs, how);
+    const bool has_own_names =
+        std::ranges::all_of(samples.images,
+                            [](const image& entry) { return entry.offsets == addressing::named; }) &&
+        std::ranges::all_of(samples.inputs, [](const input& source) { return source.side_files.empty(); });
+    drop_idle({{{&given_.skip_damaged}, {!inputs.has_session(), "no OProfile session is read"}, no_effect},
+               {{&given_.session_dir}, {!inputs.spec.archive.empty(), "the archive has its own"}, no_effect},
+               {{&given_.root, &given_.image_path, &given_.trust_binaries},
+                {has_own_names, "the profile has its own names and needs no binary"},
+                no_effect}},
+              messages_);
     return samples;
 }
 
 analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
-    const bool expands = given_.has("inline");
+    const bool expands = given_.inlined;
     const arrange_options& arranging = asked.arranging;
-    read_request how = request(asked.needs_callers());
+    read_request how = reading(asked.needs_callers());
     how.wants_inlined |= keeps_inlined;
     how.kept.input = arranging.kept.input;
     // In a tree, a thread lies inside its process.
@@ -195,7 +280,7 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
                                 : !filters.ignore.empty() ? "--ignore"
                                                           : "--hide");
 
-    const heartbeat busy(messages_);
+    const std::jthread busy = heartbeat(around_);
     const naming_depth depth = !asked.needs_names() ? naming_depth::images
                                : !expands           ? naming_depth::symbols
                                : how.wants_stacks   ? naming_depth::inlined_stacks
@@ -205,20 +290,21 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
     result.built = build_report(result.named, asked);
     result.built.filters = filters_in_force(inputs);
     log(fmt::format("built {} rows in {} classes", result.built.rows.size(), result.built.classes.size()));
+    if (around_.on_report)
+        around_.on_report(result.built);
     return result;
 }
 
 void tool_run::log(std::string_view done) const {
-    if (given_.has("verbose"))
-        fmt::print(stderr, "{:8.3f} s  {}\n", seconds_now() - start_, done);
+    if (given_.verbose)
+        fmt::print(around_.log, "{:8.3f} s  {}\n", seconds_now() - start_, done);
 }
 
 void require_stacks(const profile& samples, std::string_view what) {
     for (const input& source : samples.inputs)
         if (!source.has_stacks)
             fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, "
-                 "which -c "
-                 "shows.\nRecord with perf record --call-graph dwarf --user-callchains to get stacks.",
+                 "which -c shows.\nRecord with perf record -g --user-callchains to get stacks.",
                  what, source.name);
 }
 

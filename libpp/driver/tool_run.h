@@ -1,13 +1,13 @@
-// The way from a command line to a report, which all the programs share: choose the inputs, read and select,
-// rewrite, arrange, build. A program that needs no report stops earlier.
+// The way from a request to a report, which all the programs share: choose the inputs, read and select, name,
+// build. A program that needs no report stops earlier.
 #pragma once
 
+#include "libpp/driver/tools.h"
 #include "libpp/image/image_library.h"
 #include "libpp/image/program_library.h"
 #include "libpp/read/readers.h"
 #include "libpp/report/build/build_report.h"
 #include "libpp/spec/counter_list.h"
-#include "pp/options/settings.h"
 
 #include <memory>
 
@@ -27,12 +27,11 @@ struct analysis {
     report built;
 };
 
-// Borrows both arguments, and owns the binaries that reports borrow.
+// Borrows the request and the surroundings, and owns the binaries that reports borrow.
 class tool_run {
 public:
     // Without any input given, "Using DIR/samples/ for ..." ends in `default_notice`, unless that is empty.
-    tool_run(const arguments& given, diagnostics& messages, std::string default_notice = "");
-    ~tool_run();
+    tool_run(request& given, const surroundings& around, std::string default_notice = "");
 
     // The profile specification of a program that compares nothing. Throws for `{ } { }`.
     word_list only_side() const;
@@ -43,15 +42,22 @@ public:
     // The words and options that select samples, after those that selected what an archive holds.
     word_list filters_in_force(const chosen_inputs& inputs) const;
 
-    // As the options say, for a reader or for read().
-    read_request request(bool wants_stacks);
+    // These say what the options do, to each stage.
+    read_request reading(bool wants_stacks);
+    query query_for(part_set parts) const;
+    format_options layout() const; // all but the header and the warnings
 
     // Reads and selects.
     profile read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged = {});
 
+    // The same for a program that converts a profile. It warns of options that have had no effect.
+    profile read_to_convert(const chosen_inputs& inputs, const read_request& how);
+
     // Reads what the query needs, names it, and builds the report.
     analysis analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
 
+    const request& given() const { return given_; }
+    const surroundings& around() const { return around_; }
     const std::vector<input_place>& places_read() const { return places_read_; }
     image_library& images() { return images_; }
     diagnostics& messages() { return messages_; }
@@ -63,7 +69,8 @@ public:
 private:
     input_place default_input() const;
 
-    const arguments& given_;
+    request& given_;
+    const surroundings& around_;
     diagnostics& messages_;
     std::string default_notice_;
     workers pool_;

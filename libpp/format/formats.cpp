@@ -1,4 +1,5 @@
-// The tables of output formats.
+// The table of output formats.
+#include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/html/comparison_page.h"
 #include "libpp/format/html/profile_page.h"
 #include "libpp/format/stacks/callgrind.h"
@@ -6,41 +7,83 @@
 #include "libpp/format/stacks/pprof.h"
 #include "libpp/format/table/csv.h"
 #include "libpp/format/table/json.h"
+#include "libpp/format/text/analyses.h"
 #include "libpp/format/text/text.h"
+#include "libpp/format/text/tree.h"
 #include "libpp/format/xml/xml.h"
 
 namespace opsift {
 
 std::span<const output_format> output_formats() {
     using enum report_part;
+    using enum option_kind;
+    constexpr option_kind classes = separation | merges;
+    constexpr option_kind table = rows | threshold | classes;
     static constexpr output_format formats[] = {
         {.name = "text",
-         .has_one_axis = true,
+         .heeded = table | columns | header,
          .write = write_text,
-         .write_difference = write_text_difference},
-        {.name = "xml", .parts = {symbols}, .write = write_xml, .is_nested = true},
-        {.name = "csv", .write = write_csv, .write_difference = write_csv_difference},
-        {.name = "json", .write = write_json, .write_difference = write_json_difference},
+         .write_difference = write_text_difference,
+         .write_comparison = write_text_comparison,
+         .has_one_axis = true},
+        {.name = "xml",
+         .parts = {symbols},
+         .heeded = table,
+         .refused = columns | inclusive_costs,
+         .write = write_xml,
+         .is_nested = true,
+         .shows_code = true,
+         .lacks_fractions = true},
+        {.name = "csv",
+         .heeded = table | labels,
+         .refused = arcs,
+         .write = write_csv,
+         .write_difference = write_csv_difference,
+         .write_comparison = write_csv_comparison},
+        {.name = "json",
+         .heeded = table | labels,
+         .write = write_json,
+         .write_difference = write_json_difference,
+         .write_comparison = write_json_comparison},
         // They have no rows that a sample could belong to, so they keep every frame given.
         {.name = "folded",
          .parts = {stacks},
          .write = write_folded,
          .needs_whole_stacks = true,
          .keeps_inlined = true},
-        {.name = "pprof", .parts = {places}, .write = write_pprof},
-        {.name = "callgrind", .parts = {places}, .write = write_callgrind},
-        {.name = "html", .parts = {lines, details, stacks}, .write = write_html},
+        {.name = "pprof", .parts = {places}, .heeded = classes | labels, .write = write_pprof},
+        {.name = "callgrind", .parts = {places}, .heeded = classes | labels, .write = write_callgrind},
+        {.name = "html",
+         .parts = {lines, details, stacks},
+         .heeded = classes | labels | threshold | sources,
+         .write = write_html,
+         .write_comparison = write_html_comparison},
+        {.name = "markdown",
+         .heeded = table | header | labels,
+         .write_comparison = write_markdown_comparison},
+        {.chosen_by = format_choice::tree,
+         .name = "callees",
+         .parts = {stacks},
+         .heeded = classes | header | threshold,
+         .write = write_tree},
+        {.chosen_by = format_choice::tree,
+         .name = "callers",
+         .parts = {stacks},
+         .heeded = classes | header | threshold,
+         .write = write_callers_tree},
+        {.chosen_by = format_choice::breakdown,
+         .parts = {symbols},
+         .heeded = merges,
+         .write = write_breakdown},
     };
     return formats;
 }
 
-std::span<const comparison_format> comparison_formats() {
-    static constexpr comparison_format formats[] = {
-        {"text", write_text_comparison},       {"markdown", write_markdown_comparison},
-        {"csv", write_csv_comparison},         {"json", write_json_comparison},
-        {"html", write_html_comparison, true},
-    };
-    return formats;
+const output_format* find_format(format_choice chosen_by, std::string_view name) {
+    for (const output_format& format : output_formats())
+        if (format.chosen_by == chosen_by && format.name == name)
+            return &format;
+    return nullptr;
 }
 
 } // namespace opsift

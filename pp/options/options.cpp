@@ -14,12 +14,6 @@
 namespace opsift {
 namespace {
 
-constexpr option help_options[] = {
-    {"help", '?', nullptr, "show this help"},
-    {"usage", 0, nullptr, "show a brief list of the options"},
-    {"version", 'v', nullptr, "show the version"},
-};
-
 #ifdef HAVE_LIBIBERTY
 constexpr const char* libiberty = "with libiberty: Rust names are demangled";
 #else
@@ -43,7 +37,7 @@ struct popt_tables {
         for (const option& entry : group.options) {
             known.push_back(&entry);
             const unsigned kind = entry.value_name ? POPT_ARG_STRING : POPT_ARG_NONE;
-            table.push_back({entry.name, entry.letter, kind, nullptr, static_cast<int>(known.size()),
+            table.push_back({entry.of->name, entry.letter, kind, nullptr, static_cast<int>(known.size()),
                              entry.help, entry.value_name});
         }
         table.emplace_back();
@@ -56,7 +50,7 @@ std::vector<std::string> with_implied_values(std::vector<std::string> words,
                                              std::span<const option* const> known) {
     for (std::string& word : std::span(words.begin(), std::ranges::find(words, "--")))
         for (const option* entry : known)
-            if (entry->implied_value && word.starts_with("--") && word.substr(2) == entry->name)
+            if (entry->implied_value && word.starts_with("--") && word.substr(2) == entry->of->name)
                 word += std::string("=") + entry->implied_value;
     return words;
 }
@@ -74,12 +68,20 @@ std::string unshielded(std::string word) {
     return word;
 }
 
-bool print_help(const char* program, poptContext context, const arguments& given) {
-    if (given.has("help"))
+struct help_flags {
+    flag help{"help"}, usage{"usage"}, version{"version"};
+    option_group group{"Help:",
+                       {{help, '?', "show this help"},
+                        {usage, 0, "show a brief list of the options"},
+                        {version, 'v', "show the version"}}};
+};
+
+bool print_help(const char* program, poptContext context, const help_flags& asked) {
+    if (asked.help)
         poptPrintHelp(context, stdout, 0);
-    else if (given.has("usage"))
+    else if (asked.usage)
         poptPrintUsage(context, stdout, 0);
-    else if (given.has("version"))
+    else if (asked.version)
         fmt::print("{}: {}\n{}\n{}\n", program, PACKAGE_STRING, libiberty, debuginfod);
     else
         return false;
@@ -88,33 +90,17 @@ bool print_help(const char* program, poptContext context, const arguments& given
     return true;
 }
 
-} // namespace
-
-std::string arguments::value(std::string_view name, std::string_view otherwise) const {
-    const auto found = options.find(name);
-    return found == options.end() ? std::string(otherwise) : found->second.back();
-}
-
-std::vector<std::string> arguments::values(std::string_view name) const {
-    const auto found = options.find(name);
-    return found == options.end() ? std::vector<std::string>() : found->second;
-}
-
-std::vector<std::string> arguments::list(std::string_view name) const {
-    std::vector<std::string> items;
-    for (const std::string& text : values(name))
-        std::ranges::move(split_list(text), std::back_inserter(items));
-    return items;
-}
-
-bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv,
-                     arguments& given) {
+bool read_command_line(const invocation& started, const option_table& table, request& given) {
+    const char* const program = started.program;
+    const word_list& argv = started.argv;
+    help_flags asked;
     popt_tables tables;
-    for (const option_group& group : groups)
+    for (const option_group& group : table)
         tables.add(group);
-    tables.add({"Help:", help_options});
+    tables.add(asked.group);
     tables.top.emplace_back();
 
+    given.invoked = argv.empty() ? "" : argv.front();
     given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
     std::vector<std::string> words = with_implied_values(given.typed, tables.known);
     std::ranges::transform(words, words.begin(), shielded);
@@ -136,10 +122,9 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
     while ((position = poptGetNextOpt(context.get())) > 0) {
         const option& entry = *tables.known[position - 1];
         const std::unique_ptr<char, void (*)(void*)> value(poptGetOptArg(context.get()), std::free);
-        std::vector<std::string>& values = given.options[entry.name];
         if (!entry.is_repeatable)
-            values.clear();
-        values.push_back(unshielded(value && entry.value_name ? value.get() : ""));
+            entry.of->drop();
+        entry.of->texts.push_back(unshielded(value && entry.value_name ? value.get() : ""));
     }
     if (position != -1)
         fail("{}: {}\n{} --help lists the options.",
@@ -147,7 +132,36 @@ bool parse_arguments(const char* program, std::span<const option_group> groups, 
              invoked);
     while (const char* word = poptGetArg(context.get()))
         given.words.push_back(unshielded(word));
-    return !print_help(program, context.get(), given);
+    return !print_help(program, context.get(), asked);
+}
+
+void read_environment(const invocation& started, request& given) {
+    const auto take = [&](const char* name, auto& field) {
+        if (const char* value = started.environment(name))
+            field = value;
+    };
+    take("HOME", given.home);
+    take("DEBUGINFOD_URLS", given.debuginfod_urls);
+    take("OBJDUMP", given.objdump);
+    take("OPROFILE_EVENTS_DIR", given.events_dir);
+}
+
+} // namespace
+
+bool parse_request(const invocation& started, const option_table& table, request& given,
+                   const std::function<void()>& add_defaults) {
+    if (!read_command_line(started, table, given))
+        return false;
+    read_environment(started, given);
+    add_defaults();
+    given.sides = split_sides(given.words);
+    for (const option_group& group : table)
+        for (const option& entry : group.options)
+            if (*entry.of)
+                entry.parse(entry.of->texts);
+    if (given.merge.value().lib && given.exclude_dependent)
+        fail("--merge=lib is meaningless with --exclude-dependent");
+    return true;
 }
 
 } // namespace opsift

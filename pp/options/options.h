@@ -1,48 +1,70 @@
-// Command lines. One table of options a program feeds popt, --help and the config files.
+// Command lines. One table of options a program feeds popt, --help and the config files, and fills a request.
 #pragma once
 
-#include "libutil++/ids.h"
+#include "libpp/driver/request.h"
 
-#include <map>
-#include <set>
-#include <span>
-#include <string>
-#include <vector>
+#include <cstdlib>
+#include <functional>
+#include <type_traits>
 
 namespace opsift {
 
+// A row of the table. It borrows a field of the request.
 struct option {
-    const char* name;
-    char letter;            // 0 if it has none
-    const char* value_name; // null for a flag
+    option(setting& field, char short_name, const char* help_text)
+        : of(&field), letter(short_name), help(help_text) {}
+
+    // `parser` throws for a value that is not valid. If it takes one text, a later one replaces an earlier
+    // one; if it takes a list of them, the option can be repeated.
+    template <class T, class Parser = std::identity>
+    option(valued<T>& field, char short_name, const char* value, const char* help_text, Parser parser = {},
+           const char* implied = nullptr)
+        : of(&field), letter(short_name), value_name(value), help(help_text), implied_value(implied) {
+        if constexpr (std::is_invocable_r_v<T, Parser, const std::string&>) {
+            parse = [&field, parser](const word_list& texts) { field.parsed = parser(texts.back()); };
+        } else {
+            parse = [&field, parser](const word_list& texts) { field.parsed = parser(texts); };
+            is_repeatable = true;
+        }
+    }
+
+    setting* of;
+    char letter;                      // 0 if it has none
+    const char* value_name = nullptr; // null for a flag
     const char* help;
-    bool is_repeatable = false;          // otherwise a later one replaces an earlier one
     const char* implied_value = nullptr; // lets the long form stand without a value
+    bool is_repeatable = false;
+    std::function<void(const word_list&)> parse = [](const word_list&) {};
 };
 
 // A part of --help.
 struct option_group {
     const char* title;
-    std::span<const option> options;
+    std::vector<option> options;
 };
 
-// What was given. Options go by their long names; a flag has one empty value.
-struct arguments {
-    std::map<std::string, std::vector<std::string>, std::less<>> options;
-    std::vector<std::string> words;              // the profile specification
-    std::vector<std::string> typed;              // everything after the program's name
-    std::vector<std::string> config_files;       // those that were read
-    std::set<std::string, std::less<>> defaults; // the options that only their defaults gave
+using option_table = std::vector<option_group>;
 
-    bool has(std::string_view name) const { return options.contains(name); }
-    std::string value(std::string_view name, std::string_view otherwise = "") const;
-    std::vector<std::string> values(std::string_view name) const;
-    // All its values, split at commas.
-    std::vector<std::string> list(std::string_view name) const;
+// How a program was started.
+struct invocation {
+    const char* program;
+    word_list argv;
+    std::function<const char*(const char*)> environment = [](const char* name) { return std::getenv(name); };
 };
 
-// Adds --help, --usage and --version. Returns false if it has printed one of those; throws for a bad option.
-bool parse_arguments(const char* program, std::span<const option_group> groups, std::span<char*> argv,
-                     arguments& given);
+// Fills `given`, whose fields the table borrows. Adds --help, --usage and --version, and returns false if it
+// has printed one of those. `add_defaults` may change the texts before they are parsed.
+bool parse_request(
+    const invocation& started, const option_table& table, request& given,
+    const std::function<void()>& add_defaults = [] {});
+
+// The same with the table of each program.
+using request_parser = bool(const invocation& started, request& given);
+
+bool parse_opreport(const invocation& started, request& given);
+bool parse_opannotate(const invocation& started, request& given);
+bool parse_oparchive(const invocation& started, request& given);
+bool parse_opgprof(const invocation& started, request& given);
+bool parse_opimport(const invocation& started, request& given);
 
 } // namespace opsift

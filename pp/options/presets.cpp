@@ -10,9 +10,10 @@
 #include <boost/program_options/variables_map.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace opsift {
 namespace {
@@ -21,26 +22,14 @@ namespace po = boost::program_options;
 
 constexpr size_t largest_file = size_t{1} << 20;
 
-constexpr option own_options[] = {
-    {"preset", 0, "NAME", "use the options under [NAME] in the config files"},
-    {"config", 0, "FILE", "read options from FILE, after ~/.config/opsift/config", true},
-    {"no-config", 0, nullptr, "read no config file"},
-};
-
-// Answers to one question: whoever gives one of them overrules all that were given before.
-constexpr std::string_view rivals[][4] = {{"format", "xml", "tree"},
-                                          {"callgraph", "details", "tree", "breakdown"},
-                                          {"symbols", "tree", "breakdown"},
-                                          {"inclusive", "tree"},
-                                          {"input", "session-dir"}};
-
-struct setting {
-    const option* of;
+struct config_line {
+    const option* row;
     std::optional<std::string> value; // nothing turns the option off
     std::string place;                // FILE:LINE
 };
 
-using layer = std::vector<setting>;
+using layer = std::vector<config_line>;
+using given_texts = std::map<setting*, word_list>;
 
 struct config_file {
     layer defaults;
@@ -57,16 +46,14 @@ std::string_view without_comment(std::string_view line) {
 // Boost gets one line at a time, since its errors do not say where they are.
 class config_parser {
 public:
-    explicit config_parser(std::span<const option_group> groups) {
+    explicit config_parser(const option_table& groups) {
         for (const option_group& group : groups)
             for (const option& entry : group.options) {
-                if (group.options.data() == own_options)
-                    continue;
-                known_[entry.name] = &entry;
+                known_[entry.of->name] = &entry;
                 if (entry.value_name)
-                    description_.add_options()(entry.name, po::value<std::string>());
+                    description_.add_options()(entry.of->name, po::value<std::string>());
                 else
-                    description_.add_options()(entry.name, po::value<bool>());
+                    description_.add_options()(entry.of->name, po::value<bool>());
             }
     }
 
@@ -91,7 +78,7 @@ public:
     }
 
 private:
-    setting parse(std::string line, const std::string& place) const {
+    config_line parse(std::string line, const std::string& place) const {
         // Boost would cut the value at a '#', as in "{lambda()#1}".
         std::ranges::replace(line, '#', '\0');
         std::istringstream stream(line);
@@ -126,57 +113,63 @@ private:
 };
 
 // By the XDG Base Directory Specification, which has a relative path ignored.
-std::optional<std::string> user_config() {
-    const char* const chosen = std::getenv("XDG_CONFIG_HOME");
-    const char* const home = std::getenv("HOME");
+std::optional<std::string> user_config(const invocation& started) {
+    const char* const chosen = started.environment("XDG_CONFIG_HOME");
+    const char* const home = started.environment("HOME");
     if (chosen && chosen[0] == '/')
         return std::string(chosen) + "/opsift/config";
     return home ? std::optional(std::string(home) + "/.config/opsift/config") : std::nullopt;
 }
 
-std::vector<std::string> config_paths(const arguments& given) {
-    if (given.has("no-config"))
+word_list config_paths(const invocation& started, const request& given) {
+    if (given.no_config)
         return {};
-    std::vector<std::string> paths = given.values("config");
-    if (const std::optional<std::string> own = user_config(); own && exists(*own))
+    word_list paths = given.config.texts;
+    if (const std::optional<std::string> own = user_config(started); own && exists(*own))
         paths.insert(paths.begin(), *own);
     return paths;
 }
 
 // From the weakest to the strongest.
-std::vector<const layer*> layers_of(const std::vector<config_file>& files, const arguments& given) {
+std::vector<const layer*> layers_of(const std::vector<config_file>& files, const request& given) {
     std::vector<const layer*> layers;
     layers.reserve(2 * files.size());
     for (const config_file& file : files)
         layers.push_back(&file.defaults);
-    if (!given.has("preset"))
+    if (!given.preset)
         return layers;
 
     std::set<std::string> names;
     for (const config_file& file : files)
         for (const auto& [name, settings] : file.presets) {
             names.insert(name);
-            if (name == given.value("preset"))
+            if (name == given.preset.texts.back())
                 layers.push_back(&settings);
         }
     if (layers.size() == files.size())
-        fail("unknown preset: {}\n{}", given.value("preset"),
+        fail("unknown preset: {}\n{}", given.preset.texts.back(),
              names.empty() ? "No config file that was read has a [section]."
                            : "The choices are: " + join(std::vector(names.begin(), names.end()), ", ") + ".");
     return layers;
 }
 
 // Labels add up, since a later one replaces only that of its own key.
-void overrule(arguments& weaker, const arguments& stronger) {
-    for (const auto& names : rivals)
-        if (std::ranges::any_of(names, [&](std::string_view name) { return stronger.has(name); }))
-            std::erase_if(weaker.options,
-                          [&](const auto& entry) { return std::ranges::count(names, entry.first) != 0; });
-    for (const auto& [name, values] : stronger.options) {
-        std::vector<std::string>& merged = weaker.options[name];
-        if (name != "label")
+void overrule(request& r, given_texts& weaker, const given_texts& stronger) {
+    // Answers to one question: whoever gives one of them overrules all that were given before.
+    const std::vector<setting*> rivals[] = {{&r.format, &r.xml, &r.tree},
+                                            {&r.callgraph, &r.details, &r.tree, &r.breakdown},
+                                            {&r.symbols, &r.tree, &r.breakdown},
+                                            {&r.inclusive, &r.tree},
+                                            {&r.input, &r.session_dir}};
+    for (const std::vector<setting*>& answers : rivals)
+        if (std::ranges::any_of(answers, [&](setting* answer) { return stronger.contains(answer); }))
+            for (setting* answer : answers)
+                weaker.erase(answer);
+    for (const auto& [field, texts] : stronger) {
+        word_list& merged = weaker[field];
+        if (field != &r.label)
             merged.clear();
-        merged.insert(merged.end(), values.begin(), values.end());
+        merged.insert(merged.end(), texts.begin(), texts.end());
     }
 }
 
@@ -184,53 +177,61 @@ bool is_input(const std::string& word) {
     return word.starts_with("input:") || word.starts_with("archive:") || names_a_profile(word, false);
 }
 
-void apply(const layer& settings, const std::function<void(const arguments&)>& check, arguments& merged) {
-    arguments own;
-    for (const setting& next : settings) {
-        if (!next.value || !next.of->is_repeatable)
-            own.options.erase(next.of->name);
+// What a layer gives. What it turns off goes from `weaker` too.
+given_texts texts_of(const layer& lines, given_texts& weaker) {
+    given_texts own;
+    for (const config_line& next : lines) {
+        if (!next.value || !next.row->is_repeatable)
+            own.erase(next.row->of);
         if (!next.value) {
-            merged.options.erase(next.of->name);
+            weaker.erase(next.row->of);
             continue;
         }
         try {
-            check({.options = {{next.of->name, {*next.value}}}});
+            next.row->parse({*next.value});
         } catch (const error& problem) {
             throw error(fmt::format("{}: {}", next.place, problem.what()));
         }
-        own.options[next.of->name].push_back(*next.value);
+        own[next.row->of].push_back(*next.value);
     }
-    overrule(merged, own);
+    return own;
 }
 
 } // namespace
 
-option_group preset_options() {
-    return {"Config files:", own_options};
+option_group preset_options(request& given) {
+    return {"Config files:",
+            {{given.preset, 0, "NAME", "use the options under [NAME] in the config files"},
+             {given.config, 0, "FILE", "read options from FILE, after ~/.config/opsift/config"},
+             {given.no_config, 0, "read no config file"}}};
 }
 
-void apply_presets(std::span<const option_group> groups, const std::function<void(const arguments&)>& check,
-                   arguments& given) {
+void apply_presets(const invocation& started, const option_table& keys, request& given) {
+    given_texts typed;
+    for (const option_group& group : keys)
+        for (const option& entry : group.options)
+            if (*entry.of)
+                typed[entry.of] = std::exchange(entry.of->texts, {});
+
     std::vector<config_file> files;
-    given.config_files = config_paths(given);
+    given.config_files = config_paths(started, given);
     for (const std::string& path : given.config_files)
-        files.push_back(config_parser(groups).read(path));
-    arguments merged;
+        files.push_back(config_parser(keys).read(path));
+    given_texts merged;
     const std::vector<const layer*> layers = layers_of(files, given);
     for (size_t at = 0; at < layers.size(); ++at) {
-        apply(*layers[at], check, merged);
-        for (const setting& next : *layers[at])
-            if (at < files.size() && !given.has(next.of->name))
-                given.defaults.emplace(next.of->name);
-            else
-                given.defaults.erase(next.of->name);
+        overrule(given, merged, texts_of(*layers[at], merged));
+        for (const config_line& next : *layers[at])
+            next.row->of->is_default = at < files.size() && !typed.contains(next.row->of);
     }
-    if ((merged.has("input") || merged.has("session-dir")) && std::ranges::any_of(given.words, is_input)) {
-        merged.options.erase("input");
-        merged.options.erase("session-dir");
+    if ((merged.contains(&given.input) || merged.contains(&given.session_dir)) &&
+        std::ranges::any_of(given.words, is_input)) {
+        merged.erase(&given.input);
+        merged.erase(&given.session_dir);
     }
-    overrule(merged, given);
-    given.options = std::move(merged.options);
+    overrule(given, merged, typed);
+    for (auto& [field, texts] : merged)
+        field->texts = std::move(texts);
 }
 
 } // namespace opsift

@@ -3,16 +3,12 @@
 
 #include "pp/options/options.h"
 
-#include <functional>
-
 namespace opsift {
 
-// --config, --preset and --no-config.
-option_group preset_options();
+option_group preset_options(request& given);
 
-// Adds to `given` what the config files say and the command line does not. `check` gets each setting that
-// applies, alone, and throws if its value is not valid; the error then names the file and the line.
-void apply_presets(std::span<const option_group> groups, const std::function<void(const arguments&)>& check,
-                   arguments& given);
+// Adds the texts that the config files give and the command line does not. The error for a value that is not
+// valid names the file and the line.
+void apply_presets(const invocation& started, const option_table& keys, request& given);
 
 } // namespace opsift

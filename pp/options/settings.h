@@ -1,33 +1,33 @@
-// The options that the programs share, and what they mean. An option that a program lacks is never given.
+// The options that the programs share.
 #pragma once
 
-#include "libpp/arrange/arrange_profiles.h"
-#include "libpp/image/find/image_search.h"
-#include "libpp/read/common/request.h"
-#include "libpp/report/query.h"
+#include "libutil++/error.h"
+#include "libutil++/strings.h"
 #include "pp/options/options.h"
 
 namespace opsift {
 
-// --input, --session-dir, --root, --image-path, --jobs and --verbose.
-option_group input_options();
+option_group input_options(request& r);
+option_group sample_options(request& r);
 
-// What to take from the inputs: --separate, --time, --events-from, --weight and --find-functions.
-option_group sample_options();
+merging parse_merging(const std::string& text);
+option_group selection_options(request& r, merging (*merge_parser)(const std::string&) = parse_merging);
 
-// -m, -x, -i, -e, -t and -D.
-option_group selection_options();
+axes parse_axes(const word_list& texts);
 
-// For a program that takes only some of a group.
-std::vector<option> pick_options(const option_group& group, std::initializer_list<std::string_view> names);
+// One of those rows, for a program that takes only some of a group.
+option shared_option(request& given, const setting& field);
 
-// Each throws for a value that is not valid.
-workers workers_of(const arguments& given);
-image_search image_search_of(const arguments& given);
-axes separated_axes(const arguments& given);
-std::optional<time_window> time_window_of(const arguments& given);
-arrange_options arrange_options_of(const arguments& given);
-query query_of(const arguments& given, part_set parts);
-stack_filters stack_filters_of(const arguments& given);
+template <class T>
+T choose(const std::string& word, std::initializer_list<std::pair<std::string_view, T>> known,
+         std::string_view complaint) {
+    word_list names;
+    for (const auto& [name, value] : known) {
+        if (name == word)
+            return value;
+        names.emplace_back(name);
+    }
+    fail("{}{}\nThe choices are: {}.", complaint, word, join(names, ", "));
+}
 
 } // namespace opsift

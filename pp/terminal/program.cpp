@@ -44,19 +44,14 @@ void watch_mapped_files() {
 
 } // namespace
 
-bool shows_notes() {
-    return ::isatty(STDERR_FILENO) != 0;
-}
-
-int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
-                const program_body& body) {
+int run_program(const invocation& started, request_parser* parse, tool* body) {
     keep_freed_memory();
     // A write past the limit on file size then fails like any other.
     std::signal(SIGXFSZ, SIG_IGN);
     watch_mapped_files();
     message_stream stream;
     // Programs that run us take any text on standard error for a failure.
-    const bool is_terminal = shows_notes();
+    const bool is_terminal = ::isatty(STDERR_FILENO) != 0;
     diagnostics messages(
         [&](const message& next) {
             if (next.level != severity::note || is_terminal)
@@ -67,14 +62,15 @@ int run_program(const char* name, std::span<const option_group> groups, std::spa
                 stream.show_progress(work, done, total);
         });
     try {
-        arguments given;
-        const int status = parse_arguments(name, groups, argv, given) ? body(given, messages) : 0;
+        request given;
+        output out;
+        const int status = parse(started, given) ? body(given, {out, messages, stderr, is_terminal}) : 0;
         stream.clear();
         return status;
     } catch (const std::bad_alloc&) {
-        stream.show(fmt::format("{} error: out of memory", name));
+        stream.show(fmt::format("{} error: out of memory", started.program));
     } catch (const std::exception& problem) {
-        stream.show(fmt::format("{} error: {}", name, problem.what()));
+        stream.show(fmt::format("{} error: {}", started.program, problem.what()));
     }
     return 1;
 }

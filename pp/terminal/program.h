@@ -2,20 +2,12 @@
 // exception into status 1.
 #pragma once
 
-#include "libutil++/diagnostics.h"
+#include "libpp/driver/tools.h"
 #include "pp/options/options.h"
-
-#include <functional>
 
 namespace opsift {
 
 // Returns the exit status.
-using program_body = std::function<int(arguments& given, diagnostics& messages)>;
-
-int run_program(const char* name, std::span<const option_group> groups, std::span<char*> argv,
-                const program_body& body);
-
-// Whether notes and progress are shown, so that work for them can be skipped.
-bool shows_notes();
+int run_program(const invocation& started, request_parser* parse, tool* body);
 
 } // namespace opsift

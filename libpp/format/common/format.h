@@ -14,6 +14,7 @@
 
 namespace opsift {
 
+struct comparison;
 struct difference;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
@@ -35,17 +36,56 @@ struct format_options {
     source_reader read_source; // empty if no source text is wanted
 };
 
+// The options that only some formats can honour.
+enum class option_kind : u32 {
+    none = 0,
+    rows = 1U << 0,    // those that choose the rows of a table, their parts and their order
+    columns = 1U << 1, // --accumulated, --global-percent and --long-filenames
+    header = 1U << 2,  // --no-header and --show-address
+    threshold = 1U << 3,
+    labels = 1U << 4,
+    sources = 1U << 5, // --source-dirs and --no-source
+    separation = 1U << 6,
+    merges = 1U << 7,
+    inclusive_costs = 1U << 8, // these two go with `rows`, unless they are refused
+    arcs = 1U << 9,
+};
+
+constexpr option_kind operator|(option_kind left, option_kind right) {
+    return static_cast<option_kind>(static_cast<u32>(left) | static_cast<u32>(right));
+}
+
+// The option whose value is a format's name.
+enum class format_choice { format, tree, breakdown };
+
 struct output_format {
+    format_choice chosen_by = format_choice::format;
     std::string_view name;
-    part_set parts;            // beyond what the options ask for
-    bool has_one_axis = false; // classes may differ along one axis only
+    part_set parts;                          // beyond what the options ask for
+    option_kind heeded = option_kind::none;  // the others draw a warning,
+    option_kind refused = option_kind::none; // or an error
+    // Each is null if it cannot.
     void (*write)(const report&, const format_options&, output&) = nullptr;
-    void (*write_difference)(const difference&, const format_options&, output&) = nullptr; // if it can
+    void (*write_difference)(const difference&, const format_options&, output&) = nullptr;
+    void (*write_comparison)(const comparison&, const format_options&, output&) = nullptr;
+    bool has_one_axis = false;       // classes may differ along one axis only
     bool needs_whole_stacks = false; // so it refuses inputs that have only edges
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost
     bool is_nested = false;          // a tree of threads, apps and images, in which each must be one stretch
+    bool shows_code = false;         // with --details
+    bool lacks_fractions = false;    // it has only whole numbers, and no place for a unit
+
+    bool heeds(option_kind kind) const { return (heeded | kind) == heeded; }
+    bool refuses(option_kind kind) const { return (refused | kind) == refused; }
 };
 
 std::span<const output_format> output_formats();
+
+inline const output_format& default_format() {
+    return output_formats().front();
+}
+
+// Null if there is none.
+const output_format* find_format(format_choice chosen_by, std::string_view name);
 
 } // namespace opsift

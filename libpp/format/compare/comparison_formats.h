@@ -5,16 +5,6 @@
 
 namespace opsift {
 
-struct comparison;
-
-struct comparison_format {
-    std::string_view name;
-    void (*write)(const comparison&, const format_options&, output&) = nullptr;
-    bool wants_trees = false;
-};
-
-std::span<const comparison_format> comparison_formats();
-
 void write_text_comparison(const comparison& compared, const format_options& options, output& out);
 
 // For a comment on a pull request: at most some dozens of rows an event.

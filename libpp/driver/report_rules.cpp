@@ -1,0 +1,179 @@
+// Which of opreport's options suit which reports.
+#include "libpp/driver/option_rules.h"
+#include "libutil++/error.h"
+
+#include <algorithm>
+
+namespace opsift {
+namespace {
+
+// That of --format or --xml, which --tree and --breakdown leave at text.
+const output_format& named_format(const request& r) {
+    return *r.format.value_or(r.xml.value_or(&default_format()));
+}
+
+const output_format& shown_format(const request& r) {
+    return *r.tree.value_or(r.breakdown.value_or(&named_format(r)));
+}
+
+bool asks_for_symbols(const request& r) {
+    return r.symbols || r.inclusive || r.cover_set || r.details || r.callgraph;
+}
+
+// Whether it has a row for each image or symbol of each program.
+bool is_table(const request& r) {
+    return shown_format(r).heeds(option_kind::rows) && !r.baseline;
+}
+
+// XML always has symbols, but wants them asked for all the same, only to match OProfile.
+bool lacks_symbols(const request& r) {
+    return is_table(r) && !asks_for_symbols(r);
+}
+
+std::vector<rule> conflicts(request& r, bool reads_a_session) {
+    const output_format& format = named_format(r);
+    const auto format_that = [&](bool holds) {
+        return circumstance{holds, format.name, {&r.format, &r.xml}};
+    };
+    const bool is_difference = r.sides.size() > 1;
+    const circumstance no_text = format_that(&format != &default_format());
+    const circumstance no_symbols{lacks_symbols(r)};
+    using enum option_kind;
+    return {
+        {{&r.fail_above},
+         {!r.baseline},
+         "--fail-above needs runs to compare with: give them with --baseline"},
+        {{&r.baseline},
+         {is_difference},
+         "--baseline is incompatible with {{ }} {{ }}: give the candidate's runs with --input"},
+        {{&r.callgraph, &r.details, &r.tree, &r.debug_info, &r.show_address, &r.accumulated, &r.cover_set,
+          &r.breakdown, &r.global_percent, &r.long_filenames, &r.sort, &r.reverse_sort, &r.separate},
+         {bool(r.baseline), "", {&r.baseline}},
+         "--{0} is incompatible with --baseline, which lists symbols by the size of their change"},
+        {{&r.format, &r.xml},
+         {r.baseline && !format.write_comparison, format.name},
+         "--format={1} is incompatible with --baseline\nThe choices are: text, markdown, csv, json, html."},
+        {{&r.xml, &r.callgraph, &r.details, &r.breakdown, &r.cover_set, &r.debug_info, &r.show_address,
+          &r.accumulated, &r.sort, &r.reverse_sort},
+         {bool(r.tree), "", {&r.tree}},
+         "--{0} is incompatible with --tree"},
+        {{&r.tree}, no_text, "--tree is text, so it is incompatible with --format={1}"},
+        {{&r.xml}, format_that(&format != r.xml.value()), "--format={1} is incompatible with --xml"},
+        {{&r.breakdown}, no_text, "--breakdown is text only, and so incompatible with --format={1}"},
+        {{&r.callgraph, &r.details, &r.inclusive, &r.cover_set},
+         {bool(r.breakdown), "", {&r.breakdown}},
+         "--breakdown is incompatible with --{0}"},
+        {{&r.format},
+         {!format.write && !r.baseline, format.name},
+         "--format={1} is for comparisons: it needs --baseline"},
+        {{&r.callgraph}, {r.details, "", {&r.details}}, "--callgraph is incompatible with --details"},
+        {{&r.callgraph, &r.details, &r.cover_set, &r.breakdown, &r.tree, &r.xml},
+         {is_difference},
+         "differential profiles are incompatible with --{0}"},
+        {{&r.format},
+         {is_difference && !format.write_difference, format.name},
+         "differential profiles are incompatible with --format={1}: use text, csv or json, or compare with "
+         "--baseline"},
+        {{&r.accumulated}, format_that(format.refuses(columns)), "--accumulated is incompatible with --{1}"},
+        {{&r.global_percent},
+         format_that(format.refuses(columns)),
+         "--global_percent is incompatible with --{1}"},
+        {{&r.inclusive},
+         format_that(format.refuses(inclusive_costs)),
+         "--inclusive is incompatible with --{1}, which has no place for it"},
+        {{&r.callgraph},
+         format_that(format.refuses(arcs)),
+         "--callgraph is incompatible with --format={1}, which has no place for arcs: use json or callgrind"},
+        {{&r.cover_set},
+         format_that(!format.heeds(rows)),
+         "--cover-set chooses rows, so it needs a table: use text, xml, csv or json"},
+        {{&r.show_address}, no_symbols, "--show-address is meaningless without --symbols"},
+        {{&r.debug_info, &r.accumulated},
+         no_symbols,
+         "--debug-info and --accumulated are meaningless without --symbols"},
+        {{&r.include_symbols, &r.exclude_symbols},
+         no_symbols,
+         "--exclude-symbols and --include-symbols are meaningless without --symbols"},
+        {{&r.sort},
+         {no_symbols.holds && std::ranges::count(r.sort.value(), order_key::vma) != 0},
+         "--sort=vma is meaningless without --symbols"},
+        {{&r.global_percent},
+         {asks_for_symbols(r) && !r.details && !r.callgraph, "", {&r.symbols, &r.inclusive, &r.cover_set}},
+         "--global-percent is meaningless with --symbols and without --details or --callgraph"},
+        {{&r.inclusive, &r.tree, &r.focus, &r.ignore, &r.hide, &r.time, &r.data_addresses},
+         {reads_a_session},
+         ""},
+        {{&r.format}, {reads_a_session && format.needs_whole_stacks}, ""},
+    };
+}
+
+// Only a session starts with its threads, CPUs and unit masks apart, and only tables list a library for each
+// program. `all`, `unitmask` and XML are what programs ask for, whatever the input, and they expect no
+// message.
+bool merges_nothing(const request& r, bool reads_a_session) {
+    const merging merged = r.merge.value();
+    return !reads_a_session && !shown_format(r).is_nested && !r.separate && !merged.all &&
+           !merged.unit_mask && !(merged.lib && is_table(r));
+}
+
+std::vector<rule> idle_options(request& r, bool reads_a_session) {
+    constexpr std::string_view no_effect = "warning: --{0} has no effect on {1} output";
+    using enum option_kind;
+    const output_format& format = shown_format(r);
+    const std::string_view name = r.tree ? r.tree.name : r.breakdown ? r.breakdown.name : format.name;
+    const auto without = [&](option_kind kind) { return circumstance{!format.heeds(kind), name}; };
+    const circumstance comparison{bool(r.baseline), "comparison"};
+    const bool is_summary = lacks_symbols(r) && !format.parts.has(report_part::symbols);
+    const bool has_patterns = r.focus || r.ignore || r.hide;
+    return {
+        {{&r.sort},
+         {format.is_nested, name},
+         "warning: sort options ignored because they are incompatible with --{1}"},
+        {{&r.label}, without(labels), no_effect},
+        {{&r.threshold}, without(threshold), no_effect},
+        {{&r.no_source, &r.source_dirs}, r.baseline ? comparison : without(sources), no_effect},
+        {{&r.no_header, &r.show_address}, without(header), no_effect},
+        {{&r.accumulated, &r.global_percent}, without(columns), no_effect},
+        // Whole paths are printed anyway, but they may change the order.
+        {{&r.long_filenames}, {!format.heeds(columns) && !(is_table(r) && r.sort), name}, no_effect},
+        {{&r.sort}, {is_summary, "summary"}, no_effect},
+        {{&r.sort, &r.reverse_sort, &r.debug_info}, without(rows), no_effect},
+        {{&r.symbols}, r.baseline ? comparison : without(rows), no_effect},
+        {{&r.details, &r.callgraph, &r.inclusive}, r.baseline ? circumstance{} : without(rows), no_effect},
+        {{&r.separate}, without(separation), no_effect},
+        {{&r.merge}, without(merges), no_effect},
+        {{&r.merge},
+         {merges_nothing(r, reads_a_session)},
+         "warning: --merge has no effect, as this report keeps none of that apart"},
+        {{&r.demangle, &r.inlined, &r.find_functions, &r.trust_binaries},
+         {is_summary && !has_patterns, "summary"},
+         no_effect},
+        {{&r.demangle},
+         {r.breakdown && !has_patterns && !r.include_symbols && !r.exclude_symbols, name},
+         no_effect},
+        {{&r.skip_damaged},
+         {!reads_a_session},
+         "warning: --skip-damaged is for OProfile sessions, and none is read"},
+    };
+}
+
+void resolve_conflicts(request& given, bool reads_a_session) {
+    while (!enforce(conflicts(given, reads_a_session))) {
+    }
+    if (given.sides.size() > 1 && lacks_symbols(given))
+        fail("different profiles are meaningless without --symbols");
+}
+
+} // namespace
+
+void settle_conflicts(request& given) {
+    resolve_conflicts(given, false);
+}
+
+const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages) {
+    resolve_conflicts(given, reads_a_session);
+    drop_idle(idle_options(given, reads_a_session), messages);
+    return shown_format(given);
+}
+
+} // namespace opsift
