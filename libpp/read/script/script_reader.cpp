@@ -396,8 +396,10 @@ bool is_script(std::string_view head) {
     std::erase_if(lines, ends_in_message);
     if (std::ranges::all_of(lines, is_hex_words))
         return false;
-    if (std::ranges::any_of(lines, is_certainly_script) || is_plain_frame(lines.front()) ||
-        (lines.size() > 1 && is_plain_frame(lines[1])))
+    // Without -F sym a frame ends after its address.
+    const auto is_frame = [](std::string_view line) { return is_plain_frame(std::string(line) + ' '); };
+    if (std::ranges::any_of(lines, is_certainly_script) || is_frame(lines.front()) ||
+        (lines.size() > 1 && is_frame(lines[1])))
         return true;
     const layout_kind kind = find_layout(lines.front()).value_or(layout{}).kind;
     sample_line fields;

@@ -113,6 +113,12 @@ TEST(script_reader, reads_call_chains_under_lines_without_time_or_event) {
         expect_read({{fmt::format("{0}{1}{0}{1}", title, chain), fmt::format("samples {}", expected)}});
 }
 
+TEST(script_reader, reads_chains_of_bare_addresses) {
+    const std::string sample = fmt::format("app 19050 \n\t{:16x}\n\t{:16x}\n\n", 0x1178, 0xa4ab);
+    EXPECT_TRUE(is_script(sample));
+    EXPECT_EQ(outcome_of(read_script, sample + sample), "samples app 19050/19050 ?;? 2 2");
+}
+
 TEST(script_reader, passes_over_registers_code_and_records) {
     const std::string sample = "a: b 7 e:\n" + frame(1, "f (/a)");
     for (const char* line : {" insn: 0f 84\n", " ABI:2    AX:0x0\n", "|14       default: f();\n",
