@@ -16,8 +16,7 @@ constexpr u64 largest_file = u64{4} << 30;
 bool is_same_image(const profile& samples, image_id left, image_id right) {
     const image& one = samples.images[left];
     const image& other = samples.images[right];
-    return left == right ||
-           (is_one_image(one, other) && one.offsets == other.offsets && one.change == other.change);
+    return left == right || (is_one_image(one, other) && one.offsets == other.offsets);
 }
 
 // Unit masks are merged.

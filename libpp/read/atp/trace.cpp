@@ -1,5 +1,6 @@
 #include "libpp/read/atp/trace.h"
 
+#include "libpp/model/image.h"
 #include "libpp/read/common/size_limit.h"
 #include "libpp/read/text/chunks.h"
 #include "libutil++/hash.h"
@@ -55,8 +56,7 @@ call_site parse_site(std::string_view entry) {
         if (fields[1] != "NA")
             site.caller = with_blanks(fields[1]);
         else if (!site.file.empty())
-            site.caller =
-                fmt::format("{}:{}", site.file.substr(site.file.find_last_of("/\\") + 1), site.line);
+            site.caller = fmt::format("{}:{}", program_name(site.file), site.line);
     }
     if (!is_valid)
         throw bad_line(fmt::format("{} is not an entry of a stack trace", quoted(entry)));

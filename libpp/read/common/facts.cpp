@@ -10,11 +10,6 @@ namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
 
-// "libm.so" and "libm.so.6" both have the extension ".so".
-bool has_extension(std::string_view file, std::string_view extension) {
-    return file.ends_with(extension) || file.find(std::string(extension) + '.') != nowhere;
-}
-
 bool is_jit_file(std::string_view file) {
     const bool is_map = file.starts_with("perf-") && file.ends_with(".map") &&
                         parse_number(file.substr(5, file.size() - 9)).has_value();
@@ -58,6 +53,10 @@ image_kind kind_of(const image& entry) {
 }
 
 } // namespace
+
+bool has_extension(std::string_view file, std::string_view extension) {
+    return file.ends_with(extension) || file.find(std::string(extension) + '.') != nowhere;
+}
 
 image with_facts(image entry) {
     constexpr std::string_view deleted_mark = " (deleted)";

@@ -6,6 +6,11 @@
 
 namespace opsift {
 
+inline constexpr std::string_view perf_kernel_name = "[kernel.kallsyms]";
+
+// "libm.so" and "libm.so.6" both have the extension ".so".
+bool has_extension(std::string_view file, std::string_view extension);
+
 // With the facts that follow from the name. Every image and event of a profile has been through these.
 image with_facts(image entry);
 event with_facts(event entry);

@@ -51,8 +51,8 @@ exact_weight total_of(const profile& samples, std::string_view event_name) {
 std::optional<exact_weight> parse_weight(std::string_view word) {
     const std::optional<i32> exponent = take_exponent(word);
     const std::string_view whole = take_until(word, '.');
-    if (!exponent || !(is_decimal(whole) || (whole.empty() && !word.empty())) ||
-        !(word.empty() || is_decimal(word)))
+    const auto is_digits = [](std::string_view part) { return part.empty() || is_decimal(part); };
+    if (!exponent || (whole.empty() && word.empty()) || !is_digits(whole) || !is_digits(word))
         return std::nullopt;
     const exact_weight too_much = exact(~u64{0}, 0) + 1;
     exact_weight weight = 0;

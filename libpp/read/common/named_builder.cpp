@@ -36,12 +36,11 @@ image_id named_builder::image_named(std::string_view name) {
 
 image_id named_builder::image_named(std::string_view name, std::string_view build_id) {
     grow(entries_in(name) + entries_in(build_id));
-    image made =
-        with_facts(image{.name = std::string(name.empty() ? unknown_image : name),
-                         .build_id = std::string(build_id),
-                         .offsets = addressing::named,
-                         .is_kernel = name == kallsyms_image || name.starts_with("[kernel.kallsyms]"),
-                         .archive = request_->archive});
+    image made = with_facts(image{.name = std::string(name.empty() ? unknown_image : name),
+                                  .build_id = std::string(build_id),
+                                  .offsets = addressing::named,
+                                  .is_kernel = name == kallsyms_image || name.starts_with(perf_kernel_name),
+                                  .archive = request_->archive});
     made.is_jit = made.kind == image_kind::jit || name == anonymous_image;
     return tables_.add_image(made);
 }

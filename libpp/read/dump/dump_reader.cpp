@@ -35,10 +35,10 @@ class dump_file {
 public:
     dump_file(const read_request& request, const input_stream& source)
         : request_(request), facts_(script::read_header_comments(source.head())),
-          host_(script::read_recorded_host(source.head())), run_(request, size_limit(source)) {
+          run_(request, size_limit(source)) {
         facts_.name = source.name();
         facts_.format = "perf dump";
-        run_.expect_host(host_);
+        run_.expect_host(script::read_recorded_host(source.head()));
         run_.expect_machine(facts_.machine);
         if (request.excerpt)
             excerpt_.emplace(*request.excerpt, run_, source.head());
@@ -61,7 +61,6 @@ public:
     profile finish() && {
         deferred_.finish(run_.counter(0));
         perf::description described = std::move(events_).describe(std::move(facts_), *request_.messages);
-        described.host = host_;
         const std::vector<perf::event_description> events = described.events;
         profile whole = std::move(run_).finish(std::move(described));
         if (excerpt_)
@@ -176,7 +175,6 @@ private:
 
     const read_request& request_;
     input facts_;
-    perf::recorded_host host_;
     perf::recording run_;
     std::optional<dump_excerpt> excerpt_;
     perf::moment clock_; // A sample that waits for its half must not see later changes.

@@ -5,8 +5,6 @@ namespace {
 
 constexpr u64 pipe_header_size = 16;
 constexpr u64 featureless_header_size = 72;
-constexpr u64 full_header_size = 104;
-constexpr u64 section_size = 16;
 constexpr u64 most_ids = u64{1} << 24;
 
 section read_section(byte_cursor& from) {
@@ -41,7 +39,7 @@ file_header parse_file_header(std::string_view head, const std::string& name) {
     file_header header{.order = head.starts_with('P') ? std::endian::little : std::endian::big};
     const u64 size =
         head.size() < pipe_header_size ? pipe_header_size : load<u64>(head.data() + 8, header.order);
-    if (size != pipe_header_size && size != featureless_header_size && size != full_header_size)
+    if (size != pipe_header_size && size != featureless_header_size && size != file_header_size)
         fail("{}: offset 8: no perf.data header has the size {}", name, size);
     if (head.size() < size)
         fail("{}: the perf.data header is truncated at offset {}", name, head.size());
@@ -55,7 +53,7 @@ file_header parse_file_header(std::string_view head, const std::string& name) {
     header.attribute_entry_size = fields.read<u64>();
     header.attributes = read_section(fields);
     header.data = read_section(fields);
-    if (size == full_header_size)
+    if (size == file_header_size)
         header.features = parse_feature_bits(head.substr(featureless_header_size), header.order);
     return header;
 }

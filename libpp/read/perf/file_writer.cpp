@@ -4,12 +4,6 @@
 #include <array>
 
 namespace opsift::perf {
-namespace {
-
-constexpr u64 header_size = 104;
-constexpr u64 section_size = 16;
-
-} // namespace
 
 std::string file_start(const raw_sections& sections, u64 data_size, std::endian order) {
     size_t attribute_size = 0;
@@ -19,7 +13,7 @@ std::string file_start(const raw_sections& sections, u64 data_size, std::endian 
         ids += each.ids;
     }
     std::string entries;
-    u64 ids_at = header_size;
+    u64 ids_at = file_header_size;
     for (const raw_event& each : sections.events) {
         entries += each.attribute;
         entries.append(attribute_size - each.attribute.size(), '\0');
@@ -33,7 +27,7 @@ std::string file_start(const raw_sections& sections, u64 data_size, std::endian 
     std::string bytes = order == std::endian::little ? "PERFILE2" : "2ELIFREP";
     // The last two are the section of obsolete event names.
     for (const u64 word :
-         std::initializer_list<u64>{header_size, attribute_size + section_size, ids_at, entries.size(),
+         std::initializer_list<u64>{file_header_size, attribute_size + section_size, ids_at, entries.size(),
                                     ids_at + entries.size(), data_size, 0, 0})
         append(bytes, word, order);
     for (const u64 word : features)

@@ -1,5 +1,6 @@
 #include "libpp/read/perf/metadata.h"
 
+#include "libpp/read/common/facts.h"
 #include "libpp/read/perf/tracing_data.h"
 #include "libpp/read/recording/off_cpu.h"
 #include "libutil++/strings.h"
@@ -33,21 +34,14 @@ std::string read_string(byte_cursor& content) {
 }
 
 bool is_module(std::string_view path) {
-    const std::string_view name = base_name(path);
-    return (path.starts_with('[') && !path.starts_with("[kernel.kallsyms]")) || name.ends_with(".ko") ||
-           name.find(".ko.") != std::string_view::npos || name.starts_with("bpf_");
+    return (path.starts_with('[') && !path.starts_with(perf_kernel_name)) ||
+           has_extension(base_name(path), ".ko") || base_name(path).starts_with("bpf_");
 }
 
 } // namespace
 
-std::string_view image_of_build_id(u16 misc, std::string_view path) {
-    return mode_of(misc) == cpu_mode::kernel && !is_module(path) ? kallsyms_image : path;
-}
-
-metadata::metadata(std::string input_name, std::endian order) : events_(order) {
-    described_.facts.name = std::move(input_name);
-    described_.facts.format = "perf.data";
-}
+metadata::metadata(std::string input_name, std::endian order)
+    : facts_{.name = std::move(input_name), .format = "perf.data"}, events_(order) {}
 
 bool metadata::is_wanted_feature(u64 bit) const {
     return copy_ != nullptr || bit == tracing_data || bit == build_ids || bit == host_name ||
@@ -64,25 +58,26 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
     if (bit == tracing_data) {
         add_tracing_data(bytes);
     } else if (bit == host_name) {
-        described_.host.name = read_string(content);
+        host_.name = read_string(content);
     } else if (bit == kernel_release) {
-        described_.host.kernel_release = read_string(content);
+        host_.kernel_release = read_string(content);
     } else if (bit == machine_name) {
-        described_.facts.machine = read_string(content);
+        facts_.machine = read_string(content);
     } else if (bit == cpu_name) {
-        described_.facts.cpu = read_string(content);
+        facts_.cpu = read_string(content);
     } else if (bit == event_names) {
         add_event_names(content);
     } else if (bit == command_line) {
         std::vector<std::string> words;
         for (u32 count = content.read<u32>(); count > 0; --count)
             words.push_back(read_string(content));
-        described_.facts.command = join(words, " ");
+        facts_.command = join(words, " ");
     } else if (bit == build_ids) {
         while (content.left() > 0) {
             content.skip(sizeof(u32));
             const u16 misc = content.read<u16>();
-            add_build_id(misc, cursor_on(content.take(u64{content.read<u16>()} - record_header_size)));
+            add_build_id(
+                {record_type::build_id, misc, content.take(u64{content.read<u16>()} - record_header_size)});
         }
     }
 }
@@ -90,7 +85,7 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
 void metadata::add_tracing_data(std::string_view bytes) {
     if (copy_)
         copy_->features[tracing_data] = bytes;
-    tracepoint_names_.merge(tracepoint_names(bytes));
+    tracepoint_names_.merge(read_tracepoints(bytes).names);
 }
 
 void metadata::add_event_names(byte_cursor content) {
@@ -104,13 +99,19 @@ void metadata::add_event_names(byte_cursor content) {
     }
 }
 
-void metadata::add_build_id(u16 misc, byte_cursor body) {
+void metadata::add_build_id(const record& entry) {
     constexpr size_t longest = 20;
+    const u16 misc = entry.misc;
+    byte_cursor body = cursor_on(entry.body);
     body.skip(sizeof(i32));
     const std::string_view field = body.take(longest + 4);
     const std::string_view path = body.take_string(body.left());
 
+    const std::string name(mode_of(misc) == cpu_mode::kernel && !is_module(path) ? kallsyms_image : path);
     std::string_view id = field.substr(0, longest);
+    if (copy_)
+        copy_->build_ids.push_back(
+            {path == "[vdso32]" ? std::string(vdso_image) : name, to_hex(id), std::string(entry.whole())});
     if ((misc & build_id_size_flag) != 0)
         id = id.substr(0, static_cast<u8>(field[longest]));
     else // A shorter id is padded, and its length is a multiple of four.
@@ -118,9 +119,8 @@ void metadata::add_build_id(u16 misc, byte_cursor body) {
             id.remove_suffix(4);
 
     constexpr u16 first_guest_mode = 4;
-    if ((misc & mode_mask) >= first_guest_mode)
-        return;
-    described_.build_ids[std::string(image_of_build_id(misc, path))] = to_hex(id);
+    if ((misc & mode_mask) < first_guest_mode)
+        build_ids_[name] = to_hex(id);
 }
 
 void metadata::add_event(std::string_view attribute_bytes, std::string_view ids) {
@@ -153,9 +153,7 @@ void metadata::add(const record& entry) {
         const u64 bit = body.read<u64>();
         add_feature(bit, body.rest());
     } else if (entry.type == record_type::build_id) {
-        add_build_id(entry.misc, body);
-        if (copy_)
-            copy_->features[build_ids] += entry.whole();
+        add_build_id(entry);
     } else if (entry.type == record_type::lost || entry.type == record_type::lost_samples) {
         add_losses(entry);
     }
@@ -188,8 +186,15 @@ std::string metadata::name_of(u32 event) const {
     return fmt::format("type{}:0x{:x}", counted.type, counted.config);
 }
 
+void metadata::publish(recording& target) {
+    for (const auto& [path, build_id] : std::exchange(build_ids_, {}))
+        target.expect_build_id(path, build_id);
+    target.expect_host(host_);
+    target.expect_machine(facts_.machine);
+}
+
 description metadata::describe() const {
-    description result = described_;
+    description result{facts_};
     for (u32 event = 0; event < events_.size(); ++event) {
         const attribute& counted = events_[event];
         event_description& entry = result.events.emplace_back(event_description{name_of(event)});

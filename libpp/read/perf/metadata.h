@@ -16,14 +16,19 @@ struct raw_event {
     std::string ids;
 };
 
+// An entry of the table of build ids.
+struct raw_build_id {
+    std::string image_name;
+    std::string padded_id; // in hex
+    std::string bytes;
+};
+
 // As a file has them around its records, although they may have come among those of a pipe.
 struct raw_sections {
     std::vector<raw_event> events;
     std::map<u64, std::string> features;
+    std::vector<raw_build_id> build_ids;
 };
-
-// The name of the image that an entry of the table of build ids is for.
-std::string_view image_of_build_id(u16 misc, std::string_view path);
 
 // Its functions throw too_short for damaged content.
 class metadata {
@@ -40,23 +45,23 @@ public:
     // Ignores a record that is not about the recording as a whole.
     void add(const record& entry);
 
-    const std::string& input_name() const { return described_.facts.name; }
+    const std::string& input_name() const { return facts_.name; }
     const event_table& events() const { return events_; }
-    const recorded_host& host() const { return described_.host; }
-    const std::string& machine() const { return described_.facts.machine; }
-    // The paths and ids that have come since the last call.
-    std::map<std::string, std::string> take_build_ids() { return std::exchange(described_.build_ids, {}); }
 
+    // Tells it of the machine, and of the build ids that have come since the last call.
+    void publish(recording& target);
     description describe() const;
 
 private:
     byte_cursor cursor_on(std::string_view bytes) const { return {bytes, events_.order(), input_name()}; }
-    void add_build_id(u16 misc, byte_cursor body);
+    void add_build_id(const record& entry);
     void add_event_names(byte_cursor content);
     void add_losses(const record& entry);
     std::string name_of(u32 event) const;
 
-    description described_;
+    input facts_;
+    recorded_host host_;
+    std::map<std::string, std::string> build_ids_; // by the name of the image
     event_table events_;
     raw_sections* copy_ = nullptr;
     std::map<u32, std::string> names_;

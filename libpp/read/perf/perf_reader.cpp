@@ -110,6 +110,7 @@ public:
         if (facts_.events().size() == 0)
             fail("{}: it describes no events, and holds no samples", name);
 
+        facts_.publish(target_);
         description described = facts_.describe();
         described.kallsyms_file = std::move(kallsyms_file);
         described.is_perfs_file = is_plain_file_;

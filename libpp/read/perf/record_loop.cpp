@@ -126,10 +126,7 @@ private:
 
     // The threads that count have their own copy, since a pipe's events come among its records.
     void publish_metadata() {
-        for (const auto& [path, build_id] : facts_.take_build_ids())
-            target_.expect_build_id(path, build_id);
-        target_.expect_host(facts_.host());
-        target_.expect_machine(facts_.machine());
+        facts_.publish(target_);
         if (events_.size() == facts_.events().size())
             return;
         events_ = facts_.events();

@@ -51,7 +51,7 @@ std::string attribute_for_excerpt(std::string attribute, std::endian order) {
 }
 
 void sample_writer::learn_formats(std::string_view tracing_data) {
-    for (const auto& [config, format] : tracepoint_formats(tracing_data))
+    for (const auto& [config, format] : read_tracepoints(tracing_data).formats)
         task_names_.emplace(config, format);
 }
 

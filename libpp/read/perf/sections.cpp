@@ -19,7 +19,6 @@ bool describes_the_recording(u64 bit) {
 }
 
 // An entry of the table: a record's header, a pid, the id and a path.
-constexpr size_t id_at = 4;
 constexpr size_t longest_id = 20;
 constexpr size_t path_at = 28;
 
@@ -42,27 +41,21 @@ std::string vdso_entry(std::string_view build_id, std::endian order) {
 }
 
 // An id that the reading found to be of another file than the one that ran is left out too.
-std::string used_build_ids(std::string_view table, std::span<const image* const> used, std::endian order) {
+std::string used_build_ids(std::span<const raw_build_id> table, std::span<const image* const> used,
+                           std::endian order) {
     std::multimap<std::string_view, std::string_view> ids;
     for (const image* entry : used)
         if (!entry->build_id.empty())
             ids.emplace(entry->name, entry->build_id);
     std::string kept;
     bool has_vdso = false;
-    while (table.size() >= record_header_size) {
-        const size_t size = record_size_at(table.data(), order);
-        if (size < record_header_size + path_at || size > table.size())
-            break;
-        const record entry = record_at(table.data(), order);
-        const std::string_view path = entry.body.substr(path_at, entry.body.find('\0', path_at) - path_at);
-        const std::string_view name = path == "[vdso32]" ? vdso_image : image_of_build_id(entry.misc, path);
-        const std::string id = to_hex(entry.body.substr(id_at, longest_id));
-        const auto [first, last] = ids.equal_range(name);
-        if (std::any_of(first, last, [&](const auto& known) { return id.starts_with(known.second); })) {
-            kept += entry.whole();
-            has_vdso |= name == vdso_image;
+    for (const raw_build_id& entry : table) {
+        const auto [first, last] = ids.equal_range(entry.image_name);
+        if (std::any_of(first, last,
+                        [&](const auto& known) { return entry.padded_id.starts_with(known.second); })) {
+            kept += entry.bytes;
+            has_vdso |= entry.image_name == vdso_image;
         }
-        table.remove_prefix(size);
     }
     // Where perf wrote none, it was taken from the running kernel, which an archive's reader does not have.
     if (const auto vdso = ids.find(vdso_image); vdso != ids.end() && !has_vdso)
@@ -77,16 +70,14 @@ raw_sections sections_for_excerpt(const raw_sections& all_of_them, std::span<con
     raw_sections kept;
     for (const auto& [attribute, ids] : all_of_them.events)
         kept.events.push_back({attribute_for_excerpt(attribute, order), ids});
-    std::string_view build_ids;
     for (const auto& [bit, content] : all_of_them.features) {
         if (describes_the_recording(bit))
             kept.features[bit] = content;
-        else if (bit == build_ids_feature)
-            build_ids = content;
-        else if (bit == tracing_data_feature && !only_tracepoint_formats(content).empty())
-            kept.features[bit] = only_tracepoint_formats(content);
+        // The kernel's symbols, its strings and the names of all the machine's tasks each get the size 0.
+        if (const size_t size = bit == tracing_data_feature ? read_tracepoints(content).size : 0; size != 0)
+            kept.features[bit] = content.substr(0, size).append(2 * sizeof(u32) + sizeof(u64), '\0');
     }
-    if (std::string table = used_build_ids(build_ids, used, order); !table.empty())
+    if (std::string table = used_build_ids(all_of_them.build_ids, used, order); !table.empty())
         kept.features[build_ids_feature] = std::move(table);
     return kept;
 }

@@ -6,11 +6,6 @@
 namespace opsift::perf {
 namespace {
 
-struct tracepoints {
-    std::map<u64, std::string> names;
-    std::map<u64, std::string_view> formats;
-};
-
 std::string_view read_text(byte_cursor& data) {
     return data.take_string(data.rest().find('\0') + 1);
 }
@@ -31,11 +26,13 @@ void read_formats(byte_cursor& data, std::string_view system, tracepoints& found
     }
 }
 
-// Returns the size of what stands before the kernel's symbols, or 0 if that is damaged.
-size_t read_all_formats(std::string_view tracing_data, tracepoints& found) {
+} // namespace
+
+tracepoints read_tracepoints(std::string_view tracing_data) {
+    tracepoints found;
     constexpr std::string_view magic = "\027\010Dtracing";
     if (!tracing_data.starts_with(magic))
-        return 0;
+        return found;
     try {
         byte_cursor head(tracing_data.substr(magic.size()), std::endian::little, {});
         read_text(head); // the version
@@ -51,32 +48,11 @@ size_t read_all_formats(std::string_view tracing_data, tracepoints& found) {
             const std::string_view system = read_text(data);
             read_formats(data, system, found);
         }
-        return tracing_data.size() - data.left();
+        found.size = tracing_data.size() - data.left();
     } catch (const too_short&) {
-        return 0;
+        found.size = 0;
     }
-}
-
-} // namespace
-
-std::map<u64, std::string> tracepoint_names(std::string_view tracing_data) {
-    tracepoints found;
-    read_all_formats(tracing_data, found);
-    return std::move(found.names);
-}
-
-std::map<u64, std::string_view> tracepoint_formats(std::string_view tracing_data) {
-    tracepoints found;
-    read_all_formats(tracing_data, found);
-    return std::move(found.formats);
-}
-
-std::string only_tracepoint_formats(std::string_view tracing_data) {
-    tracepoints ignored;
-    const size_t size = read_all_formats(tracing_data, ignored);
-    // Those three follow, each after its size.
-    return size == 0 ? ""
-                     : std::string(tracing_data.substr(0, size)).append(2 * sizeof(u32) + sizeof(u64), '\0');
+    return found;
 }
 
 } // namespace opsift::perf

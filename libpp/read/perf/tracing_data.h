@@ -9,14 +9,13 @@
 
 namespace opsift::perf {
 
-// "sched:sched_switch" by the config of its attribute. Of damaged data, the names before the damage.
-std::map<u64, std::string> tracepoint_names(std::string_view tracing_data);
+// By the config of their attributes. Of damaged data, those before the damage.
+struct tracepoints {
+    std::map<u64, std::string> names;        // "sched:sched_switch"
+    std::map<u64, std::string_view> formats; // the descriptions of their fields, which borrow the data
+    size_t size = 0;                         // of the data before the kernel's symbols; 0 if that is damaged
+};
 
-// The descriptions of their fields, which borrow the data.
-std::map<u64, std::string_view> tracepoint_formats(std::string_view tracing_data);
-
-// The same data without the kernel's symbols and strings, and without the names of all the machine's tasks.
-// Empty if it is damaged.
-std::string only_tracepoint_formats(std::string_view tracing_data);
+tracepoints read_tracepoints(std::string_view tracing_data);
 
 } // namespace opsift::perf

@@ -1,7 +1,6 @@
 #include "libpp/read/recording/recording.h"
 
 #include "libpp/read/common/facts.h"
-#include "libpp/read/recording/change_log.h"
 #include "libpp/read/recording/site_images.h"
 #include "libutil++/error.h"
 
@@ -69,110 +68,51 @@ void add_slices(counting_context& read, const std::vector<event_id>& events, sit
 
 } // namespace
 
-struct recording::state {
-    state(const read_request& request, const size_limit& allowed)
-        : shared(request, allowed), limit(allowed), counters(std::max(1U, request.pool.count)) {}
-
-    template <class Change>
-    void apply(const Change& change, std::string_view name) {
-        limit.check(changes += entries_in(name));
-        shared.history.add(change);
-        if (log)
-            log->add(change);
-    }
-
-    counting_context shared;
-    recorded_host host;
-    size_limit limit;
-    u64 changes = 0;
-    change_log* log = nullptr;
-    extent times;
-    std::vector<std::unique_ptr<sample_counter>> counters;
-};
-
 recording::recording(const read_request& request, const size_limit& limit)
-    : state_(std::make_unique<state>(request, limit)) {}
-
-recording::~recording() = default;
-
-void recording::add(const mapping_record& record) {
-    state_->apply(record, record.path);
-}
-
-void recording::add(const comm_record& record) {
-    state_->apply(record, record.name);
-}
-
-void recording::add(const fork_record& record) {
-    state_->apply(record, {});
-}
-
-void recording::add(const kernel_symbol_record& record) {
-    state_->apply(record, record.name);
-}
+    : shared_(request, limit), limit_(limit), counters_(std::max(1U, request.pool.count)) {}
 
 void recording::add(const sample& taken) {
     start_at(taken.time);
     counter(0).add(taken);
 }
 
-void recording::add_time(u64 time) {
-    state_->times.add_time(time);
-}
-
 sample_counter& recording::counter(unsigned worker) {
-    std::unique_ptr<sample_counter>& own = state_->counters[worker];
+    std::unique_ptr<sample_counter>& own = counters_[worker];
     if (!own)
-        own = std::make_unique<sample_counter>(state_->shared);
+        own = std::make_unique<sample_counter>(shared_);
     return *own;
 }
 
-void recording::log_changes_to(change_log& log) {
-    state_->log = &log;
-}
-
-counting_context& recording::context() {
-    return state_->shared;
-}
-
 void recording::start_at(u64 time) {
-    if (!state_->shared.start_time)
-        state_->shared.start_time = time;
-}
-
-void recording::use_monotonic_clock() {
-    state_->shared.history.use_monotonic_clock();
-}
-
-void recording::expect_build_id(const std::string& path, const std::string& build_id) {
-    state_->shared.sites.set_build_id(path, build_id);
+    if (!shared_.start_time)
+        shared_.start_time = time;
 }
 
 void recording::expect_host(const recorded_host& host) {
-    if (std::exchange(state_->host, host) == host)
+    if (std::exchange(shared_.host, host) == host)
         return;
-    const read_request& request = state_->shared.request;
+    const read_request& request = shared_.request;
     const std::optional<std::string> own_name = kernel_setting(request, "hostname");
     if (own_name && !host.name.empty())
-        state_->shared.sites.set_machine(own_name == host.name ? recorded_on::this_machine
-                                                               : recorded_on::other_machine);
+        shared_.sites.set_machine(own_name == host.name ? recorded_on::this_machine
+                                                        : recorded_on::other_machine);
     if (own_name == host.name && kernel_setting(request, "osrelease") == host.kernel_release)
-        state_->shared.sites.presume_own_vdso(request.programs->own_vdso_build_id());
+        shared_.sites.presume_own_vdso(request.programs->own_vdso_build_id());
 }
 
 void recording::expect_machine(std::string_view name) {
     if (!name.empty())
-        state_->shared.machine = name == "aarch64" || name == "arm64" ? processor::arm64
-                                 : name.starts_with("ppc")            ? processor::power
-                                 : name == "x86_64"                   ? processor::x86_64
-                                                                      : processor::other;
+        shared_.machine = name == "aarch64" || name == "arm64" ? processor::arm64
+                          : name.starts_with("ppc")            ? processor::power
+                          : name == "x86_64"                   ? processor::x86_64
+                                                               : processor::other;
 }
 
 profile recording::finish(description described) && {
-    counting_context& read = state_->shared;
+    counting_context& read = shared_;
     input& facts = described.facts;
     sample_totals totals;
-    for (std::unique_ptr<sample_counter>& own : state_->counters) {
+    for (std::unique_ptr<sample_counter>& own : counters_) {
         if (own) {
             own->flush();
             totals.add(own->totals());
@@ -190,9 +130,6 @@ profile recording::finish(description described) && {
         read.request.messages->warn(fmt::format("warning: {}: --time leaves out the waits that perf record "
                                                 "--off-cpu summed up, which have no times.",
                                                 facts.name));
-    for (const auto& [path, build_id] : described.build_ids)
-        expect_build_id(path, build_id);
-    expect_host(described.host);
     read.sites.finish(totals.times.least, totals.times.most, described.is_perfs_file);
 
     profile_builder builder;
@@ -206,7 +143,7 @@ profile recording::finish(description described) && {
     facts.archive = read.request.archive;
     add_time(totals.times.least);
     add_time(totals.times.most);
-    facts.duration_ns = state_->times.width();
+    facts.duration_ns = times_.width();
     facts.thread_names = read.history.last_thread_names();
     for (const auto& [place, found] : images.side_files())
         facts.side_files.push_back(place);

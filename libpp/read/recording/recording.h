@@ -9,9 +9,9 @@
 #include "libpp/model/profile.h"
 #include "libpp/read/common/request.h"
 #include "libpp/read/common/size_limit.h"
-#include "libpp/read/recording/process/records.h"
+#include "libpp/read/recording/change_log.h"
+#include "libpp/read/recording/sample_counter.h"
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,44 +27,29 @@ struct event_description {
     bool has_times = true;
 };
 
-// As by uname; empty if it was not recorded.
-struct recorded_host {
-    std::string name;
-    std::string kernel_release;
-
-    bool operator==(const recorded_host&) const = default;
-};
-
 // What may be learnt last of all, and so is not needed until the samples have been added.
 struct description {
     // The duration, the events, the names of threads and the side files are filled in from the records.
     input facts;
-    std::vector<event_description> events;        // one for each number that a sample used, at least
-    std::map<std::string, std::string> build_ids; // by recorded path; the kernel's is under kallsyms_image
+    std::vector<event_description> events; // one for each number that a sample used, at least
     u64 lost_of_no_event = 0;
-    recorded_host host;
     std::string kallsyms_file;  // a copy that was made with the recording
     bool is_perfs_file = false; // as perf record wrote it, so that its file's times may be those of the run
 };
-
-class change_log;
-class sample_counter;
-struct counting_context;
 
 class recording {
 public:
     // Borrows the request. Its frames, and its changes, must each stay within the limit.
     recording(const read_request& request, const size_limit& limit);
-    ~recording();
 
     // Changes are to come in the order of their clocks. One that is late is applied all the same.
-    void add(const mapping_record& record);
-    void add(const comm_record& record);
-    void add(const fork_record& record);
-    void add(const kernel_symbol_record& record);
+    void add(const mapping_record& record) { apply(record, record.path); }
+    void add(const comm_record& record) { apply(record, record.name); }
+    void add(const fork_record& record) { apply(record, {}); }
+    void add(const kernel_symbol_record& record) { apply(record, record.name); }
 
     // Of a record of any kind, for the duration. Those of samples need not be given.
-    void add_time(u64 time);
+    void add_time(u64 time) { times_.add_time(time); }
 
     // The request's time window counts from the first sample that is added here.
     void add(const sample& taken);
@@ -79,9 +64,11 @@ public:
     // The time of the input's first sample. Only the first call counts.
     void start_at(u64 time);
     // Says that samples and jitdump files go by one clock.
-    void use_monotonic_clock();
-    // Lets unwinding check a binary's build id before finish() is told it.
-    void expect_build_id(const std::string& path, const std::string& build_id);
+    void use_monotonic_clock() { shared_.history.use_monotonic_clock(); }
+    // As early as it is known, so that unwinding can check a binary. The kernel's path is kallsyms_image.
+    void expect_build_id(const std::string& path, const std::string& id) {
+        shared_.sites.set_build_id(path, id);
+    }
     // The same for the host, which stands in for the build ids of the kernel and the vdso where perf wrote
     // none.
     void expect_host(const recorded_host& host);
@@ -89,12 +76,24 @@ public:
     void expect_machine(std::string_view name);
 
     // For an excerpt. The log gets each change from now on, and the context outlasts finish().
-    void log_changes_to(change_log& log);
-    counting_context& context();
+    void log_changes_to(change_log& log) { log_ = &log; }
+    counting_context& context() { return shared_; }
 
 private:
-    struct state;
-    std::unique_ptr<state> state_;
+    template <class Change>
+    void apply(const Change& change, std::string_view name) {
+        limit_.check(changes_ += entries_in(name));
+        shared_.history.add(change);
+        if (log_)
+            log_->add(change);
+    }
+
+    counting_context shared_;
+    size_limit limit_;
+    u64 changes_ = 0;
+    change_log* log_ = nullptr;
+    extent times_;
+    std::vector<std::unique_ptr<sample_counter>> counters_;
 };
 
 } // namespace opsift::perf

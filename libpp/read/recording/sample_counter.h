@@ -42,6 +42,14 @@ struct sample_totals {
     void add(const sample_totals& other);
 };
 
+// As by uname; empty if it was not recorded.
+struct recorded_host {
+    std::string name;
+    std::string kernel_release;
+
+    bool operator==(const recorded_host&) const = default;
+};
+
 // What the counters of a recording share.
 struct counting_context {
     counting_context(const read_request& asked, const size_limit& limit)
@@ -53,6 +61,7 @@ struct counting_context {
     sums counted;
     std::optional<u64> start_time;
     std::optional<processor> machine;
+    recorded_host host;
 };
 
 class alignas(64) sample_counter {

@@ -59,7 +59,7 @@ void site_images::anchor_kernel(image& kernel, translation& result) const {
 
 // Compressed and piped recordings have no build ids, and another kernel's symbols would all be wrong.
 bool site_images::is_of_other_kernel() const {
-    const std::string& recorded = described_.host.kernel_release;
+    const std::string& recorded = read_.host.kernel_release;
     const std::optional<std::string> running = kernel_setting(read_.request, "osrelease");
     if (recorded.empty() || !running || running == recorded || !described_.kallsyms_file.empty())
         return false;

@@ -78,6 +78,8 @@ inline constexpr u16 build_id_size_flag = 1 << 15;
 inline constexpr u16 filtered_by_bpf_flag = 1 << 15;
 
 inline constexpr size_t record_header_size = 8;
+inline constexpr u64 file_header_size = 104;
+inline constexpr u64 section_size = 16; // where a section lies, and how long it is
 
 // Bits of a file's features.
 inline constexpr u64 tracing_data_feature = 1;

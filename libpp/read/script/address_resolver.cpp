@@ -14,10 +14,10 @@ read_request for_recording(read_request request) {
 } // namespace
 
 address_resolver::address_resolver(const read_request& request, const size_limit& limit,
-                                   perf::recorded_host host)
+                                   const perf::recorded_host& host)
     : request_(for_recording(request)), kept_(request.kept), input_name_(limit.input_name()),
-      host_(std::move(host)), built_(request, limit), frames_(built_, request_), run_(request_, limit) {
-    run_.expect_host(host_);
+      built_(request, limit), frames_(built_, request_), run_(request_, limit) {
+    run_.expect_host(host);
 }
 
 void address_resolver::add(const printed_record& record) {
@@ -102,7 +102,7 @@ void address_resolver::name_apps_by_comm(profile& resolved) const {
 
 void address_resolver::finish(named_builder& whole, input& facts) && {
     if (has_resolved_) {
-        perf::description described{.facts = {.name = input_name_}, .host = host_};
+        perf::description described{.facts = {.name = input_name_}};
         for (const event& counted : built_.tables().current().events)
             described.events.push_back({counted.name});
         profile resolved = std::move(run_).finish(std::move(described));

@@ -12,7 +12,7 @@ namespace opsift::script {
 
 class address_resolver {
 public:
-    address_resolver(const read_request& request, const size_limit& limit, perf::recorded_host host);
+    address_resolver(const read_request& request, const size_limit& limit, const perf::recorded_host& host);
 
     void add(const printed_record& record);
     // Returns the sample if the recording has placed it.
@@ -33,7 +33,6 @@ private:
     read_request request_; // for run_: always with comms, and the reader has applied the time window
     axes kept_;
     std::string input_name_;
-    perf::recorded_host host_;
     named_builder built_;
     frame_table frames_;
     perf::recording run_;

@@ -1,6 +1,7 @@
 #include "libpp/read/recording/process/processes.h"
 
 #include "libpp/model/programs.h"
+#include "libpp/read/common/facts.h"
 #include "libpp/read/recording/process/jit_files.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
@@ -11,21 +12,14 @@
 namespace opsift::perf {
 namespace {
 
-constexpr std::string_view kernel_name = "[kernel.kallsyms]";
-
 map_content content_of(site_id site, site_kind kind, u64 shift) {
     return {shift, index_of(site), static_cast<u32>(kind)};
-}
-
-bool is_library(std::string_view name) {
-    return name.ends_with(".so") || name.find(".so.") != std::string_view::npos ||
-           name.ends_with(".so (deleted)");
 }
 
 } // namespace
 
 bool is_module_mapping(std::string_view path) {
-    return (path.starts_with('/') || path.starts_with('[')) && !path.starts_with(kernel_name);
+    return (path.starts_with('/') || path.starts_with('[')) && !path.starts_with(perf_kernel_name);
 }
 
 processes::processes(const read_request& request, site_table& sites) : request_(request), sites_(sites) {
@@ -93,7 +87,7 @@ int processes::likelihood_as_program(const mapping_record& record) {
     constexpr size_t longest_comm = 15;
     if (!comm.empty() && name.substr(0, std::min(longest_comm, name.rfind(" (deleted)"))) == comm)
         return 3;
-    if (is_library(name))
+    if (has_extension(name, ".so") || name.ends_with(".so (deleted)"))
         return 0;
     // python3 is a link to python3.11.
     return !comm.empty() && name.starts_with(comm) ? 2 : 1;
@@ -138,10 +132,10 @@ u32 processes::read_jitdump(site_id mapped) {
 }
 
 void processes::add_to_kernel(const mapping_record& record) {
-    if (record.path.starts_with(kernel_name)) {
+    if (record.path.starts_with(perf_kernel_name)) {
         // Its start and length are often nonsense: the kernel has whatever no module covers.
         if (record.file_offset != 0)
-            anchor_ = {std::string(record.path.substr(kernel_name.size())), record.file_offset};
+            anchor_ = {std::string(record.path.substr(perf_kernel_name.size())), record.file_offset};
         if (!record.build_id.empty())
             sites_.set_build_id(std::string(kallsyms_image), std::string(record.build_id));
     } else if (is_module_mapping(record.path)) {
