@@ -1,7 +1,7 @@
 // --cover-set, --breakdown, --events-from, and the way into the text readers, as users run them.
 #include "libpp/report/analysis/breakdown.h"
 #include "libpp/report/analysis/cover_set.h"
-#include "testsuite/support/run.h"
+#include "testsuite/support/in_process.h"
 #include "testsuite/support/session_builder.h"
 
 #include <gmock/gmock.h>
@@ -37,23 +37,19 @@ protected:
         session.add({.app = app, .event = "MISSES", .cpu = 0, .entries = {{at("cold"), 9}, {at("hot"), 1}}});
     }
 
-    std::string symbols(const std::string& options) const {
-        return output_of(folder, "opreport -m cpu --format=csv " + options +
-                                     " | tail -n +2 | cut -d, -f1,10 | sort | xargs");
-    }
-
     scratch folder;
 };
 
 TEST_F(session_analysis, cover_set_sums_the_classes_of_each_event) {
-    EXPECT_EQ(output_of(folder, "opreport --cover-set=55% event:CYCLES | tail -n 3 | head -n 2 | xargs"),
-              "25 35.7143 0 0 warm 20 28.5714 10 33.3333 hot\n");
+    EXPECT_EQ(rows_of(folder, "--cover-set=55% event:CYCLES"),
+              (shown_rows{{"warm", 25}, {"hot", 20}, {"hot", 10}}));
     EXPECT_EQ(output_of(folder, "opreport --cover-set=55 -m cpu | tail -2"),
               "Cover set (CYCLES): 2 of 6 symbols reach 55% (55 of 100 samples, 55.00%)\n"
               "Cover set (MISSES): 1 of 2 symbols reach 55% (9 of 10 samples, 90.00%)\n");
     EXPECT_EQ(output_of(folder, "opreport --cover-set=55.01 --weight=period event:CYCLES | tail -1"),
               "Cover set (CYCLES): 3 of 6 symbols reach 55.01% (75000 of 100000 period, 75.00%)\n");
-    EXPECT_EQ(symbols("--cover-set=30"), "CYCLES,cold CYCLES,hot MISSES,cold MISSES,hot\n");
+    EXPECT_EQ(rows_of(folder, "-m cpu --cover-set=30"),
+              (shown_rows{{"hot", 30}, {"hot", 1}, {"cold", 5}, {"cold", 9}}));
 }
 
 TEST_F(session_analysis, cover_set_is_found_before_the_threshold_and_after_the_symbol_filters) {
@@ -84,12 +80,12 @@ TEST_F(session_analysis, counter_list_selects_events) {
         "list",
         "\xef\xbb\xbf# pmc: CYCLES\r\nkernel: pmc CYCLES\r\n pmc :MISSES,\tcpu/event=1,umask=0/ # CYCLES\r\n"
         "pmc: MISSES TCC_HIT[0]");
-    EXPECT_EQ(symbols("-l --events-from list"), "MISSES,cold MISSES,hot\n");
+    EXPECT_EQ(rows_of(folder, "-l --events-from list"), (shown_rows{{"cold", 9}, {"hot", 1}}));
     EXPECT_EQ(run(folder, "opreport --session-dir=oprofile_data --events-from list").err,
               "list:3: warning: no samples for event cpu/event=1,umask=0/\n"
               "list:4: warning: no samples for event TCC_HIT[0]\n");
-    EXPECT_EQ(symbols("-l --events-from <(echo pmc: CYCLES MISSES) event:MISSES"),
-              "MISSES,cold MISSES,hot\n");
+    EXPECT_EQ(output_of(folder, "opreport -ln --events-from <(echo pmc: CYCLES MISSES) event:MISSES"),
+              run_here(folder, "opreport -ln --events-from list").out);
     expect_refused(folder, "opreport --events-from list event:CYCLES", "list lists none of event:CYCLES");
     expect_refused(folder, "opreport --events-from <(echo pmc: CYC)",
                    ":1: warning: no samples for event CYC\n");
@@ -191,7 +187,7 @@ TEST(text_inputs, keep_inlined_frames_in_folded_stacks_only) {
     const scratch folder;
     folder.write("in", "a 1.000000: e:\n\t1 mix (inlined)\n\t1 churn (/a)\n\t2 main (/a)\n");
     EXPECT_EQ(output_of(folder, "opreport --format=folded in"), "a;main;churn;mix 1\n");
-    EXPECT_EQ(output_of(folder, "opreport -l --format=csv in | tail -n +2 | cut -d, -f10"), "churn\n");
+    EXPECT_EQ(rows_of(folder, "-l in"), (shown_rows{{"churn", 1}}));
 }
 
 TEST(text_inputs, count_a_trace_and_its_stack_file_once) {

@@ -29,6 +29,7 @@ opsift_tests_SOURCES += \
   testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \
   testsuite/support/image_fixture.h \
+  testsuite/support/in_process.cpp testsuite/support/in_process.h \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h \
   testsuite/support/ruled_program.h \

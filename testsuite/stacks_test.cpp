@@ -1,5 +1,5 @@
 // opreport on stacks: --inclusive, --tree, --focus, --ignore and --hide.
-#include "testsuite/support/run.h"
+#include "testsuite/support/in_process.h"
 #include "testsuite/support/session_builder.h"
 
 #include <gmock/gmock.h>
@@ -35,17 +35,17 @@ protected:
 };
 
 TEST_F(stacks, inclusive_counts_recursion_once_and_sorts) {
-    EXPECT_EQ(report("--inclusive --format=csv | cut -d, -f10,14,17"), "symbol,samples,inclusive_samples\n"
-                                                                       "main,0,100\n"
-                                                                       "work,10,70\n"
-                                                                       "hash,60,60\n"
-                                                                       "load,0,30\n"
-                                                                       "fib,20,20\n"
-                                                                       "io::read(int),10,10\n");
+    EXPECT_EQ(rows_of(folder, "p --inclusive"), (shown_rows{{"main", 0, 100},
+                                                            {"work", 10, 70},
+                                                            {"hash", 60, 60},
+                                                            {"load", 0, 30},
+                                                            {"fib", 20, 20},
+                                                            {"io::read(int)", 10, 10}}));
+    EXPECT_THAT(report("--inclusive --format=csv"), HasSubstr(",work,,,,10,10,,70,70\n"));
 }
 
 TEST_F(stacks, the_threshold_goes_by_inclusive_cost) {
-    EXPECT_EQ(report("--inclusive -n -t 65 | awk '{print $NF}'"), "main\nwork\n");
+    EXPECT_EQ(rows_of(folder, "p --inclusive -t 65"), (shown_rows{{"main", 0, 100}, {"work", 10, 70}}));
 }
 
 TEST_F(stacks, filters_change_the_stacks) {
@@ -65,9 +65,10 @@ TEST_F(stacks, filters_change_the_stacks) {
 }
 
 TEST_F(stacks, filters_apply_to_flat_reports_too) {
-    EXPECT_EQ(report("-ln --focus=load --hide=hash | awk '{print $1, $2, $NF}'"),
-              "20 66.6667 load\n10 33.3333 io::read(int)\n");
-    EXPECT_EQ(report("-n --ignore=load | awk 'NR == 1 {print $1}'"), "70\n");
+    EXPECT_EQ(rows_of(folder, "p -l --focus=load --hide=hash"),
+              (shown_rows{{"load", 20}, {"io::read(int)", 10}}));
+    EXPECT_THAT(report("-ln --focus=load --hide=hash"), HasSubstr("66.6667"));
+    EXPECT_EQ(rows_of(folder, "p --ignore=load"), (shown_rows{{"[unknown]", 70}}));
 }
 
 TEST_F(stacks, the_tree_goes_from_the_roots_down) {

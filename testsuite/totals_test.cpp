@@ -1,5 +1,6 @@
 // Properties of any profile: no report loses a sample, and none depends on the number of threads.
 #include "testsuite/support/demo_session.h"
+#include "testsuite/support/in_process.h"
 
 #include <fmt/core.h>
 
@@ -94,12 +95,6 @@ TEST(stack_totals, agree_with_a_count_over_the_stacks) {
         for (const std::string& name : callers)
             callers_of_b[name] += count;
     }
-    const auto listed = [](const std::map<std::string, u64>& counts) {
-        std::string text;
-        for (const auto& [name, count] : counts)
-            text += fmt::format("{},{}\n", name, count);
-        return text;
-    };
     const scratch folder;
     std::string folded;
     for (const std::string& line : lines)
@@ -108,14 +103,18 @@ TEST(stack_totals, agree_with_a_count_over_the_stacks) {
 
     EXPECT_EQ(output_of(folder, "tac stacks | opreport - --format=folded"), folded);
     EXPECT_EQ(output_of(folder, "opreport stacks --format=pprof | opreport - --format=folded"), folded);
-    EXPECT_EQ(output_of(folder,
-                        "opreport stacks --inclusive -s symbol --format=csv | tail -n +2 | cut -d, -f10,17"),
-              listed(inclusive));
-    EXPECT_EQ(
-        output_of(
-            folder,
-            R"(opreport stacks -cn -i b | sed -En '/^[0-9]/,$d; s/^  ([0-9]+) +[^ ]+ +(.*)/\2,\1/p' | sort -t, -k1,1)"),
-        listed(callers_of_b));
+
+    std::map<std::string, u64> shown;
+    for (const shown_row& entry : rows_of(folder, "stacks --inclusive"))
+        shown[entry.name] = entry.inclusive;
+    EXPECT_EQ(shown, inclusive);
+
+    std::map<std::string, u64> callers;
+    run_here(folder, "opreport stacks -c -i b", [&](const report& built) {
+        for (const arc& call : built[built.calls_of(built.rows[built.shown.at(0)]).callers])
+            callers[frame_name(built, built.rows[call.row].symbol)] = built.cost_in(call.costs, {}).samples;
+    });
+    EXPECT_EQ(callers, callers_of_b);
 }
 
 } // namespace

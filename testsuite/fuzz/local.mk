@@ -6,7 +6,8 @@ opsift_fuzz_SOURCES = \
   testsuite/fuzz/reports.cpp testsuite/fuzz/reports.h \
   testsuite/fuzz/seeds.cpp testsuite/fuzz/seeds.h \
   testsuite/fuzz/targets.cpp testsuite/fuzz/targets.h \
-  testsuite/support/perf_builder.cpp testsuite/support/run.cpp testsuite/support/scratch.cpp
+  testsuite/support/in_process.cpp testsuite/support/perf_builder.cpp \
+  testsuite/support/run.cpp testsuite/support/scratch.cpp
 opsift_fuzz_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 EXTRA_DIST += testsuite/fuzz/ignorelist.txt testsuite/fuzz/run
 

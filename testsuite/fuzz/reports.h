@@ -7,7 +7,7 @@
 
 namespace opsift::testing {
 
-// Reports on `input` into the file `report`, with the binaries of `root`. Any number chooses one of the
+// Reports on `input`, with the binaries of `root`. Any number chooses one of the
 // reports and formats.
 void write_some_report(const scratch& root, const std::string& input, size_t choice);
 

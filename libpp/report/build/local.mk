@@ -11,3 +11,6 @@ libpp_a_SOURCES += \
   libpp/report/build/stack_filters.cpp libpp/report/build/stack_filters.h \
   libpp/report/build/stacks.cpp \
   libpp/report/build/summary.cpp
+
+opsift_tests_SOURCES += \
+  libpp/report/build/build_report_test.cpp
