@@ -24,16 +24,11 @@ std::optional<u64> parse_mask(std::string_view text) {
 }
 
 template <class T>
-std::optional<T> parse_base_10(std::string_view text) {
-    return parse_number<T>(text);
-}
-
-template <class T>
 std::vector<T> numbers(std::string_view word, const word_list& values,
-                       std::optional<T> (*parse)(std::string_view)) {
+                       std::optional<T> (*parse)(std::string_view) = nullptr) {
     std::vector<T> parsed;
     for (const std::string& value : unless_all(values)) {
-        const std::optional<T> number = parse(value);
+        const std::optional<T> number = parse ? parse(value) : parse_number<T>(value);
         if (!number)
             fail("invalid profile specification: \"{}\" in {} is not a number", value, word);
         parsed.push_back(*number);
@@ -73,15 +68,15 @@ bool apply_tag(std::string_view word, std::string_view tag, std::string_view val
     else if (tag == "event")
         spec.events = unless_all(join_event_terms(values));
     else if (tag == "count")
-        spec.counts = numbers(word, values, parse_base_10<u64>);
+        spec.counts = numbers<u64>(word, values);
     else if (tag == "unit-mask")
         spec.unit_masks = numbers(word, values, parse_mask);
     else if (tag == "tgid")
-        spec.tgids = numbers(word, values, parse_base_10<i32>);
+        spec.tgids = numbers<i32>(word, values);
     else if (tag == "tid")
-        spec.tids = numbers(word, values, parse_base_10<i32>);
+        spec.tids = numbers<i32>(word, values);
     else if (tag == "cpu")
-        spec.cpus = numbers(word, values, parse_base_10<i32>);
+        spec.cpus = numbers<i32>(word, values);
     else if (tag == "comm")
         spec.comms = values;
     else

@@ -40,7 +40,6 @@ public:
     // Of all records that have a true one.
     const extent& times() const { return times_; }
     bool has_seen_user_mapping() const { return has_seen_user_mapping_; }
-    u64 blocks() const { return blocks_; }
     u64 changes() const { return changes_; }
     u64 short_records() const { return short_records_; }
 
