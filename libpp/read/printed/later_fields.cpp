@@ -4,6 +4,7 @@
 #include "libutil++/words.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace opsift::script {
 namespace {
@@ -41,10 +42,21 @@ std::string_view before_branches(std::string_view text) {
     return text.substr(0, image_end != nowhere ? image_end : text.find("+0x"));
 }
 
+// Each of these fields starts with a mark of its own, and nothing after it matters.
+std::string_view before_marks(std::string_view text) {
+    // A C++ name has many colons, in pairs, and few that follow the last letter of a mark.
+    for (size_t colon = text.find(':', 1); colon != nowhere; colon = text.find(':', colon + 2))
+        if (const char last = text[colon - 1]; last == 'I' || last == 'n' || last == 'C')
+            for (const std::string_view mark : {" ABI"sv, " ilen"sv, " insn"sv, " \t IPC"sv})
+                if (text.substr(0, colon).ends_with(mark))
+                    return text.substr(0, colon - mark.size());
+    return text;
+}
+
 // "4K", "2M", "N/A"
 bool is_page_size(std::string_view word) {
-    return word == "N/A" || (!word.empty() && std::string_view("BKMG").find(word.back()) != nowhere &&
-                             is_decimal(word.substr(0, word.size() - 1)));
+    return word == "N/A" || (!word.empty() && is_decimal(word.substr(0, word.size() - 1)) &&
+                             std::string_view("BKMG").find(word.back()) != nowhere);
 }
 
 // The name of a script's function can end in a path too, but then with a line.
@@ -68,15 +80,12 @@ std::string_view without_later_fields(std::string_view text) {
     const bool has_tab = text.find('\t') != nowhere;
     if (text.ends_with(')') && !has_tab)
         return text;
-    // Each of these starts with a mark of its own, and nothing after it matters.
-    for (size_t colon = text.find(':'); colon != nowhere; colon = text.find(':', colon + 1))
-        for (const std::string_view mark : {" ABI"sv, " ilen"sv, " insn"sv, " \t IPC"sv})
-            if (text.substr(0, colon).ends_with(mark))
-                text = text.substr(0, colon - mark.size());
+    text = before_marks(text);
     text = trim_back(before_branches(has_tab ? text.substr(0, text.find("\t\t")) : text));
 
     // The rest have one word each.
-    const std::string_view last = text.substr(text.rfind(' ') + 1);
+    const void* space = text.empty() ? nullptr : ::memrchr(text.data(), ' ', text.size()); // rfind is slow
+    const std::string_view last = text.substr(space ? static_cast<const char*>(space) - text.data() + 1 : 0);
     if (!is_cgroup(last) && !is_page_size(last) && !is_address(last))
         return text;
     drop_last_word_if(text, is_cgroup);

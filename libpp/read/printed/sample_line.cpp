@@ -20,8 +20,8 @@ constexpr size_t time_columns = 13; // with the blank before it
 constexpr size_t id_columns = 6;    // the same; newer versions take more
 constexpr size_t time_decimals = 6;
 
-// "848.815587"
-std::optional<u64> parse_time(std::string_view word) {
+// "848.815587". Inlined, from_chars knows its base and takes half the time.
+[[gnu::flatten]] std::optional<u64> parse_time(std::string_view word) {
     constexpr u64 per_second = 1'000'000'000;
     if (word.empty() || !is_digit(word.front()))
         return std::nullopt;
@@ -98,7 +98,7 @@ std::string_view without_time_of_day(std::string_view text) {
 
 // "VM:13376 VCPU:001 " stands before the comm of a guest's sample.
 std::string_view without_guest(std::string_view line) {
-    if (!line.starts_with("VM:") && !line.starts_with("VCPU:"))
+    if (!line.starts_with('V'))
         return line;
     for (const std::string_view mark : {"VM:", "VCPU:"})
         if (std::string_view rest = line; skip(rest, mark) && is_decimal(take_word(rest)) && skip(rest, " "))
