@@ -17,14 +17,6 @@ std::vector<u64> symbol_bounds(const symbol_source& source) {
     return bounds;
 }
 
-const elf_section* code_section_at(const elf_file& binary, u64 address) {
-    for (const elf_section& section : binary.sections())
-        if (section.is_code() && address - section.address < section.size &&
-            has_own_addresses(binary, section.name))
-            return &section;
-    return nullptr;
-}
-
 void add_gaps(const report& samples, const row& entry, const symbol_source& symbols, const elf_file& binary,
               std::vector<code_range>& ranges) {
     const std::vector<u64> bounds = symbol_bounds(symbols);
@@ -32,7 +24,7 @@ void add_gaps(const report& samples, const row& entry, const symbol_source& symb
         const u64 shown = left.front().address;
         const u64 address = symbols.symbol_count() == 0 ? symbols.address_of(shown) : shown;
         size_t taken = 1;
-        if (const elf_section* section = code_section_at(binary, address)) {
+        if (const elf_section* section = binary.code_section_at(address)) {
             code_range gap{section->address, section->address + section->size, &entry, {}, address - shown};
             const auto above = std::ranges::upper_bound(bounds, address);
             if (above != bounds.begin())

@@ -170,6 +170,14 @@ std::string_view elf_file::bytes_at(u64 address, u64 size) const {
     return {};
 }
 
+const elf_section* elf_file::code_section_at(u64 address) const {
+    for (const elf_section& section : sections_)
+        if (section.is_code() && address - section.address < section.size &&
+            (!is_relocatable_ || is_placed(section)))
+            return &section;
+    return nullptr;
+}
+
 bool elf_file::is_placed(const elf_section& section) {
     return ((section.flags & SHF_ALLOC) != 0 || section.is_code()) &&
            (section.address != 0 || section.name == ".text");

@@ -61,6 +61,8 @@ public:
     // The first of that name or SHT_* type; null if there is none.
     const elf_section* find_section(std::string_view name) const;
     const elf_section* find_section(u32 type) const;
+    // Null if the address is in none.
+    const elf_section* code_section_at(u64 address) const;
 
     // What the file has of that range or section, as it is stored.
     std::string_view bytes(u64 offset, u64 size) const;

@@ -31,10 +31,12 @@ bool is_marker(std::string_view name) {
 bool is_better_alias(const table_symbol& left, const table_symbol& right) {
     const auto faults = [](const table_symbol& symbol) {
         const symbol_binding binding = symbol.binding;
-        return std::tuple(binding == symbol_binding::invented, std::strcmp(symbol.name, "Letext") == 0,
-                          std::strncmp(symbol.name, unnamed_prefix.data(), unnamed_prefix.size()) == 0,
-                          binding == symbol_binding::local, symbol.name[0] == '_',
-                          binding == symbol_binding::weak, u32{symbol.ordinal});
+        const char first = symbol.name[0];
+        return std::tuple(
+            binding == symbol_binding::invented, first == 'L' && std::strcmp(symbol.name, "Letext") == 0,
+            first == 'a' && std::strncmp(symbol.name, unnamed_prefix.data(), unnamed_prefix.size()) == 0,
+            binding == symbol_binding::local, first == '_', binding == symbol_binding::weak,
+            u32{symbol.ordinal});
     };
     return faults(left) < faults(right);
 }
@@ -49,11 +51,18 @@ bool has_function_type(const elf_symbol& symbol) {
     return symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC;
 }
 
-const elf_section* code_section_at(const elf_file& file, u64 address) {
-    for (const elf_section& section : file.sections())
-        if (section.is_code() && address - section.address < section.size)
-            return &section;
-    return nullptr;
+bool is_wanted_export(const elf_symbol& symbol, symbol_set kind) {
+    return symbol.section && symbol.size != 0 &&
+           (symbol.type == STT_OBJECT ? kind == symbol_set::data : symbol.type != STT_TLS);
+}
+
+// Of their hashes, so that only the same addresses have the same sum.
+size_t sum_addresses(const elf_symbol_table& symbols, size_t first, symbol_set kind) {
+    size_t sum = 0;
+    for (size_t index = first; index < symbols.size(); ++index)
+        if (const elf_symbol symbol = symbols[index]; is_wanted_export(symbol, kind))
+            sum += hash_bytes()(symbol.value);
+    return sum;
 }
 
 } // namespace
@@ -106,18 +115,24 @@ void elf_symbols::make_table() {
 // .symtab nearly always has all of .dynsym, but `strip -K` and the like leave only a part. A program may
 // export all that it has, so this looks at no more than it must.
 bool elf_symbols::may_lack_exports() const {
-    constexpr size_t batch_size = 512;
     const elf_symbol_table exports(binary_, binary_.find_section(SHT_DYNSYM));
+    // In such a program the global symbols of both tables are the same, which a sum shows without searching.
+    const elf_section* table = binary_.find_section(SHT_SYMTAB);
+    if (const elf_symbol_table all(binary_, table); table && all.size() - table->info <= exports.size()) {
+        const bool are_same = sum_addresses(all, table->info, kind_) == sum_addresses(exports, 0, kind_);
+        binary_.release(binary_.bytes(*table));
+        if (are_same)
+            return false;
+    }
+    constexpr size_t batch_size = 512;
     std::array<u64, batch_size> addresses;
     std::array<u32, batch_size> known;
     for (size_t next = 0; next < exports.size();) {
         size_t count = 0;
         for (; next < exports.size() && count < batch_size; ++next) {
             const elf_symbol symbol = exports[next];
-            const bool counts =
-                symbol.type == STT_OBJECT ? kind_ == symbol_set::data : symbol.type != STT_TLS;
             addresses[count] = symbol.value;
-            count += counts && symbol.section && symbol.size != 0 ? 1 : 0;
+            count += is_wanted_export(symbol, kind_) ? 1 : 0;
         }
         table_.find({addresses.data(), count}, known, std::identity());
         for (size_t at = 0; at < count; ++at)
@@ -208,7 +223,7 @@ void elf_symbols::read(const elf_file& file, u32 table_type) {
         file.release(file.bytes(*section));
 }
 
-void elf_symbols::add_code(const elf_file& file, elf_symbol& symbol, bool is_dynamic) {
+inline void elf_symbols::add_code(const elf_file& file, elf_symbol& symbol, bool is_dynamic) {
     if ((symbol.section->flags & SHF_EXECINSTR) == 0 && !follow_descriptor(file, symbol))
         return;
     // The lowest bit says that the function is in Thumb or microMIPS code.
@@ -237,7 +252,7 @@ bool elf_symbols::follow_descriptor(const elf_file& file, elf_symbol& symbol) {
     if (descriptor.size() < sizeof(u64))
         return false;
     symbol.value = load<u64>(descriptor.data(), binary_.order());
-    symbol.section = code_section_at(binary_, symbol.value);
+    symbol.section = binary_.code_section_at(symbol.value);
     symbol.name =
         invented_names_.keep("." + std::string(symbol.name, strnlen(symbol.name, longest_descriptor_name)))
             .data();
@@ -249,7 +264,7 @@ void elf_symbols::add_data(const elf_symbol& symbol) {
         add(symbol, symbol.size, true);
 }
 
-void elf_symbols::add(const elf_symbol& symbol, u64 size, bool has_true_size) {
+inline void elf_symbols::add(const elf_symbol& symbol, u64 size, bool has_true_size) {
     found_.emplace_back() = table_symbol{symbol.value,  symbol.name,        capped_size(size),
                                          next_ordinal_, binding_of(symbol), has_true_size};
 }
@@ -261,7 +276,7 @@ void elf_symbols::invent(u64 address, u64 size, std::string_view name) {
 
 void elf_symbols::add_unwind_entries() {
     for (const auto [begin, end] : find_function_bounds(binary_))
-        if (begin < end && table_.find(begin) == symbol_source::uncovered && code_section_at(binary_, begin))
+        if (begin < end && table_.find(begin) == symbol_source::uncovered && binary_.code_section_at(begin))
             invent(begin, end - begin, fmt::format("sub_{:x}", begin));
     make_table();
 }
