@@ -153,15 +153,34 @@ TEST_F(which_file, the_generation_that_perf_inject_makes_up_is_no_evidence) {
     EXPECT_EQ(report(), "jitted-7-1.so;hot 1\n");
 }
 
-TEST_F(which_file, a_build_id_outweighs_inodes_and_trust) {
+TEST_F(which_file, a_build_id_outweighs_inodes) {
     data.build_id(path, "11111111");
     record();
     shell_later("cp v1 copy; mv copy app/p");
     EXPECT_EQ(report(), "p;hot 1\n");
     shell("cp v2 app/p; mkdir old; cp v1 old/p");
-    EXPECT_THAT(report("--trust-binaries"),
-                AllOf(HasSubstr("build id 11111111"), HasSubstr("--image-path"), Not(HasSubstr("wrong"))));
+    for (const char* words : {"", "--root /", "-p app"})
+        EXPECT_THAT(report(words), AllOf(HasSubstr("build id 11111111"), HasSubstr("--image-path"),
+                                         Not(HasSubstr("wrong"))));
     EXPECT_EQ(report("-p old"), "p;hot 1\n");
+}
+
+TEST_F(which_file, trust_takes_another_build_only_if_the_recorded_one_is_gone) {
+    data.build_id(path, "11111111");
+    record();
+    shell("cp v2 app/p; mkdir -p old .debug/.build-id/11/111111; cp v1 old/p; cp v1 "
+          ".debug/.build-id/11/111111/elf");
+    EXPECT_EQ(report("--trust-binaries", "HOME=$PWD "), "p;hot 1\n");
+    shell("rm -r .debug");
+    EXPECT_EQ(report("--trust-binaries -p old"), "p;hot 1\n");
+    const std::string text = report("--trust-binaries");
+    EXPECT_THAT(text, AllOf(::testing::StartsWith("p;wrong 1\nwarning: "), HasSubstr("build id 11111111"),
+                            HasSubstr("has 22222222"), HasSubstr("because of --trust-binaries")));
+    EXPECT_EQ(std::ranges::count(text, '\n'), 2) << text;
+
+    // Whoever opens the archive has not said that they trust it.
+    shell("oparchive --trust-binaries -o packed");
+    EXPECT_THAT(report("archive:packed"), ::testing::StartsWith("p;[p] 1\nwarning: "));
 }
 
 TEST_F(which_file, roots_and_image_paths_are_vouched_for) {

@@ -20,6 +20,11 @@ bool names_a_file(const image& wanted) {
     return wanted.offsets != addressing::no_symbol_table && wanted.has_path;
 }
 
+std::string explain_other_build(const image& wanted, const elf_file& file) {
+    return fmt::format("{} was recorded with build id {}, but {} has {}.", wanted.name, wanted.build_id,
+                       file.path(), file.build_id().empty() ? "none" : file.build_id());
+}
+
 u32 checksum_of(const std::string& path) {
     const regular_file file(path);
     std::string window(size_t{256} << 10, '\0');
@@ -130,6 +135,12 @@ binary binaries::locate(const image& wanted) const {
         try_each(search_.find_by_name(wanted.name, wanted.archive));
     if (!found.elf)
         found.elf = find_by_build_id(wanted);
+    if (!found.elf && search_.settings().trusts_binaries && paths.size() == 1 && open(paths[0]).elf) {
+        found.elf = open(paths[0]).elf.get();
+        messages_.warn(
+            fmt::format("warning: {} It is used because of --trust-binaries, and its names may be wrong.",
+                        explain_other_build(wanted, *found.elf)));
+    }
 
     if (found.elf) {
         if (found.elf->path() != vdso_image) {
@@ -217,10 +228,8 @@ std::string binaries::explain_absence(const image& wanted, const std::vector<std
         const opened_file& file = open(paths[0]);
         if (!file.elf)
             return fmt::format("{} is not in a usable binary format. ({})", wanted.name, file.problem);
-        return fmt::format("{} was recorded with build id {}, but {} has {}. Its symbols are not used. "
-                           "Give the folder of the recorded build with --image-path.",
-                           wanted.name, wanted.build_id, paths[0],
-                           file.elf->build_id().empty() ? "none" : file.elf->build_id());
+        return explain_other_build(wanted, *file.elf) +
+               " Its symbols are not used. Give the folder of the recorded build with --image-path.";
     }
     for (const std::string& prefix : search_.prefixes(wanted.archive))
         if (const optional_path path = search_.resolve_under(prefix, wanted.name);

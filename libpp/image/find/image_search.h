@@ -11,7 +11,7 @@ struct image_search {
     std::vector<std::string>
         image_paths;              // searched by base name; inside the root or archive if they are there
     bool find_functions = false;  // split unnamed code at the bounds in .eh_frame
-    bool trusts_binaries = false; // only a build id refuses a file
+    bool trusts_binaries = false; // no evidence refuses a file, though the right build comes first
     std::string home;             // has perf's .debug cache; empty for none
     std::string debuginfod_urls;  // $DEBUGINFOD_URLS; if empty, nothing is downloaded
 };

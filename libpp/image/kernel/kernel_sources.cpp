@@ -164,14 +164,25 @@ std::unique_ptr<symbol_source> kernel_sources::make_kernel(const image& wanted,
 
 std::unique_ptr<symbol_source> kernel_sources::make(const image& wanted) const {
     const bool is_module = wanted.offsets == addressing::module_offset;
+    const auto from_list = [&](const std::optional<std::string>& list) -> std::unique_ptr<symbol_source> {
+        if (!list)
+            return nullptr;
+        return is_module ? make_module(wanted, *list) : make_kernel(wanted, *list);
+    };
     const std::optional<std::string> path = kallsyms_path(wanted);
-    std::unique_ptr<symbol_source> source;
-    if (path)
-        source = is_module ? make_module(wanted, *path) : make_kernel(wanted, *path);
+    std::unique_ptr<symbol_source> source = from_list(path);
     if (!source)
         source = is_module ? open_module(files_, wanted, messages_)
                            : open_vmlinux(files_, wanted, wanted.anchor.empty() ? "_text" : wanted.anchor,
                                           messages_);
+    if (!source && !path && search_.settings().trusts_binaries) {
+        source = from_list(search_.find_recorded(std::string(kallsyms_image), wanted.archive));
+        if (source)
+            messages_.warn(
+                fmt::format("warning: {} was recorded with build id {}, which is not the running kernel's. "
+                            "It is used because of --trust-binaries, and its names may be wrong.",
+                            wanted.name, wanted.build_id));
+    }
     if (source)
         return source;
     explain_absence(wanted, path);

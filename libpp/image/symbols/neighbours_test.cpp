@@ -49,10 +49,14 @@ TEST_F(neighbours, a_symbol_takes_in_all_unwind_entries_within_the_size_of_any_a
 
 TEST_F(neighbours, exports_count_beside_a_partial_symbol_table) {
     build("");
-    sh("strip -K busy full.so -o lib.so");
-    const symbol_source& source = open("lib.so");
-    for (const char* name : {"tiny", "busy", "last"})
-        EXPECT_EQ(name_at(source, address_in("full.so", name) + 1), name);
+    // The second leaves as many global symbols as there are exports.
+    for (const char* command :
+         {"strip -K busy full.so -o lib.so", "objcopy -N last --globalize-symbol busy full.so lib.so"}) {
+        sh(command);
+        const symbol_source& source = open("lib.so");
+        for (const char* name : {"tiny", "busy", "last"})
+            EXPECT_EQ(name_at(source, address_in("full.so", name) + 1), name) << command;
+    }
 }
 
 TEST_F(neighbours, a_line_ends_at_a_function_without_lines) {

@@ -246,6 +246,9 @@ TEST_F(kernel_names, are_not_taken_from_a_hidden_list_or_another_kernel) {
     kernel.build_id = "55667788";
     EXPECT_EQ(all_names(open(kernel)), "");
     EXPECT_THAT(messages(), HasSubstr("build id 55667788"));
+    search.trusts_binaries = true;
+    EXPECT_EQ(all_names(open(kernel)), "startup schedule");
+    EXPECT_THAT(messages(), HasSubstr("because of --trust-binaries"));
     folder.write("root/.debug/.build-id/55/667788/kallsyms", "1000 T _text\n1000 T cached\n2000 T _etext\n");
     EXPECT_EQ(all_names(open(kernel)), "cached");
 }
