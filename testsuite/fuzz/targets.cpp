@@ -1,6 +1,8 @@
 #include "testsuite/fuzz/targets.h"
 
+#include "config.h"
 #include "libpp/image/demangle/demangle.h"
+#include "libpp/image/demangle/forms.h"
 #include "libpp/image/elf/elf_file.h"
 #include "libpp/image/kernel/kallsyms.h"
 #include "libpp/image/program_library.h"
@@ -19,6 +21,15 @@
 #include "libutil++/strings.h"
 #include "testsuite/fuzz/reports.h"
 #include "testsuite/fuzz/seeds.h"
+
+#ifdef HAVE_LIBIBERTY
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+#endif
+
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
 
 namespace opsift::testing {
 namespace {
@@ -165,6 +176,16 @@ void print_name(const scratch& /*root*/, std::string_view name) {
             std::string printed;
             demangle(name, mode, is_given, false, printed);
         }
+#ifdef HAVE_LIBIBERTY
+    // As in demangle(), the shortcut gets no name that is too long for the library.
+    const std::string mangled(name.substr(0, std::min<size_t>(name.find('\0'), 1024)));
+    if (std::string quick; append_common_name(mangled, quick)) {
+        const std::unique_ptr<char, decltype(&std::free)> spelt(
+            cplus_demangle_v3(mangled.c_str(), DMGL_PARAMS | DMGL_ANSI), std::free);
+        if (!spelt || quick != spelt.get())
+            throw std::logic_error(fmt::format("libiberty does not spell {} as {}", mangled, quick));
+    }
+#endif
 }
 
 } // namespace

@@ -181,6 +181,8 @@ private:
         std::string_view own;
         if (take('S') && (!(take('t') ? put("std") && *at_ != 'I' : substitution()) || *at_ == 'E'))
             return false;
+        if (since(start).ends_with(" const")) // no compiler makes that a scope
+            return false;
         for (;;) {
             const bool is_arguments = size_ != start && *at_ == 'I';
             if (is_function && is_constructor_ && !is_arguments)

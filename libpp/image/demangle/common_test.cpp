@@ -27,7 +27,7 @@ TEST(common_names, are_spelt_as_the_library_spells_them) {
 
 TEST(common_names, leave_the_rest_to_the_library) {
     for (const char* name : {"_Z", "_ZN1a", "_Z9short", "_Z1fS_", "_Z1fPFvvE", "_Z1fIRiEvOT_", "_Z1fv.cold",
-                             "_ZNSsC1Ev", "_ZTV1a"}) {
+                             "_ZNSsC1Ev", "_ZTV1a", "_Z1fK1aKNS0_1bE"}) {
         std::string printed;
         EXPECT_FALSE(append_common_name(name, printed)) << name;
         EXPECT_EQ(printed, "");
