@@ -5,6 +5,7 @@ libutil___a_SOURCES += \
   libutil++/hash.h \
   libutil++/ids.h \
   libutil++/key_sort.cpp libutil++/key_sort.h \
+  libutil++/numbering.h \
   libutil++/once.h \
   libutil++/parallel.cpp libutil++/parallel.h \
   libutil++/pattern.cpp libutil++/pattern.h \

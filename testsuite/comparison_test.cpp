@@ -65,6 +65,13 @@ protected:
     const std::string sides = "--baseline=old-{1..5} --input=new-{1..5} ";
 };
 
+TEST_F(comparing, fractional_weights_print_without_rounding_noise) {
+    folder.write("low", "main;f 0.1\n");
+    folder.write("high-1", "main;f 0.2\n");
+    folder.write("high-2", "main;f 0.2\n");
+    EXPECT_THAT(verdicts("--baseline={low,high-1,high-2} --input=high-1"), HasSubstr(",f,0.1667,0.2,"));
+}
+
 TEST_F(comparing, lists_absolute_changes_with_the_largest_first) {
     EXPECT_EQ(verdicts(sides), ",(total),9903,10513,slower\n"
                                "[unknown],slow,1000,1500,slower\n"

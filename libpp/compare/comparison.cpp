@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <map>
+#include <tuple>
 
 namespace opsift {
 namespace {
@@ -17,22 +18,6 @@ struct run_cost {
     u32 run = 0;
     cost value;
 };
-
-// For each node, the nearest one at or above it whose paired symbol no caller has. Following these, a stack
-// counts once for a function, however deep it recurses and even if it calls its own ".part.0".
-id_vector<node_id, node_id> link_outermost(const report& all_runs, const paired_symbols& paired) {
-    std::vector<u32> parents;
-    std::vector<u32> keys;
-    for (const stack_node& node : all_runs.stacks->nodes) {
-        parents.push_back(index_of(node.parent));
-        keys.push_back(paired.of_symbol[node.symbol]);
-    }
-    const std::vector<bool> is_outermost = find_outermost(parents, keys, paired.symbols.size());
-    id_vector<node_id, node_id> links;
-    for (const node_id id : all_runs.stacks->nodes.ids())
-        links.add(is_outermost[index_of(id)] ? id : links[all_runs.stacks->nodes[id].parent]);
-    return links;
-}
 
 std::optional<estimate> compare_durations(const profile& samples, const run_table& runs) {
     std::vector<cost> durations(runs.names.size());
@@ -113,27 +98,16 @@ private:
     }
 
     void gather_inclusive_costs() {
-        const id_vector<node_id, node_id> links = link_outermost(all_runs_, paired_);
-        id_vector<class_id, std::vector<const stack_sample*>> samples(all_runs_.classes.size());
-        for (const stack_sample& sample : all_runs_.stacks->samples)
-            samples[sample.of].push_back(&sample);
-
-        id_vector<class_id, std::vector<run_cost>> found(samples.size());
-        parallel_for(options_.content.pool, samples.size(), [&](size_t task) {
-            const auto of = static_cast<class_id>(task);
-            std::vector<cost> sums(paired_.symbols.size());
-            for (const stack_sample* sample : samples[of])
-                for (node_id id = sample->stack; id != no<node_id>;) {
-                    const stack_node& node = all_runs_.stacks->nodes[links[id]];
-                    sums[paired_.of_symbol[node.symbol]] += sample->value;
-                    id = node.parent;
-                }
-            for (u32 index = 0; index < sums.size(); ++index)
-                if (!sums[index].is_zero() && paired_.is_selected[index])
-                    found[of].push_back({index, run_of(of), weighed(sums[index])});
+        const stack_table& stacks = *all_runs_.stacks;
+        // By paired symbol, so that a stack counts once for a function even if it calls its own ".part.0".
+        inclusive_costs sums(key_frames(stacks.nodes, paired_.symbols.size(), [&](const stack_node& node) {
+            return paired_.of_symbol[node.symbol];
+        }));
+        sums.add_groups(stacks.samples, class_number, [&](const stack_sample& member) {
+            for (const auto& [index, sum] : sums.take())
+                if (!sum.is_zero() && paired_.is_selected[index])
+                    costs_[event_of(member.of)].push_back({index, run_of(member.of), weighed(sum)});
         });
-        for (const class_id of : found.ids())
-            std::ranges::copy(std::exchange(found[of], {}), std::back_inserter(costs_[event_of(of)]));
     }
 
     both_sides summarize(std::span<const cost> by_run, const both_sides& usual) const {
@@ -183,7 +157,7 @@ private:
         const double scale = std::pow(10.0, target.decimals);
         for (compared_row& entry : rows)
             for (double* figure : {&entry.baseline, &entry.candidate, &entry.change, &entry.low, &entry.high})
-                *figure /= scale;
+                *figure = std::round(*figure * 1000) / (1000 * scale);
         const double whole = rows.front().baseline;
         for (compared_row& entry : rows)
             entry.fails_gate =
@@ -198,32 +172,26 @@ private:
         target.rows = std::move(rows);
     }
 
-    // Stacks go under their program, and where no sample has a caller, under their image too.
     void add_trees() {
-        const bool is_flat = !all_runs_.stacks->has_callers();
-        id_vector<measure_id, std::vector<weighted_stack>> stacks(events_.size());
-        for (const stack_sample& sample : all_runs_.stacks->samples) {
-            const symbol_id leaf = all_runs_.stacks->nodes[sample.stack].symbol;
-            if (!is_counted(leaf))
-                continue;
-            const u64 weight = weighed(sample.value).period;
-            stacks[event_of(sample.of)].push_back(
-                {{group_frame(sample.app), is_flat ? group_frame(all_runs_.symbols[leaf].image) : no_frame},
-                 sample.stack,
-                 run_of(sample.of) < runs_.baselines ? tally{0, weight} : tally{weight, 0}});
+        tree_keys keys{.of_symbol = paired_.of_symbol, .is_flat = !all_runs_.stacks->has_callers()};
+        std::map<std::string_view, u32> known{{unknown_image, no_key}};
+        for (const std::string_view name : paired_.images.names) {
+            const auto [found, is_new] = known.try_emplace(name, paired_.symbols.size());
+            if (is_new)
+                paired_.symbols.push_back({"", std::string(name)});
+            keys.of_app.add(found->second);
         }
-        for (const measure_id id : stacks.ids())
-            events_[id].tree = merge_stacks(all_runs_.stacks->nodes, paired_.of_symbol, stacks[id]);
-    }
+        keys.of_image = keys.of_app;
 
-    u32 group_frame(image_id id) {
-        const std::string_view name = paired_.images.names[id];
-        if (name == unknown_image)
-            return no_frame;
-        const auto [known, is_new] = group_frames_.try_emplace(name, paired_.symbols.size());
-        if (is_new)
-            paired_.symbols.push_back({"", std::string(name)});
-        return known->second;
+        id_vector<measure_id, std::vector<weighted_sample>> samples(events_.size());
+        for (const stack_sample& sample : all_runs_.stacks->samples) {
+            const u64 weight = weighed(sample.value).period;
+            if (is_counted(all_runs_.stacks->nodes[sample.stack].symbol))
+                samples[event_of(sample.of)].push_back(
+                    {&sample, run_of(sample.of) < runs_.baselines ? tally{0, weight} : tally{weight, 0}});
+        }
+        for (const measure_id id : samples.ids())
+            events_[id].tree = merge_stacks(all_runs_, keys, samples[id]);
     }
 
     const report& all_runs_;
@@ -233,10 +201,18 @@ private:
     paired_symbols paired_;
     id_vector<measure_id, std::vector<run_cost>> costs_;
     id_vector<measure_id, std::vector<cost>> totals_; // by run
-    std::map<std::string_view, u32> group_frames_;
 };
 
 } // namespace
+
+std::vector<compared_row> compared_event::foremost_rows(size_t room) const {
+    std::vector<compared_row> kept = rows;
+    std::ranges::stable_sort(kept, {}, [](const compared_row& entry) {
+        return std::tuple(entry.symbol != total_symbol, !entry.fails_gate, entry.found == verdict::same);
+    });
+    kept.resize(std::min(kept.size(), room));
+    return kept;
+}
 
 size_t comparison::gate_failures() const {
     size_t count = 0;

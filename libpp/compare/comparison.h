@@ -50,8 +50,11 @@ struct compared_event {
     compared_row total;
     std::vector<compared_row> rows; // the total too; the largest changes first
     size_t below_threshold = 0;     // rows that were tested, and are left out
-    // With comparison_options::wants_trees. Frames are in comparison::symbols, and costs are sums over runs.
+    // With comparison_options::wants_trees. Keys are in comparison::symbols, and costs are sums over runs.
     call_tree tree;
+
+    // The total comes first. What changed is kept before what did not, and what fails the gate before that.
+    std::vector<compared_row> foremost_rows(size_t room) const;
 };
 
 struct comparison {

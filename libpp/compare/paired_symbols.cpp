@@ -1,10 +1,10 @@
 #include "libpp/compare/paired_symbols.h"
 
 #include "libpp/compare/stable_names.h"
+#include "libpp/report/symbol_filter.h"
 #include "libutil++/key_sort.h"
 
 #include <array>
-#include <set>
 
 namespace opsift {
 namespace {
@@ -17,24 +17,6 @@ std::string stable_name(const report& all_runs, const symbol& entry, demangling 
     files.demangle(stable_symbol_name(entry.raw_name), mode, entry.source == nullptr,
                    all_runs.image_of(entry.image).is_jit, printed);
     return stable_symbol_name(printed);
-}
-
-// Whether any spelling of each paired symbol is among `names`.
-std::vector<bool> find_listed(const std::vector<std::string>& names, const report& all_runs,
-                              const std::vector<std::string>& full_names, const paired_symbols& paired) {
-    std::set<std::string, std::less<>> listed;
-    for (const std::string& name : names)
-        listed.insert(stable_symbol_name(name));
-    std::vector<bool> is_listed(paired.symbols.size());
-    if (listed.empty())
-        return is_listed;
-    for (const symbol_id id : all_runs.symbols.ids()) {
-        const u32 index = paired.of_symbol[id];
-        if (listed.contains(stable_symbol_name(all_runs.symbols[id].raw_name)) ||
-            listed.contains(full_names[index_of(id)]) || listed.contains(paired.symbols[index].name))
-            is_listed[index] = true;
-    }
-    return is_listed;
 }
 
 } // namespace
@@ -72,11 +54,15 @@ paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const
         paired.of_symbol[symbol_id{index}] = static_cast<u32>(paired.symbols.size() - 1);
     }
 
-    const std::vector<bool> is_included = find_listed(options.included_symbols, all_runs, full_names, paired);
-    const std::vector<bool> is_excluded = find_listed(options.excluded_symbols, all_runs, full_names, paired);
-    for (size_t at = 0; at < paired.symbols.size(); ++at)
-        paired.is_selected.push_back(!is_excluded[at] &&
-                                     (options.included_symbols.empty() || is_included[at]));
+    symbol_filter filter(options, paired.symbols.size(), stable_symbol_name);
+    for (u32 at = 0; at < count && !filter.is_idle(); ++at) {
+        const u32 index = paired.of_symbol[symbol_id{at}];
+        filter.add_spelling(index, stable_symbol_name(symbol_at(at).raw_name));
+        filter.add_spelling(index, full_names[at]);
+        filter.add_spelling(index, paired.symbols[index].name);
+    }
+    for (u32 at = 0; at < paired.symbols.size(); ++at)
+        paired.is_selected.push_back(filter.passes(at));
     return paired;
 }
 

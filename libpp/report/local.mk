@@ -5,7 +5,8 @@ libpp_a_SOURCES += \
   libpp/report/parts.h \
   libpp/report/query.h \
   libpp/report/report.h \
-  libpp/report/selection.cpp libpp/report/selection.h
+  libpp/report/selection.cpp libpp/report/selection.h \
+  libpp/report/symbol_filter.h
 
 include libpp/report/analysis/local.mk
 include libpp/report/build/local.mk

@@ -17,53 +17,40 @@ struct sorted_row {
     u32 image, app; // in `paths`
 };
 
-// The names of all images of the reports, with the rank of each whole and as its base name.
-class path_ranks {
-public:
-    u32 first_of(const report& owner) {
-        for (const auto& [known, first] : firsts_)
-            if (known == &owner)
-                return first;
-        firsts_.emplace_back(&owner, paths_.size());
-        for (const image& entry : owner.source->images)
-            paths_.emplace_back(entry.name);
-        return firsts_.back().second;
+// The rank of each path, whole or as its base name.
+std::vector<u32> rank_paths(std::vector<std::string_view> paths, bool are_whole) {
+    std::map<std::string_view, u32> distinct;
+    for (std::string_view& path : paths) {
+        path = are_whole ? path : base_name(path);
+        distinct[path];
     }
-
-    std::vector<u32> ranks(bool are_whole) const {
-        const auto key = [&](std::string_view path) { return are_whole ? path : base_name(path); };
-        std::map<std::string_view, u32> distinct;
-        for (const std::string_view path : paths_)
-            distinct[key(path)];
-        u32 next = 0;
-        for (auto& entry : distinct)
-            entry.second = next++;
-        std::vector<u32> result;
-        result.reserve(paths_.size());
-        for (const std::string_view path : paths_)
-            result.push_back(distinct[key(path)]);
-        return result;
-    }
-
-private:
-    std::vector<std::pair<const report*, u32>> firsts_;
-    std::vector<std::string_view> paths_;
-};
+    u32 next = 0;
+    for (auto& entry : distinct)
+        entry.second = next++;
+    std::vector<u32> ranks(paths.size());
+    std::ranges::transform(paths, ranks.begin(), [&](std::string_view path) { return distinct[path]; });
+    return ranks;
+}
 
 class row_keys {
 public:
     row_keys(std::span<const row_ref> rows, const order_options& options, workers pool)
         : rows_(rows), options_(options) {
-        path_ranks paths;
+        std::vector<std::string_view> paths; // of all images of the reports
+        std::map<const report*, u32> firsts;
         reserve_populated(pool, compact_, rows.size());
         for (const auto& [owner, entry] : rows) {
-            const u32 first = paths.first_of(*owner);
+            const auto [known, is_new] = firsts.try_emplace(owner, paths.size());
+            if (is_new)
+                for (const image& each : owner->source->images)
+                    paths.emplace_back(each.name);
+            const u32 first = known->second;
             compact_.push_back({first_class_weight(*owner, owner->ranked_costs(*entry)),
                                 listed_name(*owner, owner->symbols[entry->symbol]),
                                 first + index_of(entry->image), first + index_of(entry->app)});
         }
-        whole_ = paths.ranks(true);
-        shown_ = paths.ranks(options.long_filenames);
+        whole_ = rank_paths(paths, true);
+        shown_ = rank_paths(paths, options.long_filenames);
     }
 
     std::vector<sort_key> keys() const {

@@ -10,18 +10,8 @@ namespace {
 constexpr size_t most_nodes = 20'000;
 constexpr size_t most_rows = 5'000;
 
-// The total comes first. What changed is kept before what did not, and what fails the gate before that.
-std::vector<compared_row> listed_rows(const compared_event& counted, size_t room) {
-    std::vector<compared_row> rows = counted.rows;
-    std::ranges::stable_sort(rows, {}, [](const compared_row& entry) {
-        return std::tuple(entry.symbol != total_symbol, !entry.fails_gate, entry.found == verdict::same);
-    });
-    rows.resize(std::min(rows.size(), room));
-    return rows;
-}
-
-void write_rows(json_writer& json, std::span<const compared_row> rows, page_numbers& frames) {
-    json.key("frame").column(rows, [&](const compared_row& entry) { return frames(entry.symbol); });
+void write_rows(json_writer& json, std::span<const compared_row> rows, page_numbers& numbers) {
+    json.key("frame").column(rows, [&](const compared_row& entry) { return numbers.add(entry.symbol); });
     json.key("baseline").column(rows, std::mem_fn(&estimate::baseline));
     json.key("candidate").column(rows, std::mem_fn(&estimate::candidate));
     json.key("change").column(rows, std::mem_fn(&estimate::change));
@@ -31,16 +21,17 @@ void write_rows(json_writer& json, std::span<const compared_row> rows, page_numb
     json.key("failsGate").column(rows, std::mem_fn(&compared_row::fails_gate));
 }
 
-void write_event(json_writer& json, const compared_event& counted, size_t events, page_numbers& frames) {
+void write_event(json_writer& json, const compared_event& counted, size_t events, page_numbers& numbers) {
     const call_tree tree = heaviest_nodes(counted.tree, {.most_nodes = 1 + most_nodes / events});
     json.key("event").value(counted.name);
     json.key("unit").value(counted.unit);
     json.key("verdicts").value(verdict_counts(counted));
     json.key("rowCount").value(counted.rows.size());
     json.key("nodesLeftOut").value(counted.tree.size() - tree.size());
-    json.key("rows").object([&] { write_rows(json, listed_rows(counted, 1 + most_rows / events), frames); });
+    json.key("rows").object(
+        [&] { write_rows(json, counted.foremost_rows(1 + most_rows / events), numbers); });
     json.key("tree").object([&] {
-        write_tree_columns(json, tree, frames, counted.decimals);
+        write_tree_columns(json, tree, numbers, counted.decimals);
         json.key("self").amounts(
             tree, [](const tree_node& node) { return node.self.weight; }, counted.decimals);
         json.key("baselineTotal")
@@ -55,10 +46,7 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
                        {"Candidate", describe_runs(compared.runs.candidate_names())},
                        {"Method", join(method_notes(compared), "\n")}};
     facts.insert(facts.end(), options.labels.begin(), options.labels.end());
-    json.key("facts").array([&] {
-        for (const auto& fact : facts)
-            json.column(std::array<std::string_view, 2>{fact.first, fact.second}, std::identity());
-    });
+    write_facts(json, facts);
     json.key("warnings").column(options.warnings, std::identity());
     json.key("baselineRuns").value(compared.runs.baseline_names().size());
     json.key("candidateRuns").value(compared.runs.candidate_names().size());
@@ -67,15 +55,15 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
     json.key("gate").value(gate_sentence(compared));
     json.key("failsGate").value(compared.gate_failures() != 0);
 
-    page_numbers frames(compared.symbols.size());
+    page_numbers numbers;
     json.key("views").objects(compared.events, [&](const compared_event& counted) {
-        write_event(json, counted, compared.events.size(), frames);
+        write_event(json, counted, compared.events.size(), numbers);
     });
     json.key("frames").object([&] {
-        const auto named = [&](u32 frame) -> const paired_symbol& { return compared.symbols[frame]; };
-        json.key("name").column(frames.mentioned(), [&](u32 frame) { return named(frame).name; });
-        json.key("image").column(frames.mentioned(), [&](u32 frame) { return named(frame).image; });
-        json.key("isNamed").column(frames.mentioned(), [&](u32 frame) { return named(frame).is_named; });
+        const auto named = [&](u32 key) -> const paired_symbol& { return compared.symbols[key]; };
+        json.key("name").column(numbers.keys(), [&](u32 key) { return named(key).name; });
+        json.key("image").column(numbers.keys(), [&](u32 key) { return named(key).image; });
+        json.key("isNamed").column(numbers.keys(), [&](u32 key) { return named(key).is_named; });
     });
 }
 

@@ -3,6 +3,8 @@
 #include "libpp/format/html/assets.h"
 #include "libutil++/error.h"
 
+#include <array>
+
 namespace opsift {
 namespace {
 
@@ -45,11 +47,17 @@ std::string make_page(const page_parts& parts, const std::function<void(json_wri
     return std::string(page.view());
 }
 
-void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& frames,
-                        u8 decimals) {
+void write_facts(json_writer& json, const named_values& facts) {
+    json.key("facts").array([&] {
+        for (const auto& fact : facts)
+            json.column(std::array<std::string_view, 2>{fact.first, fact.second}, std::identity());
+    });
+}
+
+void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& keys, u8 decimals) {
     json.key("parent").column(tree, [](const tree_node& node) { return node.parent; });
     json.key("frame").column(
-        tree, [&](const tree_node& node) { return node.frame == no_frame ? i64{-1} : frames(node.frame); });
+        tree, [&](const tree_node& node) { return node.key == no_key ? i64{-1} : keys.add(node.key); });
     json.key("total").amounts(tree, [](const tree_node& node) { return node.total.weight; }, decimals);
 }
 

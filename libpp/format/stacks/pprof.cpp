@@ -1,4 +1,4 @@
-// A Profile is a run of repeated fields in any order, so stretches of its tables can be encoded and
+// A Profile is a series of repeated fields in any order, so stretches of its tables can be encoded and
 // compressed side by side, once everything has its number.
 
 #include "libpp/format/stacks/pprof.h"
@@ -6,7 +6,7 @@
 #include "libpp/format/common/amount.h"
 #include "libutil++/error.h"
 #include "libutil++/files/gzip.h"
-#include "libutil++/hash.h"
+#include "libutil++/numbering.h"
 #include "libutil++/strings.h"
 
 #include <protozero/pbf_writer.hpp>
@@ -73,20 +73,6 @@ u64 signed_value(u64 value) {
     return value;
 }
 
-// Numbers distinct keys in the order in which they first come.
-template <class Key, class Map>
-struct numbered {
-    std::vector<Key> keys;
-    Map numbers;
-
-    u32 add(const Key& key) {
-        const auto [found, is_new] = numbers.try_emplace(key, keys.size());
-        if (is_new)
-            keys.push_back(key);
-        return found->second;
-    }
-};
-
 // A function is a symbol in one source file: the format has no other place for the file of a line.
 struct function_key {
     symbol_id symbol;
@@ -127,9 +113,9 @@ public:
                 });
         };
         add_table(shown_.stacks->samples.size(), &pprof_writer::encode_sample);
-        add_table(locations_.keys.size(), &pprof_writer::encode_location);
-        add_table(functions_.keys.size(), &pprof_writer::encode_function);
-        add_table(strings_.keys.size(), &pprof_writer::encode_string);
+        add_table(locations_.keys().size(), &pprof_writer::encode_location);
+        add_table(functions_.keys().size(), &pprof_writer::encode_function);
+        add_table(strings_.keys().size(), &pprof_writer::encode_string);
         write_gzip(out, options_.pool, chunks.size(), [&](size_t at) { return chunks[at](); });
     }
 
@@ -178,19 +164,19 @@ private:
                 location_ids_[at] = 1 + locations_.add({node.address, function, node.line.line});
             }
         // Without a name, pprof calls a function after its image.
-        for (const function_key& function : functions_.keys) {
+        for (const function_key& function : functions_.keys()) {
             const symbol& entry = shown_.symbols[function.symbol];
             const bool is_named = entry.kind == symbol_kind::named;
             function_names_.emplace_back(strings_.add(is_named ? entry.name : ""),
                                          strings_.add(is_named ? entry.raw_name : ""));
-            start_lines_.push_back(entry.start.file_name() == strings_.keys[function.file] ? entry.start.line
-                                                                                           : 0);
+            start_lines_.push_back(
+                entry.start.file_name() == strings_.keys()[function.file] ? entry.start.line : 0);
         }
         // pprof -list leaves out whatever is above a function's start, and its first address may lie further
         // down.
-        for (const location_key& place : locations_.keys)
-            if (place.line != 0)
-                start_lines_[place.function] = std::min(start_lines_[place.function], place.line);
+        for (const location_key& location : locations_.keys())
+            if (location.line != 0)
+                start_lines_[location.function] = std::min(start_lines_[location.function], location.line);
     }
 
     // The first mapping is the program. If there are several, it is the busiest, and a label names each
@@ -212,7 +198,7 @@ private:
 
     void add_mappings() {
         std::vector<image_id> images;
-        for (const function_key& function : functions_.keys)
+        for (const function_key& function : functions_.keys())
             if (const image_id id = shown_.symbols[function.symbol].image;
                 std::exchange(mappings_[id], 1) == 0)
                 images.push_back(id);
@@ -289,18 +275,18 @@ private:
     }
 
     void encode_location(pbf_writer& profile, size_t at) const {
-        const location_key& place = locations_.keys[at];
+        const location_key& location = locations_.keys()[at];
         pbf_writer message(profile, of_profile::location);
         message.add_uint64(of_location::id, at + 1);
         message.add_uint64(of_location::mapping_id,
-                           mappings_[shown_.symbols[functions_.keys[place.function].symbol].image]);
-        message.add_uint64(of_location::address, place.address);
+                           mappings_[shown_.symbols[functions_.keys()[location.function].symbol].image]);
+        message.add_uint64(of_location::address, location.address);
         add_numbers(message, of_location::line,
-                    {{of_line::function_id, place.function + 1}, {of_line::line, place.line}});
+                    {{of_line::function_id, location.function + 1}, {of_line::line, location.line}});
     }
 
     void encode_function(pbf_writer& profile, size_t at) const {
-        const function_key& function = functions_.keys[at];
+        const function_key& function = functions_.keys()[at];
         const symbol& entry = shown_.symbols[function.symbol];
         add_numbers(profile, of_profile::function,
                     {{of_function::id, at + 1},
@@ -312,16 +298,16 @@ private:
     }
 
     void encode_string(pbf_writer& profile, size_t at) const {
-        profile.add_string(of_profile::string_table, printable_utf8(strings_.keys[at]));
+        profile.add_string(of_profile::string_table, printable_utf8(strings_.keys()[at]));
     }
 
     const report& shown_;
     const format_options& options_;
     std::string head_; // the encoded fields that are not in the four large tables
     string_pool made_strings_;
-    numbered<std::string_view, text_map<std::string_view, u32>> strings_;
-    numbered<function_key, hash_map<function_key, u32, hash_bytes>> functions_;
-    numbered<location_key, hash_map<location_key, u32, hash_bytes>> locations_;
+    text_numbering strings_;
+    numbering<function_key, hash_map<function_key, u32, hash_bytes>> functions_;
+    numbering<location_key, hash_map<location_key, u32, hash_bytes>> locations_;
     std::vector<std::pair<u32, u32>> function_names_; // as printed, and as in the binary
     std::vector<u32> start_lines_;
     id_vector<node_id, u32> location_ids_;

@@ -40,20 +40,16 @@ std::string summary_headings(const report& built, std::string_view indent) {
 void write_summary(const report& built, const format_options& options, output& out) {
     text_buffer text;
     const auto write_line = [&](stretch<class_cost> costs, const app_summary* parent, image_id named) {
-        std::vector<cost> values(built.classes.size());
-        std::vector<cost> wholes(built.totals.begin(), built.totals.end());
-        for (const class_cost& entry : built[costs])
-            values[index_of(entry.of)] = entry.value;
-        if (parent && !options.global_percent)
-            for (const class_cost& entry : built[parent->costs])
-                wholes[index_of(entry.of)] = entry.value;
+        dense_costs values(built[costs]);
+        const bool is_of_totals = !parent || options.global_percent;
+        dense_costs wholes(built[is_of_totals ? stretch<class_cost>{} : parent->costs]);
         for (const class_id of : built.classes.ids()) {
+            const cost value = values.take(of);
+            const u64 whole = built.weight(of, is_of_totals ? built.totals[of] : wholes.take(of));
             const size_t start = text.size();
-            write_amount(text, values[index_of(of)].samples, built.measure_of(of).counted.decimals);
+            write_amount(text, value.samples, built.measure_of(of).counted.decimals);
             text.align_right(start, 9);
-            write_percent(
-                text << ' ',
-                share(built.weight(of, values[index_of(of)]), built.weight(of, wholes[index_of(of)])) * 100);
+            write_percent(text << ' ', share(built.weight(of, value), whole) * 100);
             text << ' ';
         }
         const std::string_view path = built.image_of(named).name;

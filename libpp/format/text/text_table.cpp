@@ -18,17 +18,6 @@ constexpr size_t inclusive_width = 11;
 constexpr size_t location_width = 28;
 constexpr size_t name_width = 25;
 
-// Reads a sparse stretch of costs class by class.
-class dense_costs {
-public:
-    explicit dense_costs(std::span<const class_cost> costs) : next_(costs.begin()), end_(costs.end()) {}
-
-    cost take(class_id of) { return next_ != end_ && next_->of == of ? next_++->value : cost{}; }
-
-private:
-    std::span<const class_cost>::iterator next_, end_;
-};
-
 } // namespace
 
 // A cell is padded only when the next one starts, so no line ends in spaces.

@@ -9,6 +9,17 @@ namespace opsift {
 // Running sums for --accumulated, one for each class.
 using running_sums = std::vector<cost>;
 
+// Reads a sparse stretch of costs class by class.
+class dense_costs {
+public:
+    explicit dense_costs(std::span<const class_cost> costs) : next_(costs.begin()), end_(costs.end()) {}
+
+    cost take(class_id of) { return next_ != end_ && next_->of == of ? next_++->value : cost{}; }
+
+private:
+    std::span<const class_cost>::iterator next_, end_;
+};
+
 // What one line shows in each class.
 struct line_costs {
     stretch<class_cost> costs;

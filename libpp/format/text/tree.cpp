@@ -3,7 +3,7 @@
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/class_labels.h"
 #include "libpp/report/costs.h"
-#include "libpp/report/stacks/stack_frames.h"
+#include "libpp/report/stacks/report_trees.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>
@@ -41,90 +41,49 @@ void clip(std::string& line, size_t room) {
     }
 }
 
-class tree_printer {
-public:
-    tree_printer(const stack_frames& frames, call_tree tree, u64 whole, u8 decimals, bool shows_self)
-        : tree_(std::move(tree)), whole_(whole), decimals_(decimals), shows_self_(shows_self),
-          children_(tree_.size()),
-          width_(std::max<size_t>(std::to_string(tree_[0].total.weight).size() + (decimals == 0 ? 0 : 2), 7)),
-          frames_(frames) {
-        for (u32 at = 1; at < tree_.size(); ++at)
-            children_[tree_[at].parent].push_back(at);
+// `has_more` tells for each depth whether a sibling is still to come.
+std::string branches(const outline_line& node, const std::vector<bool>& has_more) {
+    std::string text;
+    for (size_t depth = 2; depth < std::min<size_t>(node.depth, deepest_indent + 1); ++depth)
+        text += has_more[depth] ? "│ " : "  ";
+    if (node.depth > deepest_indent + 1)
+        text += fmt::format("  [{}] ", node.depth - 1);
+    else if (node.depth > 1)
+        text += node.is_last ? "└ " : "├ ";
+    return text;
+}
+
+void write_outline(const report& shown, const report_trees& trees, class_id of, const format_options& options,
+                   bool is_inverted, output& out) {
+    const std::vector<outline_line> lines = trees.outline_of(of, is_inverted, options.threshold);
+    const u64 whole = shown.weight(of, shown.totals[of]);
+    const u8 decimals = shown.measure_of(of).counted.decimals;
+    const size_t width = std::max<size_t>(std::to_string(lines[0].total).size() + (decimals == 0 ? 0 : 2), 7);
+    if (options.show_header)
+        out.write(fmt::format("{:>{}}  {:>7}  {}symbol\n",
+                              shown.measure_of(of).by_period ? "period" : "samples", width,
+                              is_inverted ? "share" : "total", is_inverted ? "" : "   self  "));
+    const size_t room = line_room(out);
+    std::vector<bool> has_more;
+    for (const outline_line& node : std::span(lines).subspan(1)) {
+        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", amount_string(node.total, decimals), width,
+                                       percent_of(node.total, whole));
+        if (!is_inverted)
+            line += fmt::format("{:6.2f}%  ", percent_of(node.self, whole));
+        has_more.resize(node.depth + 1);
+        has_more[node.depth] = !node.is_last;
+        line.append(branches(node, has_more)).append(on_one_line(trees.name(node.key)));
+        clip(line, room);
+        out.write(line.append("\n"));
     }
-
-    void print_titles(bool by_period, output& out) const {
-        out.write(fmt::format("{:>{}}  {:>7}  {}symbol\n", by_period ? "period" : "samples", width_,
-                              shows_self_ ? "total" : "share", shows_self_ ? "   self  " : ""));
-    }
-
-    void print(output& out) {
-        const size_t room = line_room(out);
-        push_children(0, 0);
-        while (!pending_.empty()) {
-            const step next = std::move(pending_.back());
-            pending_.pop_back();
-            std::string line = line_of(next);
-            clip(line, room);
-            out.write(line.append("\n"));
-            push_children(next.node, next.depth + 1);
-        }
-    }
-
-private:
-    struct step {
-        u32 node;
-        size_t depth;
-        std::string name;
-        bool is_last = false;
-    };
-
-    // The next to be printed goes on top: the heaviest, and among equals the first by name.
-    void push_children(u32 parent, size_t depth) {
-        const size_t first = pending_.size();
-        for (const u32 child : children_[parent])
-            pending_.push_back({child, depth, on_one_line(frames_.name(tree_[child].frame))});
-        std::sort(pending_.begin() + first, pending_.end(), [&](const step& left, const step& right) {
-            return std::tie(tree_[left.node].total.weight, right.name, right.node) <
-                   std::tie(tree_[right.node].total.weight, left.name, left.node);
-        });
-        if (first < pending_.size())
-            pending_[first].is_last = true;
-    }
-
-    std::string line_of(const step& at) {
-        const tree_node& node = tree_[at.node];
-        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", amount_string(node.total.weight, decimals_),
-                                       width_, percent_of(node.total.weight, whole_));
-        if (shows_self_)
-            line += fmt::format("{:6.2f}%  ", percent_of(node.self.weight, whole_));
-        has_more_.resize(at.depth + 1);
-        has_more_[at.depth] = !at.is_last;
-        for (size_t level = 1; level < std::min(at.depth, deepest_indent); ++level)
-            line += has_more_[level] ? "│ " : "  ";
-        if (at.depth > deepest_indent)
-            line += fmt::format("  [{}] ", at.depth);
-        else if (at.depth > 0)
-            line += at.is_last ? "└ " : "├ ";
-        return line.append(at.name);
-    }
-
-    call_tree tree_;
-    u64 whole_;
-    u8 decimals_;
-    bool shows_self_;
-    std::vector<std::vector<u32>> children_;
-    size_t width_;
-    const stack_frames& frames_;
-    std::vector<step> pending_;
-    std::vector<bool> has_more_; // for each depth, whether a sibling is still to come
-};
+}
 
 void write_trees(const report& shown, const format_options& options, bool is_inverted, output& out) {
     if (options.show_header)
         for (const std::string& line : options.header)
             out.write(line + "\n");
 
-    const stack_frames frames(shown);
+    const report_trees trees(shown);
     std::string_view gap;
     for (const measure& group : shown.measures)
         for (const class_id of : group.classes) {
@@ -133,15 +92,7 @@ void write_trees(const report& shown, const format_options& options, bool is_inv
                 out.write(fmt::format("{}{}:\n", std::exchange(gap, "\n"),
                                       on_one_line(label.empty() ? group.name : group.name + ", " + label)));
             }
-            const u64 whole = shown.weight(of, shown.totals[of]);
-            const tree_limits limits{least_weight(whole, options.threshold)};
-            const call_tree tree = frames.tree_of({&of, 1});
-            tree_printer printer(
-                frames, is_inverted ? heaviest_inverted_nodes(tree, limits) : heaviest_nodes(tree, limits),
-                whole, group.counted.decimals, !is_inverted);
-            if (options.show_header)
-                printer.print_titles(group.by_period, out);
-            printer.print(out);
+            write_outline(shown, trees, of, options, is_inverted, out);
         }
 }
 

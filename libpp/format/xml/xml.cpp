@@ -1,6 +1,6 @@
-// libxml2 writes the frame of the document and every element that holds a name. The elements that hold only
-// numbers are nearly all of a large report, and are appended directly, which is several times faster.
-// The frame is written first, with gaps; threads then fill the gaps, a piece at a time.
+// libxml2 writes the skeleton of the document and every element that holds a name. The elements that hold
+// only numbers are nearly all of a large report, and are appended directly, which is several times faster.
+// The skeleton is written first, with gaps; threads then fill the gaps, a piece at a time.
 #include "libpp/format/xml/xml.h"
 
 #include "libpp/format/xml/xml_setup.h"
@@ -17,9 +17,9 @@ constexpr size_t elements_a_piece = 1024;
 
 using element_writer = std::function<void(size_t index, text_buffer&, xml_writer&)>;
 
-// Some of the frame, and the elements that follow it.
+// Some of the skeleton, and the elements that follow it.
 struct piece {
-    size_t frame_end;
+    size_t skeleton_end;
     element_writer write;
     size_t first, end;
 };
@@ -34,7 +34,7 @@ public:
     }
 
     void write(output& out) {
-        for (const std::string& name : write_xml_setup(built_, options_, frame_writer_)) {
+        for (const std::string& name : write_xml_setup(built_, options_, skeleton_writer_)) {
             detail_count_tags_.add("<count class=\"" + name + "\">\n");
             count_tags_.add(name.empty() ? "<count>\n" : "<count class=\"" + name + "\">\n");
         }
@@ -47,16 +47,16 @@ public:
             plan_table("detailtable", tree_.by_id, &xml_document::write_details);
             plan_table("bytestable", tree_.listed, &xml_document::write_bytes);
         }
-        frame_writer_.close();
-        pieces_.push_back({frame_.size(), nullptr, 0, 0});
+        skeleton_writer_.close();
+        pieces_.push_back({skeleton_.size(), nullptr, 0, 0});
 
         const std::vector<size_t> firsts = group_pieces();
         out.write_chunks(options_.pool, firsts.size() - 1, [&](size_t chunk, text_buffer& text) {
             xml_writer xml(text);
             for (size_t index = firsts[chunk]; index < firsts[chunk + 1]; ++index) {
                 const piece& next = pieces_[index];
-                const size_t frame_start = index == 0 ? 0 : pieces_[index - 1].frame_end;
-                text << frame_.view().substr(frame_start, next.frame_end - frame_start);
+                const size_t skeleton_start = index == 0 ? 0 : pieces_[index - 1].skeleton_end;
+                text << skeleton_.view().substr(skeleton_start, next.skeleton_end - skeleton_start);
                 for (size_t at = next.first; at < next.end; ++at)
                     next.write(at, text, xml);
             }
@@ -81,14 +81,14 @@ private:
     void leave_gap(size_t count, const element_writer& write_element) {
         for (size_t first = 0; first < count; first += elements_a_piece)
             pieces_.push_back(
-                {frame_.size(), write_element, first, std::min(count, first + elements_a_piece)});
+                {skeleton_.size(), write_element, first, std::min(count, first + elements_a_piece)});
     }
 
     void plan_binaries() {
         for (const xml_branch& binary : tree_.branches) {
-            frame_writer_.start("binary").attribute("name", built_.image_of(binary.app).name).open();
+            skeleton_writer_.start("binary").attribute("name", built_.image_of(binary.app).name).open();
             plan_modules(binary);
-            frame_writer_.close();
+            skeleton_writer_.close();
         }
     }
 
@@ -98,39 +98,39 @@ private:
         const std::vector<xml_branch>& threads = tree_.branches;
         for (auto first = threads.begin(), last = first; first != threads.end(); first = last) {
             const i32 tgid = class_of(*first).tgid;
-            frame_writer_.start("process").attribute("pid", id_text(tgid));
-            frame_writer_.attribute("name", built_.image_of(first->app).name).open();
+            skeleton_writer_.start("process").attribute("pid", id_text(tgid));
+            skeleton_writer_.attribute("name", built_.image_of(first->app).name).open();
             // A process repeats its threads' counts and does not add them up, only to match OProfile.
             for (; last != threads.end() && class_of(*last).tgid == tgid; ++last)
-                write_counts(frame_, last->counts);
+                write_counts(skeleton_, last->counts);
             for (const xml_branch& thread : std::span(first, last)) {
                 const i32 tid = class_of(thread).tid;
-                frame_writer_.start("thread").attribute("tid", id_text(tid == all ? tgid : tid)).open();
-                write_counts(frame_, thread.counts);
+                skeleton_writer_.start("thread").attribute("tid", id_text(tid == all ? tgid : tid)).open();
+                write_counts(skeleton_, thread.counts);
                 plan_modules(thread);
-                frame_writer_.close();
+                skeleton_writer_.close();
             }
-            frame_writer_.close();
+            skeleton_writer_.close();
         }
     }
 
     void plan_modules(const xml_branch& branch) {
         for (const xml_module& module : branch.modules) {
             if (!module.is_own)
-                frame_writer_.start("module").attribute("name", built_.image_of(module.image).name).open();
-            write_counts(frame_, module.counts);
+                skeleton_writer_.start("module").attribute("name", built_.image_of(module.image).name).open();
+            write_counts(skeleton_, module.counts);
             leave_gap(module.symbols.count,
                       [this, &branch, &module](size_t index, text_buffer& text, xml_writer& xml) {
                           write_symbol(branch, module, module.symbols.first + index, text, xml);
                       });
             if (!module.is_own)
-                frame_writer_.close();
+                skeleton_writer_.close();
         }
     }
 
     void plan_table(const char* name, const std::vector<symbol_id>& symbols,
                     void (xml_document::*write_entry)(symbol_id, text_buffer&, xml_writer&) const) {
-        frame_writer_.start(name).open();
+        skeleton_writer_.start(name).open();
         leave_gap(symbols.size(),
                   [this, &symbols, write_entry](size_t index, text_buffer& text, xml_writer& xml) {
                       if (index + 8 < symbols.size()) {
@@ -139,7 +139,7 @@ private:
                       }
                       (this->*write_entry)(symbols[index], text, xml);
                   });
-        frame_writer_.close();
+        skeleton_writer_.close();
     }
 
     static void write_count(text_buffer& text, std::string_view tag, const class_cost& entry) {
@@ -258,8 +258,8 @@ private:
     size_t address_digits_ = 8;
     id_vector<class_id, std::string> count_tags_;
     id_vector<class_id, std::string> detail_count_tags_;
-    text_buffer frame_;
-    xml_writer frame_writer_{frame_};
+    text_buffer skeleton_;
+    xml_writer skeleton_writer_{skeleton_};
     std::vector<piece> pieces_;
 };
 

@@ -12,6 +12,25 @@ char v8_mark(std::string_view symbol) {
     return '\0';
 }
 
+struct event_breakdown {
+    std::array<cost, code_kind_names.size()> kinds{};
+    std::array<cost, jit_tier_names.size()> tiers{};
+};
+
+std::vector<breakdown_line> lines_of(const event_breakdown& block) {
+    std::vector<breakdown_line> lines;
+    for (size_t kind = 0; kind < block.kinds.size(); ++kind) {
+        lines.push_back({code_kind_names[kind], block.kinds[kind]});
+        if (static_cast<code_kind>(kind) != code_kind::jit ||
+            block.kinds[kind] == block.tiers[static_cast<size_t>(jit_tier::unmarked)])
+            continue;
+        for (size_t tier = 0; tier < block.tiers.size(); ++tier)
+            if (!block.tiers[tier].is_zero())
+                lines.push_back({jit_tier_names[tier], block.tiers[tier], true});
+    }
+    return lines;
+}
+
 } // namespace
 
 jit_tier tier_of(std::string_view symbol) {
@@ -28,7 +47,7 @@ jit_tier tier_of(std::string_view symbol) {
     return jit_tier::unmarked;
 }
 
-id_vector<measure_id, event_breakdown> break_down(const report& built) {
+id_vector<measure_id, std::vector<breakdown_line>> break_down(const report& built) {
     id_vector<measure_id, event_breakdown> blocks(built.measures.size());
     for (const u32 index : built.shown) {
         const row& entry = built.rows[index];
@@ -41,7 +60,10 @@ id_vector<measure_id, event_breakdown> break_down(const report& built) {
                 block.tiers[static_cast<size_t>(tier_of(name))] += part.value;
         }
     }
-    return blocks;
+    id_vector<measure_id, std::vector<breakdown_line>> lines;
+    for (const event_breakdown& block : blocks)
+        lines.add(lines_of(block));
+    return lines;
 }
 
 } // namespace opsift

@@ -15,12 +15,14 @@ inline constexpr std::array<std::string_view, 5> jit_tier_names = {"optimized", 
 // By the marks that V8, HotSpot and QEMU put in their symbols.
 jit_tier tier_of(std::string_view symbol);
 
-struct event_breakdown {
-    std::array<cost, code_kind_names.size()> kinds{};
-    std::array<cost, jit_tier_names.size()> tiers{};
+struct breakdown_line {
+    std::string_view name;
+    cost value;
+    bool is_tier = false;
 };
 
+// A line for each kind, and after that of JIT code one for each tier that it has, unless none is marked.
 // Of the rows that are shown, so the report must have symbols and no threshold.
-id_vector<measure_id, event_breakdown> break_down(const report& built);
+id_vector<measure_id, std::vector<breakdown_line>> break_down(const report& built);
 
 } // namespace opsift

@@ -6,9 +6,8 @@
 #include "libpp/report/build/stack_filters.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
+#include "libpp/report/symbol_filter.h"
 #include "libutil++/error.h"
-
-#include <set>
 
 namespace opsift {
 namespace {
@@ -48,49 +47,45 @@ void find_paths(const report_input& in, report& built) {
     }
 }
 
-// For each symbol, whether -i and -e let it through. They take a name in any of its spellings.
-std::vector<bool> filter_symbols(const query& options, const symbol_finder& files, report& built) {
-    std::vector<bool> passes(built.symbols.size(), true);
-    if (options.included_symbols.empty() && options.excluded_symbols.empty())
-        return passes;
-    built.storage.push_back(
-        demangle_symbols(*built.source, built.symbols, passes, options.demangle, files, options.pool));
-    using name_set = std::set<std::string_view>;
-    const name_set included(options.included_symbols.begin(), options.included_symbols.end());
-    const name_set excluded(options.excluded_symbols.begin(), options.excluded_symbols.end());
+symbol_filter filter_symbols(const query& options, const symbol_finder& files, report& built) {
+    symbol_filter filter(options, built.symbols.size());
+    if (filter.is_idle())
+        return filter;
+    built.storage.push_back(demangle_symbols(*built.source, built.symbols,
+                                             std::vector<bool>(built.symbols.size(), true), options.demangle,
+                                             files, options.pool));
     std::string normal;
     for (const symbol_id id : built.symbols.ids()) {
         const symbol& entry = built.symbols[id];
+        filter.add_spelling(index_of(id), entry.raw_name);
+        filter.add_spelling(index_of(id), listed_name(built, entry));
         normal.clear();
         if (options.demangle != demangling::normal)
             files.demangle(entry.raw_name, demangling::normal, entry.source == nullptr, false, normal);
-        const auto is_in = [&](const name_set& names) {
-            return names.contains(entry.raw_name) || names.contains(listed_name(built, entry)) ||
-                   (!normal.empty() && names.contains(normal));
-        };
-        passes[index_of(id)] = !is_in(excluded) && (included.empty() || is_in(included));
+        if (!normal.empty())
+            filter.add_spelling(index_of(id), normal);
     }
-    return passes;
+    return filter;
 }
 
-void choose_rows(const std::vector<bool>& passes, double threshold, report& built) {
+void choose_rows(const symbol_filter& filter, double threshold, report& built) {
+    const auto passes = [&](symbol_id id) { return filter.passes(index_of(id)); };
     for (const row& entry : built.rows)
-        if (passes[index_of(entry.symbol)] || built.inclusive)
+        if (passes(entry.symbol) || built.inclusive)
             for (const class_cost& part : built[entry.costs])
                 built.totals[part.of] += part.value;
     built.shown.reserve(built.rows.size());
     for (u32 index = 0; index < built.rows.size(); ++index) {
         const row& entry = built.rows[index];
-        if (passes[index_of(entry.symbol)] && reaches(built, built.ranked_costs(entry), threshold))
+        if (passes(entry.symbol) && reaches(built, built.ranked_costs(entry), threshold))
             built.shown.push_back(index);
     }
     if (built.inclusive || !built.stacks)
         return;
     stack_table& stacks = *built.stacks;
-    std::erase_if(stacks.samples, [&](const stack_sample& entry) {
-        return !passes[index_of(stacks.nodes[entry.stack].symbol)];
-    });
-    std::erase_if(stacks.calls, [&](const call_sample& entry) { return !passes[index_of(entry.callee)]; });
+    std::erase_if(stacks.samples,
+                  [&](const stack_sample& entry) { return !passes(stacks.nodes[entry.stack].symbol); });
+    std::erase_if(stacks.calls, [&](const call_sample& entry) { return !passes(entry.callee); });
 }
 
 // The symbols whose names and lines may be printed.

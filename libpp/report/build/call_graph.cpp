@@ -2,8 +2,8 @@
 #include "libpp/report/build/row_finder.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
+#include "libpp/report/stacks/inclusive_costs.h"
 
-#include <array>
 #include <tuple>
 
 namespace opsift {
@@ -16,45 +16,35 @@ struct call {
 };
 
 std::vector<call> count_calls(const report_input& in, const stack_table& stacks, report& built) {
-    struct tally {
-        u32 index;       // in `calls`
-        u32 last_sample; // that was added
-    };
     row_finder rows(in.named.identity, built);
-    hash_map<std::array<u64, 2>, tally, hash_bytes> known;
     std::vector<call> calls;
-    // Nothing if -x leaves it out.
-    const auto call_of = [&](image_id app, symbol_id caller, symbol_id callee,
-                             const class_cost& sum) -> std::optional<call> {
-        for (const symbol_id end : {caller, callee})
-            if (in.asked.excludes_dependent && in.named.identity.same_name[built.symbols[end].image] != app)
-                return std::nullopt;
-        return call{rows.row_of(app, caller), rows.row_of(app, callee), sum};
+    const auto add = [&](image_id app, symbol_id caller, symbol_id callee, const class_cost& sum) {
+        const auto is_left = [&](symbol_id end) {
+            return !in.asked.excludes_dependent ||
+                   in.named.identity.same_name[built.symbols[end].image] == app;
+        };
+        if (is_left(caller) && is_left(callee))
+            calls.push_back({rows.row_of(app, caller), rows.row_of(app, callee), sum});
     };
-    // Edges need no looking up: equal calls are added up later.
+    // Equal calls are added up later.
     calls.reserve(in.named.edges.size());
     for (const named_edge& entry : in.named.edges)
-        if (const auto next =
-                call_of(in.named.identity.same_name[in.named.source->edges[entry.slice].key.app],
-                        entry.caller, entry.callee, {entry.value, in.arranged.edges[entry.slice].of}))
-            calls.push_back(*next);
-    for (u32 number = 0; number < stacks.samples.size(); ++number) {
-        const stack_sample& entry = stacks.samples[number];
-        for (const stack_node* inner = &stacks.nodes[entry.stack]; inner->parent != no<node_id>;
-             inner = &stacks.nodes[inner->parent]) {
-            const auto next = call_of(entry.app, stacks.nodes[inner->parent].symbol, inner->symbol,
-                                      {entry.value, entry.of});
-            if (!next)
-                continue;
-            const auto [found, is_new] =
-                known.try_emplace({pair_key(next->caller, next->callee), index_of(entry.of)},
-                                  tally{static_cast<u32>(calls.size()), number});
-            if (is_new)
-                calls.push_back(*next);
-            else if (std::exchange(found->second.last_sample, number) != number)
-                calls[found->second.index].sum.value += entry.value;
-        }
-    }
+        add(in.named.identity.same_name[in.named.source->edges[entry.slice].key.app], entry.caller,
+            entry.callee, {entry.value, in.arranged.edges[entry.slice].of});
+    if (!stacks.has_callers())
+        return calls;
+
+    keyed_frames frames = key_frames(stacks.nodes, built.symbols.size(), &stack_node::symbol);
+    const std::vector<std::pair<u32, u32>> ends = key_by_calls(frames);
+    inclusive_costs sums(std::move(frames));
+    const auto group_of = [&](const stack_sample& sample) {
+        return pair_key(sample.of, in.named.identity.rank[sample.app]);
+    };
+    sums.add_groups(stacks.samples, group_of, [&](const stack_sample& member) {
+        for (const auto& [key, sum] : sums.take())
+            if (const auto [caller, callee] = ends[key]; caller != no_key)
+                add(member.app, symbol_id{caller}, symbol_id{callee}, {sum, member.of});
+    });
     return calls;
 }
 

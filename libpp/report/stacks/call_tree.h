@@ -1,17 +1,10 @@
-// Stacks merged into a tree, and what can be read off it: its heavy part from either end, and the costs
-// of frames and calls. A *frame* here is a number that the caller gives to each name.
+// Stacks merged into a tree, and its heavy part from either end. The caller gives the keys by which frames
+// merge.
 #pragma once
 
-#include "libpp/report/report.h"
-
-#include <algorithm>
-#include <array>
-#include <span>
-#include <vector>
+#include "libpp/report/stacks/inclusive_costs.h"
 
 namespace opsift {
-
-inline constexpr u32 no_frame = ~u32{0};
 
 // What a tree adds up. Only a comparison of two profiles has a baseline.
 struct tally {
@@ -23,29 +16,36 @@ struct tally {
         baseline += other.baseline;
         return *this;
     }
-    // Decides what is pruned, so that a frame that is gone stays as visible as one that is new.
+    // Decides what is pruned, so that a node that is gone stays as visible as one that is new.
     u64 rank() const { return std::max(weight, baseline); }
 };
 
 struct tree_node {
     u32 parent = 0;
-    u32 frame = no_frame;
+    u32 key = no_key;
     tally self; // of the stacks that end here
     tally total;
 };
 
-// Node 0 is the root, which has no frame and is its own parent. Parents come before their children.
+// Node 0 is the root, which has no key and is its own parent. Parents come before their children.
 using call_tree = std::vector<tree_node>;
 
-struct weighted_stack {
-    std::array<u32, 2> outer = {no_frame, no_frame}; // frames to put above the stack, outermost first
-    node_id stack{};
+// Each stack goes under its application, as in folded output, unless that has no_key. Where no sample has a
+// caller, the levels are application, image, symbol.
+struct tree_keys {
+    id_vector<symbol_id, u32> of_symbol;
+    id_vector<image_id, u32> of_app;
+    id_vector<image_id, u32> of_image;
+    bool is_flat = false;
+};
+
+struct weighted_sample {
+    const stack_sample* sample = nullptr;
     tally value;
 };
 
-// Symbols that have the same number in `frames` become one frame. Nodes are in the order of `stacks`.
-call_tree merge_stacks(const id_vector<node_id, stack_node>& nodes, const id_vector<symbol_id, u32>& frames,
-                       std::span<const weighted_stack> stacks);
+// Nodes are in the order of `samples`, which are some of the report's.
+call_tree merge_stacks(const report& built, const tree_keys& keys, std::span<const weighted_sample> samples);
 
 struct tree_limits {
     u64 least_rank = 0;
@@ -61,26 +61,5 @@ call_tree heaviest_nodes(const call_tree& tree, tree_limits limits);
 // The same of the inverted tree, where the root's children are the innermost frames and theirs the callers.
 // Only what is returned is built: a whole inverted tree has a node for each frame of each stack.
 call_tree heaviest_inverted_nodes(const call_tree& tree, tree_limits limits);
-
-// In both, a stack counts once however deep its recursion.
-struct frame_cost {
-    u32 frame = 0;
-    u64 self = 0;
-    u64 total = 0;
-};
-
-struct call_cost {
-    u32 caller = 0;
-    u32 callee = 0;
-    u64 weight = 0;
-};
-
-// For the frames below `frame_limit`. By falling weight, and then in the order of the tree.
-std::vector<frame_cost> frame_costs(const call_tree& tree, u32 frame_limit);
-std::vector<call_cost> call_costs(const call_tree& tree, u32 frame_limit);
-
-// For each node of a forest, whether none of its ancestors has its key. Parents come first, and a root's
-// parent is any number that is not below its own. Keys are below `key_count`.
-std::vector<bool> find_outermost(std::span<const u32> parents, std::span<const u32> keys, size_t key_count);
 
 } // namespace opsift

@@ -1,12 +1,12 @@
-// The source lines that a page shows: which are hot, and their text.
+// The text of the source lines that a page shows.
 #pragma once
 
 #include "libpp/format/common/format.h"
 #include "libpp/format/common/json_writer.h"
+#include "libpp/report/analysis/hot_lines.h"
 
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,20 +15,10 @@ namespace opsift {
 
 inline constexpr u32 context_lines = 2; // shown on either side of a hot line
 
-struct hot_line {
-    symbol_id symbol{};
-    std::string_view file;
-    u32 line = 0;
-    u64 weight = 0;
-};
-
-// The hottest lines of each symbol in the given classes, by falling weight.
-std::vector<hot_line> find_hot_lines(const report& shown, std::span<const class_id> classes);
-
 // Collects the lines that a page mentions, and writes them with their text.
 class source_excerpts {
 public:
-    // Returns the file's place in what write() writes.
+    // Returns the file's position in what write() writes.
     u32 mention(const hot_line& hot);
 
     // An array of {path, doubt, text: {LINE: TEXT}}. Returns where the files are whose text it wrote.
