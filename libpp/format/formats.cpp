@@ -1,15 +1,9 @@
 // The table of output formats.
 #include "libpp/format/compare/comparison_formats.h"
-#include "libpp/format/html/comparison_page.h"
-#include "libpp/format/html/profile_page.h"
-#include "libpp/format/stacks/callgrind.h"
-#include "libpp/format/stacks/folded.h"
-#include "libpp/format/stacks/pprof.h"
-#include "libpp/format/table/csv.h"
-#include "libpp/format/table/json.h"
-#include "libpp/format/text/analyses.h"
-#include "libpp/format/text/text.h"
-#include "libpp/format/text/tree.h"
+#include "libpp/format/html/html_formats.h"
+#include "libpp/format/stacks/stack_formats.h"
+#include "libpp/format/table/table_formats.h"
+#include "libpp/format/text/text_formats.h"
 #include "libpp/format/xml/xml.h"
 
 namespace opsift {

@@ -1,4 +1,4 @@
-#include "libpp/format/html/comparison_page.h"
+#include "libpp/format/html/html_formats.h"
 
 #include "libpp/format/compare/comparison_words.h"
 #include "libpp/format/html/page.h"

@@ -21,7 +21,8 @@ libpp/format/html/assets.cpp: libpp/format/html/embed.sh $(html_assets)
 
 libpp_a_SOURCES += \
   libpp/format/html/assets.h \
-  libpp/format/html/comparison_page.cpp libpp/format/html/comparison_page.h \
+  libpp/format/html/comparison_page.cpp \
+  libpp/format/html/html_formats.h \
   libpp/format/html/page.cpp libpp/format/html/page.h \
-  libpp/format/html/profile_page.cpp libpp/format/html/profile_page.h \
+  libpp/format/html/profile_page.cpp \
   libpp/format/html/source_excerpts.cpp libpp/format/html/source_excerpts.h

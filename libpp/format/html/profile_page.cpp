@@ -1,4 +1,4 @@
-#include "libpp/format/html/profile_page.h"
+#include "libpp/format/html/html_formats.h"
 
 #include "libpp/format/common/class_labels.h"
 #include "libpp/format/html/page.h"

@@ -1,7 +1,7 @@
 // The format's readers take a function's inclusive cost to be the sum of the calls to it, as cost_lines()
 // does. Samples do not tell how often a call was made: the number of calls is the number of samples in them.
 
-#include "libpp/format/stacks/callgrind.h"
+#include "libpp/format/stacks/stack_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/class_labels.h"

@@ -1,6 +1,6 @@
 // Lines are long and mostly alike, so they are sorted as strings of tokens, a token being the rank of a name
 // with what follows it: ';' in a caller, and a space and a digit in the innermost frame.
-#include "libpp/format/stacks/folded.h"
+#include "libpp/format/stacks/stack_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/name/frame_name.h"

@@ -1,7 +1,7 @@
 // A Profile is a series of repeated fields in any order, so stretches of its tables can be encoded and
 // compressed side by side, once everything has its number.
 
-#include "libpp/format/stacks/pprof.h"
+#include "libpp/format/stacks/stack_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libutil++/error.h"

@@ -1,4 +1,4 @@
-#include "libpp/format/table/csv.h"
+#include "libpp/format/table/table_formats.h"
 
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/amount.h"

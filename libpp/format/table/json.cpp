@@ -1,6 +1,6 @@
 // Each row and arc is a line of its own, so that the lines can be made on all threads, and read with grep.
 
-#include "libpp/format/table/json.h"
+#include "libpp/format/table/table_formats.h"
 
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/json_writer.h"

@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
-  libpp/format/table/csv.cpp libpp/format/table/csv.h \
+  libpp/format/table/csv.cpp \
   libpp/format/table/flat_rows.cpp libpp/format/table/flat_rows.h \
-  libpp/format/table/json.cpp libpp/format/table/json.h
+  libpp/format/table/json.cpp \
+  libpp/format/table/table_formats.h

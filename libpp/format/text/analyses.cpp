@@ -1,4 +1,4 @@
-#include "libpp/format/text/analyses.h"
+#include "libpp/format/text/text_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/report/analysis/breakdown.h"

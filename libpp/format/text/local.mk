@@ -1,5 +1,6 @@
 libpp_a_SOURCES += \
-  libpp/format/text/analyses.cpp libpp/format/text/analyses.h \
-  libpp/format/text/text.cpp libpp/format/text/text.h \
+  libpp/format/text/analyses.cpp \
+  libpp/format/text/text.cpp \
+  libpp/format/text/text_formats.h \
   libpp/format/text/text_table.cpp libpp/format/text/text_table.h \
-  libpp/format/text/tree.cpp libpp/format/text/tree.h
+  libpp/format/text/tree.cpp

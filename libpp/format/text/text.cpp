@@ -1,9 +1,8 @@
-#include "libpp/format/text/text.h"
+#include "libpp/format/text/text_formats.h"
 
 #include "libpp/arrange/class_axis.h"
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/percent.h"
-#include "libpp/format/text/analyses.h"
 #include "libpp/format/text/text_table.h"
 #include "libpp/report/costs.h"
 #include "libutil++/prefetch.h"

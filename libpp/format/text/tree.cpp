@@ -1,4 +1,4 @@
-#include "libpp/format/text/tree.h"
+#include "libpp/format/text/text_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/class_labels.h"

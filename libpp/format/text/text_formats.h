@@ -1,0 +1,24 @@
+// The reports that are read in a terminal.
+#pragma once
+
+#include "libpp/format/common/format.h"
+
+namespace opsift {
+
+// OProfile's text reports, to the byte: the summary, symbols, details, the call graph and the diff.
+void write_text(const report& built, const format_options& options, output& out);
+void write_text_difference(const difference& changes, const format_options& options, output& out);
+
+// --tree: the call tree of each class, from the roots down.
+void write_tree(const report& shown, const format_options& options, output& out);
+
+// From the sampled symbols up to their callers.
+void write_callers_tree(const report& shown, const format_options& options, output& out);
+
+// The text of --breakdown and --cover-set.
+void write_breakdown(const report& built, const format_options& options, output& out);
+
+// A line for each of report::covers.
+void write_cover_sets(const report& built, output& out);
+
+} // namespace opsift
