@@ -7,9 +7,7 @@
 
 #include <array>
 #include <cerrno>
-#include <cstddef>
 #include <cstdlib>
-#include <cstring>
 
 namespace opsift {
 namespace {
@@ -49,42 +47,6 @@ void add_register(Dwarf_Frame* frame, u32 number, unwind_rule& rule) {
     else
         rule.computed.push_back(
             {number, is_value || (count == 1 && location[0].atom == DW_OP_regx), copy_of(location)});
-}
-
-// libdw reads call frame information only from ELF files.
-std::string elf_around(const loose_eh_frame& section) {
-    struct layout {
-        Elf64_Ehdr header;
-        std::array<Elf64_Shdr, 3> sections;
-        std::array<char, 16> names;
-    };
-    constexpr u8 byte_order = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
-    const u16 machine = section.machine == processor::arm64   ? EM_AARCH64
-                        : section.machine == processor::power ? EM_PPC64
-                                                              : EM_X86_64;
-    const layout file{
-        .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, byte_order, EV_CURRENT},
-                   .e_type = ET_DYN,
-                   .e_machine = machine,
-                   .e_version = EV_CURRENT,
-                   .e_shoff = offsetof(layout, sections),
-                   .e_ehsize = sizeof(Elf64_Ehdr),
-                   .e_shentsize = sizeof(Elf64_Shdr),
-                   .e_shnum = 3,
-                   .e_shstrndx = 1},
-        .sections =
-            {{{},
-              {.sh_type = SHT_STRTAB, .sh_offset = offsetof(layout, names), .sh_size = sizeof file.names},
-              {.sh_name = 1,
-               .sh_type = SHT_PROGBITS,
-               .sh_flags = SHF_ALLOC,
-               .sh_addr = section.address,
-               .sh_offset = sizeof(layout),
-               .sh_size = section.bytes.size()}}},
-        .names = {"\0.eh_frame"}};
-    std::string bytes(sizeof file, '\0');
-    std::memcpy(bytes.data(), &file, sizeof file);
-    return bytes.append(section.bytes);
 }
 
 } // namespace
@@ -143,7 +105,11 @@ std::optional<unwind_rule> call_frames::rule_at(u64 address) {
 }
 
 std::optional<unwind_rule> rule_in(const loose_eh_frame& section, u64 address) {
-    const elf_file file(elf_around(section), "a JIT's unwind rules");
+    const u16 machine = section.machine == processor::arm64   ? EM_AARCH64
+                        : section.machine == processor::power ? EM_PPC64
+                                                              : EM_X86_64;
+    const section_bytes only{".eh_frame", section.bytes, section.address};
+    const elf_file file(elf_around({&only, 1}, std::endian::native, machine), "a JIT's unwind rules");
     return call_frames(file, frame_section::eh_frame).rule_at(address);
 }
 

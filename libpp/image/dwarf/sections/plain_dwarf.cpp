@@ -19,17 +19,19 @@ std::string plain_name(const elf_section& section) {
 struct planned_section {
     std::string name;
     u64 size = 0;
+    u64 address = 0;
     size_t offset = 0;
 };
 
 // The headers of a file with these sections, all zeros so far, whose offsets are filled in.
-std::string lay_out(std::vector<planned_section>& sections, const elf_file& like) {
+std::string lay_out(std::vector<planned_section>& sections, std::endian order, u16 machine) {
     std::string names(1, '\0');
     std::vector<Elf64_Shdr> headers(1);
     u64 end = sizeof(Elf64_Ehdr) + (sections.size() + 2) * sizeof(Elf64_Shdr);
     for (planned_section& section : sections) {
         headers.push_back({.sh_name = static_cast<u32>(names.size()),
                            .sh_type = SHT_PROGBITS,
+                           .sh_addr = section.address,
                            .sh_offset = end,
                            .sh_size = section.size});
         names += section.name + '\0';
@@ -37,10 +39,10 @@ std::string lay_out(std::vector<planned_section>& sections, const elf_file& like
         end += section.size;
     }
     headers.push_back({.sh_type = SHT_STRTAB, .sh_offset = end, .sh_size = names.size()});
-    const u8 encoding = like.order() == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB;
+    const u8 encoding = order == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB;
     Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, encoding, EV_CURRENT},
                       .e_type = ET_DYN,
-                      .e_machine = like.machine(), // for the registers that call frames leave unmentioned
+                      .e_machine = machine, // for the registers that call frames leave unmentioned
                       .e_version = EV_CURRENT,
                       .e_shoff = sizeof(Elf64_Ehdr),
                       .e_ehsize = sizeof(Elf64_Ehdr),
@@ -82,7 +84,7 @@ std::unique_ptr<elf_file> unpack(const elf_file& file, std::initializer_list<std
     for (const elf_section* source : sources)
         planned.push_back({plain_name(*source), packed_section(file, *source).size()});
 
-    std::string bytes = lay_out(planned, file);
+    std::string bytes = lay_out(planned, file.order(), file.machine());
     parallel_for(pool, sources.size(), [&](size_t index) {
         const std::span<char> contents(bytes.data() + planned[index].offset, planned[index].size);
         packed_section(file, *sources[index]).unpack(contents);
@@ -111,15 +113,18 @@ plain_dwarf::plain_dwarf(const elf_file& file, workers pool) : file_(&file) {
 plain_dwarf::plain_dwarf(const elf_file& file, std::initializer_list<std::string_view> names, workers pool)
     : unpacked_(unpack(file, names, pool)), file_(unpacked_.get()) {}
 
-plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, const elf_file& like) {
+plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, const elf_file& like)
+    : unpacked_(std::make_unique<elf_file>(elf_around(sections, like.order(), like.machine()), like.path())),
+      file_(unpacked_.get()) {}
+
+std::string elf_around(std::span<const section_bytes> sections, std::endian order, u16 machine) {
     std::vector<planned_section> planned;
     for (const section_bytes& section : sections)
-        planned.push_back({std::string(section.name), section.bytes.size()});
-    std::string bytes = lay_out(planned, like);
+        planned.push_back({std::string(section.name), section.bytes.size(), section.address});
+    std::string bytes = lay_out(planned, order, machine);
     for (size_t index = 0; index < sections.size(); ++index)
         std::ranges::copy(sections[index].bytes, bytes.data() + planned[index].offset);
-    unpacked_ = std::make_unique<elf_file>(std::move(bytes), like.path());
-    file_ = unpacked_.get();
+    return bytes;
 }
 
 dwarf_handle plain_dwarf::open() const {
