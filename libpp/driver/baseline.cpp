@@ -31,8 +31,7 @@ run_table add_baselines(const request& given, chosen_inputs& inputs) {
     // What a shell makes of `--baseline old-* --input new-*` would be a comparison of the wrong runs.
     if (paths.size() == 1 && given.input && !inputs.spec.inputs.empty())
         fail("is {} a run of the baseline or of the candidate? Each run needs its own --baseline or --input, "
-             "as "
-             "in --baseline=old-{{1..5}}.data",
+             "as in --baseline=old-{{1..5}}.data",
              inputs.spec.inputs.front());
     std::vector<input_place> places;
     for (const std::string& path : paths)

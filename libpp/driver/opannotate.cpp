@@ -124,7 +124,7 @@ int opannotate(request& given, const surroundings& around) {
     const double threshold = is_assembly ? 0 : std::exchange(options.threshold, 0);
     options.arranging.merges_libraries = true;
 
-    const analysis result = steps.analyse(steps.choose_inputs(steps.only_side()), options);
+    const analysis result = steps.analyse(steps.choose_inputs(), options);
     const listing_options layout = listing_options_of(given, result.built, steps.pool());
     output& out = around.out;
     const bool has_succeeded =

@@ -169,7 +169,7 @@ int oparchive(request& given, const surroundings& around) {
         messages.warn("warning: --output-directory has no effect with --list-files, which writes nothing");
 
     tool_run steps(given, around, "session-dir");
-    chosen_inputs inputs = steps.choose_inputs(steps.only_side());
+    chosen_inputs inputs = steps.choose_inputs();
     std::optional<staged_folder> staged;
     if (!only_lists)
         save_pipes(inputs.places, staged.emplace(folder));

@@ -27,7 +27,7 @@ const elf_file& binary_of(const image& sampled, image_library& images) {
 int opgprof(request& given, const surroundings& around) {
     diagnostics& messages = around.messages;
     tool_run steps(given, around);
-    const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
+    const chosen_inputs inputs = steps.choose_inputs();
     const profile samples = steps.read_to_convert(inputs, steps.reading(true));
     const std::optional<gmon_selection> chosen = select_for_gmon(samples);
     if (!chosen)

@@ -69,7 +69,7 @@ int convert_profile(request& given, const surroundings& around) {
         fail("a session can keep apart only cpu, tid and tgid");
 
     tool_run steps(given, around);
-    const chosen_inputs inputs = steps.choose_inputs(steps.only_side());
+    const chosen_inputs inputs = steps.choose_inputs();
     check_inputs_stay(inputs, folder);
     if (given.separate && std::ranges::all_of(inputs.places, &input_place::is_session))
         messages.warn(

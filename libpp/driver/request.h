@@ -26,7 +26,7 @@ struct flag : setting {
 template <class T>
 struct valued : setting {
     explicit valued(const char* long_name) : setting{long_name} {}
-    T value_or(T otherwise) const { return *this ? parsed : std::move(otherwise); }
+    T value_or(const T& otherwise) const { return *this ? parsed : otherwise; }
     T value() const { return value_or({}); }
 
     T parsed{};

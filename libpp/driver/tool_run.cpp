@@ -8,17 +8,12 @@
 #include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
 
-#include <chrono>
 #include <condition_variable>
 #include <cstdio>
 #include <thread>
 
 namespace opsift {
 namespace {
-
-double seconds_now() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 // Absolute, so that the paths of JIT objects are.
 input_place session_at(const std::string& folder) {
@@ -72,13 +67,12 @@ tool_run::tool_run(request& given, const surroundings& around, std::string defau
                .trusts_binaries = given.trust_binaries,
                .home = given.home,
                .debuginfod_urls = given.debuginfod_urls},
-              messages_),
-      start_(seconds_now()) {}
+              messages_) {}
 
-word_list tool_run::only_side() const {
+chosen_inputs tool_run::choose_inputs() {
     if (given_.sides.size() > 1)
         fail("differential profiles not allowed");
-    return given_.sides.front();
+    return choose_inputs(given_.sides.front());
 }
 
 input_place tool_run::default_input() const {
@@ -297,7 +291,8 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
 
 void tool_run::log(std::string_view done) const {
     if (given_.verbose)
-        fmt::print(around_.log, "{:8.3f} s  {}\n", seconds_now() - start_, done);
+        fmt::print(around_.log, "{:8.3f} s  {}\n",
+                   std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(), done);
 }
 
 void require_stacks(const profile& samples, std::string_view what) {

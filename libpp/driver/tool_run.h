@@ -9,7 +9,7 @@
 #include "libpp/report/build/build_report.h"
 #include "libpp/spec/counter_list.h"
 
-#include <memory>
+#include <chrono>
 
 namespace opsift {
 
@@ -33,11 +33,9 @@ public:
     // Without any input given, "Using DIR/samples/ for ..." ends in `default_notice`, unless that is empty.
     tool_run(request& given, const surroundings& around, std::string default_notice = "");
 
-    // The profile specification of a program that compares nothing. Throws for `{ } { }`.
-    word_list only_side() const;
-
     // Those of --input, --session-dir and the specification, or else the default.
     chosen_inputs choose_inputs(const word_list& words);
+    chosen_inputs choose_inputs(); // for a program that compares nothing, so it throws for `{ } { }`
 
     // The words and options that select samples, after those that selected what an archive holds.
     word_list filters_in_force(const chosen_inputs& inputs) const;
@@ -76,7 +74,7 @@ private:
     workers pool_;
     image_library images_;
     program_library programs_{images_};
-    double start_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::vector<input_place> places_read_;
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };

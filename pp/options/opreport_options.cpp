@@ -4,14 +4,24 @@
 namespace opsift {
 namespace {
 
+word_list format_names(bool also_of_comparisons) {
+    word_list names;
+    for (const output_format& format : output_formats())
+        if (format.chosen_by == format_choice::format && (format.write || also_of_comparisons))
+            names.emplace_back(format.name);
+    return names;
+}
+
+std::string format_help() {
+    word_list names = format_names(true);
+    names.front() += " (default)";
+    return join(std::span(names).first(names.size() - 1), ", ") + " or " + names.back();
+}
+
 const output_format* parse_format(const std::string& name) {
     if (const output_format* found = find_format(format_choice::format, name))
         return found;
-    word_list names;
-    for (const output_format& format : output_formats())
-        if (format.chosen_by == format_choice::format && format.write)
-            names.emplace_back(format.name);
-    fail("unknown format: {}\nThe choices are: {}.", name, join(names, ", "));
+    fail("unknown format: {}\nThe choices are: {}.", name, join(format_names(false), ", "));
 }
 
 const output_format* parse_tree(const std::string& direction) {
@@ -111,9 +121,9 @@ option_group baseline_options(request& r) {
 }
 
 option_group output_options(request& r) {
+    static const std::string formats = format_help();
     return {"Output:",
-            {{r.format, 0, "NAME",
-              "text (default), xml, csv, json, folded, pprof, callgrind, html or markdown", parse_format},
+            {{r.format, 0, "NAME", formats.c_str(), parse_format},
              {r.xml, 'X', nullptr, "the same as --format=xml",
               [](const std::string&) { return parse_format("xml"); }},
              {r.output_file, 'o', "FILE", "write there, not to standard output"},

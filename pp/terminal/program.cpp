@@ -1,9 +1,9 @@
 #include "pp/terminal/program.h"
 
+#include "config.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/unfinished.h"
 #include "libutil++/strings.h"
-#include "pp/terminal/memory.h"
 #include "pp/terminal/message_stream.h"
 
 #include <fmt/core.h>
@@ -13,8 +13,23 @@
 #include <csignal>
 #include <cstdio>
 
+#ifdef HAVE_MALLOPT
+#include <malloc.h>
+#endif
+
 namespace opsift {
 namespace {
+
+// A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
+// Huge pages are not asked for. They gain a fifth at best, and in a virtual machine that gives free memory
+// back to its host, they double the time of a large report.
+void keep_freed_memory() {
+#ifdef HAVE_MALLOPT
+    ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    ::mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
 
 // Binaries are mapped, so one that is overwritten in place while we run raises SIGBUS. The fault comes from
 // a plain read of its bytes, never from inside the allocator, so this may allocate.
