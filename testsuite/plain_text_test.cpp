@@ -3,6 +3,7 @@
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {
@@ -32,15 +33,12 @@ protected:
 };
 
 TEST_F(plain_text, no_report_or_message_holds_a_control_character) {
-    for (const std::string input : {" script", " data"})
-        for (const std::string& report :
-             {std::string(), std::string("-ldgf"), std::string("-c --separate=comm"),
-              std::string("--separate=comm"), std::string("--tree --separate=tid"),
-              std::string("--breakdown"), std::string("--cover-set=50"), std::string("--format=folded"),
-              std::string("--format=callgrind"), std::string("-X"), std::string("-l --format=json"),
-              std::string("--format=html"), std::string("comm:none event:none"), "--baseline" + input,
-              "--format=markdown --baseline" + input}) {
-            const outcome result = run(folder, "opreport " + report + input);
+    for (const char* input : {"script", "data"})
+        for (const std::string_view report :
+             {"", "-ldgf", "-c --separate=comm", "--separate=comm", "--tree --separate=tid", "--breakdown",
+              "--cover-set=50", "--format=folded", "--format=callgrind", "-X", "-l --format=json",
+              "--format=html", "comm:none event:none", "--baseline $p", "--format=markdown --baseline $p"}) {
+            const outcome result = run(folder, fmt::format("p={}; opreport {} $p", input, report));
             EXPECT_EQ(result.status, report.starts_with("comm:") ? 1 : 0) << report << result.err;
             EXPECT_FALSE(has_controls(result.out + result.err)) << report << input;
         }

@@ -33,19 +33,9 @@ void named_samples::add_slices(const slice& like, std::span<std::pair<named_fram
 }
 
 void named_samples::drop_unused_frames() {
-    if (frames.empty())
-        return;
-    std::vector<u8> is_used(frames.size());
-    for (const slice& part : slices)
-        for (const cell& entry : part.cells)
-            if (entry.callers != no<stack_id>)
-                is_used[index_of(entry.callers)] = 1;
-    for (size_t index = frames.size(); index-- > 0;) {
-        if (is_used[index] == 0)
-            of_frames[static_cast<stack_id>(index)] = no<symbol_id>;
-        else if (frames[index].parent != no<stack_id>)
-            is_used[index_of(frames[index].parent)] = 1;
-    }
+    const id_vector<stack_id, u8> is_used = find_used_frames(slices, frames);
+    for (const stack_id id : is_used.ids())
+        of_frames[id] = is_used[id] != 0 ? of_frames[id] : no<symbol_id>;
 }
 
 source_line named_profile::line_of(line_id id) const {

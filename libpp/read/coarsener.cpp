@@ -4,21 +4,6 @@
 #include "libpp/model/profile_builder.h"
 
 namespace opsift {
-namespace {
-
-id_vector<stack_id, u8> find_used_frames(const profile& samples) {
-    id_vector<stack_id, u8> is_used(samples.stacks.size());
-    if (is_used.empty())
-        return is_used;
-    for (const slice& part : samples.slices)
-        for (const cell& entry : part.cells)
-            for (stack_id id = entry.callers; id != no<stack_id> && is_used[id] == 0;
-                 id = samples.stacks[id].parent)
-                is_used[id] = 1;
-    return is_used;
-}
-
-} // namespace
 
 // From the offsets of one profile to those that stand for them. A binary is opened only if it is asked about.
 class coarsener::offset_map {
@@ -84,7 +69,8 @@ void coarsener::apply(profile& samples) {
     profile_builder coarse;
     offset_map stand_in(*this, samples, coarse);
 
-    const id_vector<stack_id, u8> is_used = find_used_frames(samples);
+    const id_vector<stack_id, u8> is_used =
+        find_used_frames(samples.slices, {samples.stacks.begin(), samples.stacks.end()});
     id_vector<stack_id, stack_id> stacks(samples.stacks.size());
     const auto stack_of = [&](stack_id id) { return id == no<stack_id> ? id : stacks[id]; };
     for (const stack_id id : samples.stacks.ids()) {

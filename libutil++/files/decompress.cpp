@@ -138,7 +138,7 @@ std::unique_ptr<decompressor> decompressor::open(std::string_view head, std::str
 
 size_t decompressor::unpack(std::string_view& packed, std::span<char> room, bool is_last) {
     const size_t size = room.size();
-    while (!room.empty() && !(packed.empty() && (is_complete_ || !is_last))) {
+    while (!room.empty() && (!packed.empty() || (is_last && !is_complete_))) {
         const size_t before = packed.size() + room.size();
         is_complete_ = step(packed, room, is_last);
         if (!is_complete_ && packed.size() + room.size() == before)

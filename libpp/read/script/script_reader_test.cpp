@@ -128,16 +128,16 @@ TEST(script_reader, passes_over_registers_code_and_records) {
 
 TEST(script_reader, passes_over_the_fields_that_follow_a_location_or_a_chain) {
     const std::string start = "a     7     1.000000: e: ";
+    const char* const instructions =
+        "\n\tmain+12:\n\t0000000000401000\tinsn: 75 f4\t# PRED 3 cycles [3]\n\t... not reaching sample ...\n";
+    const char* const printed = "\n      BPF output: 0000: 48 65  He\n                  0008: 6c 6c  ll\n    "
+                                "  BPF string: \"Hell\"\n";
     for (const std::string later :
          {"               0", "       10a2b3c40 N/A 4K", " 2M", " /web.slice/a.service", " unknown",
           " N/A 4K /", " ABI:2    AX:0x0    BX:0x1                0 4K", " ilen: 3 insn: 48 89 e5",
           "\t\tmov (%rax), %rbx", "\t\tadd $1, %rax", " \t IPC: 0.50 (1/2) ",
           " 0x401/0x402/P/-/-/0  0x403/0x404/M/X/A/12/COND/- ", " 0x401(/a)/0x402(/a)/PN/-/-/0/ ",
-          "g+0x1/h+0x0/P/-/-/0 ",
-          "\n\tmain+12:\n\t0000000000401000\tinsn: 75 f4\t# PRED 3 cycles [3]\n\t... not reaching sample "
-          "...\n",
-          "\n      BPF output: 0000: 48 65  He\n                  0008: 6c 6c  ll\n      BPF string: "
-          "\"Hell\"\n",
+          "g+0x1/h+0x0/P/-/-/0 ", instructions, printed,
           "\na     7     1.000000: \tmetric:    0.50  insn per cycle"}) {
         const auto twice = [&](const std::string& sample) {
             return fmt::format("{0}{1}{2}\n{0}{1}{2}\n", start, sample, later);
