@@ -162,7 +162,7 @@ read_request tool_run::reading(bool wants_stacks) {
             .time = given_.time.value(),
             .pool = pool_,
             .messages = &messages_,
-            .programs = &programs_,
+            .programs = &images_,
             .weighs_by_samples = given_.weight.value_or(weighting::automatic) == weighting::samples};
 }
 

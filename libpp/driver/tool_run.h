@@ -4,7 +4,6 @@
 
 #include "libpp/driver/tools.h"
 #include "libpp/image/image_library.h"
-#include "libpp/image/program_library.h"
 #include "libpp/read/readers.h"
 #include "libpp/report/build/build_report.h"
 #include "libpp/spec/counter_list.h"
@@ -73,7 +72,6 @@ private:
     std::string default_notice_;
     workers pool_;
     image_library images_;
-    program_library programs_{images_};
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::vector<input_place> places_read_;
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once

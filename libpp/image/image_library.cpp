@@ -2,6 +2,8 @@
 
 #include "config.h"
 #include "libpp/image/demangle/demangle.h"
+#include "libpp/image/dwarf/sections/call_frames.h"
+#include "libpp/image/elf_program.h"
 #include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/image/symbols/elf_source.h"
 #include "libpp/image/symbols/table_source.h"
@@ -84,6 +86,7 @@ struct image_library::state {
     table_source nothing;
     once_map<image, std::string> found_paths;
     once_map<image, std::unique_ptr<symbol_source>> sources;
+    once_map<const elf_file*, std::unique_ptr<program>> programs;
 };
 
 image_library::image_library(image_search search, diagnostics& messages)
@@ -144,15 +147,26 @@ bool image_library::is_withheld(const image& wanted) const {
     return wanted.change != file_change::none && state_->files.of(wanted).is_withheld;
 }
 
-bool image_library::sees_host(const std::string& archive) const {
+const program* image_library::program_of(const image& wanted) {
+    // A reader may learn more of the reason later, so the warning is left to whoever names the samples.
+    const elf_file* file = is_withheld(wanted) ? nullptr : elf_of(wanted);
+    const auto make = [&] { return make_elf_program(state_->files, state_->files.of(wanted)); };
+    return file ? state_->programs.get(file, make).get() : nullptr;
+}
+
+std::optional<unwind_rule> image_library::rule_in(const loose_eh_frame& section, u64 address) {
+    return opsift::rule_in(section, address);
+}
+
+bool image_library::sees_host(const std::string& archive) {
     return archive.empty() && state_->search.settings().root.empty();
 }
 
-bool image_library::trusts_host() const {
+bool image_library::trusts_host() {
     return state_->search.settings().trusts_binaries;
 }
 
-bool image_library::is_of_build(const std::string& path, const std::string& build_id) const {
+bool image_library::is_of_build(const std::string& path, const std::string& build_id) {
     return state_->files.is_of_build(path, build_id);
 }
 
@@ -169,7 +183,7 @@ const source_catalog& image_library::source_files() const {
     return state_->files.sources();
 }
 
-std::string image_library::own_vdso_build_id() const {
+std::string image_library::own_vdso_build_id() {
     const elf_file* file = state_->files.own_vdso();
     return file ? file->build_id() : "";
 }

@@ -3,6 +3,7 @@
 
 #include "libpp/image/find/image_search.h"
 #include "libpp/image/supporting_files.h"
+#include "libpp/model/programs.h"
 #include "libpp/model/symbols.h"
 #include "libutil++/diagnostics.h"
 
@@ -16,7 +17,7 @@ class elf_file;
 class source_catalog;
 
 // Any thread may call it, and it owns what it returns. `messages` must outlive it.
-class image_library : public symbol_finder {
+class image_library : public symbol_finder, public program_source {
 public:
     image_library(image_search search, diagnostics& messages);
     ~image_library() override;
@@ -26,6 +27,16 @@ public:
     void prepare(std::span<const image* const> wanted, workers pool) override;
     void demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
                   std::string& printed) const override;
+
+    const program* program_of(const image& wanted) override;
+    std::optional<unwind_rule> rule_in(const loose_eh_frame& section, u64 address) override;
+    std::optional<std::string> find_side_file(const std::string& path, const std::string& archive) override {
+        return find_recorded(path, archive);
+    }
+    bool sees_host(const std::string& archive) override;
+    bool trusts_host() override;
+    bool is_of_build(const std::string& path, const std::string& build_id) override;
+    std::string own_vdso_build_id() override;
 
     // The file to copy or to disassemble, with links resolved: one that has the recorded build id, from
     // perf's cache if need be. It need not be ELF. Warns as symbols_of does if there is none.
@@ -38,11 +49,6 @@ public:
     // Whether its file is not the one that ran, and no other takes its place. No warning.
     bool is_withheld(const image& wanted) const;
 
-    // See program_source.
-    bool sees_host(const std::string& archive) const;
-    bool trusts_host() const;
-    bool is_of_build(const std::string& path, const std::string& build_id) const;
-
     // The image's separate debug file, whose path() says where it was found; null if it has or needs none.
     const elf_file* debug_file_of(const image& wanted);
 
@@ -50,8 +56,6 @@ public:
 
     // What the debug information has said of source files, as far as lines have been looked up.
     const source_catalog& source_files() const;
-
-    std::string own_vdso_build_id() const;
 
     // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
     std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;

@@ -1,6 +1,6 @@
 libpp_a_SOURCES += \
+  libpp/image/elf_program.cpp libpp/image/elf_program.h \
   libpp/image/image_library.cpp libpp/image/image_library.h \
-  libpp/image/program_library.cpp libpp/image/program_library.h \
   libpp/image/supporting_files.cpp libpp/image/supporting_files.h
 
 include libpp/image/demangle/local.mk

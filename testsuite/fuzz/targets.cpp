@@ -4,8 +4,8 @@
 #include "libpp/image/demangle/demangle.h"
 #include "libpp/image/demangle/forms.h"
 #include "libpp/image/elf/elf_file.h"
+#include "libpp/image/image_library.h"
 #include "libpp/image/kernel/kallsyms.h"
-#include "libpp/image/program_library.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
@@ -156,8 +156,7 @@ void read_elf(const scratch& root, std::string_view bytes) {
 
     for (const addressing kind : {addressing::file_offset, addressing::text_offset, addressing::data_address})
         look_up(images.symbols_of({.name = binary.name, .offsets = kind}, {}), offsets);
-    program_library programs(images);
-    if (const program* code = programs.program_of(binary))
+    if (const program* code = images.program_of(binary))
         look_up(*code, offsets);
     images.supporting_files_of(binary);
 }

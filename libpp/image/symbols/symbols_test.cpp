@@ -1,5 +1,5 @@
 // Which name an address gets: in programs, libraries, stubs, stripped code, data and the kernel.
-#include "libpp/image/program_library.h"
+#include "libpp/image/image_library.h"
 #include "libpp/image/symbols/symbol_table.h"
 #include "libutil++/files/file.h"
 #include "testsuite/support/image_fixture.h"
@@ -159,8 +159,7 @@ TEST_F(elf_names, call_frames_come_from_either_section) {
           "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables $flags && objcopy --only-keep-debug "
           "--compress-debug-sections lib.so lib.debug && objcopy -g --add-gnu-debuglink=lib.debug lib.so"}) {
         sh(std::string("flags='-g -O2 -fPIC -shared -nostdlib -Wl,-N a.c -o lib.so'; ") + commands);
-        program_library programs(fresh_library());
-        const program* found = programs.program_of({.name = folder / "lib.so"});
+        const program* found = fresh_library().program_of({.name = folder / "lib.so"});
         ASSERT_NE(found, nullptr);
         const program_segment& code = found->segments()[0];
         const auto rule_at = [&](const char* symbol) {

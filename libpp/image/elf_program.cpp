@@ -1,4 +1,4 @@
-#include "libpp/image/program_library.h"
+#include "libpp/image/elf_program.h"
 
 #include "libpp/image/dwarf/sections/call_frames.h"
 #include "libpp/image/elf/elf_file.h"
@@ -21,8 +21,8 @@ unwind_rule stub_rule(processor machine) {
 
 class elf_program : public program {
 public:
-    elf_program(const elf_file& file, image entry, image_library& images)
-        : file_(file), image_(std::move(entry)), images_(images) {}
+    elf_program(const binaries& files, const binary& found)
+        : files_(files), binary_(found), file_(*found.elf) {}
 
     std::span<const program_segment> segments() const override { return file_.segments(); }
 
@@ -52,7 +52,8 @@ public:
         if (is_in_plt(address))
             return stub_rule(machine());
         if (!debug_frame_) {
-            const elf_file* separate = has_debug_frame(file_) ? nullptr : images_.debug_file_of(image_);
+            const elf_file* separate =
+                has_debug_frame(file_) ? nullptr : files_.debug_file(binary_, downloads::yes);
             debug_frame_.emplace(separate ? *separate : file_, frame_section::debug_frame);
         }
         return debug_frame_->rule_at(address);
@@ -65,9 +66,9 @@ private:
         });
     }
 
+    const binaries& files_;
+    const binary& binary_;
     const elf_file& file_;
-    image image_;
-    image_library& images_;
     mutable std::mutex mutex_;
     mutable std::optional<call_frames> eh_frame_;
     mutable std::optional<call_frames> debug_frame_;
@@ -75,25 +76,8 @@ private:
 
 } // namespace
 
-const program* program_library::program_of(const image& wanted) {
-    // A reader may learn more of the reason later, so the warning is left to whoever names the samples.
-    const elf_file* file = images_.is_withheld(wanted) ? nullptr : images_.elf_of(wanted);
-    if (!file)
-        return nullptr;
-    const std::lock_guard lock(mutex_);
-    std::unique_ptr<program>& known = programs_[file];
-    if (!known)
-        known = std::make_unique<elf_program>(*file, wanted, images_);
-    return known.get();
-}
-
-std::optional<unwind_rule> program_library::rule_in(const loose_eh_frame& section, u64 address) {
-    return opsift::rule_in(section, address);
-}
-
-std::optional<std::string> program_library::find_side_file(const std::string& recorded_path,
-                                                           const std::string& archive) {
-    return images_.find_recorded(recorded_path, archive);
+std::unique_ptr<program> make_elf_program(const binaries& files, const binary& found) {
+    return std::make_unique<elf_program>(files, found);
 }
 
 } // namespace opsift
