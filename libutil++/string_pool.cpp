@@ -1,7 +1,6 @@
 #include "libutil++/string_pool.h"
 
 #include <algorithm>
-#include <iterator>
 
 namespace opsift {
 
@@ -16,15 +15,6 @@ std::string_view string_pool::keep(std::string_view text) {
     *std::copy_n(text.data(), text.size(), copy) = '\0';
     used_ += needed;
     return {copy, text.size()};
-}
-
-void string_pool::adopt(string_pool&& other) {
-    if (other.blocks_.empty())
-        return;
-    std::ranges::move(other.blocks_, std::back_inserter(blocks_));
-    block_size_ = other.block_size_;
-    used_ = other.used_;
-    other.blocks_.clear();
 }
 
 } // namespace opsift

@@ -14,9 +14,6 @@ public:
     // The copy is followed by a NUL, so its data() can be passed to C.
     std::string_view keep(std::string_view text);
 
-    // Takes over the strings of `other`, whose views stay valid.
-    void adopt(string_pool&& other);
-
 private:
     std::vector<std::unique_ptr<char[]>> blocks_;
     size_t block_size_ = 0; // of the last block

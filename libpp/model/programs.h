@@ -81,7 +81,7 @@ class program_source {
 public:
     virtual ~program_source() = default;
 
-    // Null if the file is missing, is no ELF file or is another build.
+    // Null if the file is missing, is no ELF file or is refused as another build.
     virtual const program* program_of(const image& wanted) = 0;
 
     // Like program::rule_at.
@@ -95,7 +95,7 @@ public:
 
     // Whether recorded paths are those of this machine, which no root or archive hides.
     virtual bool sees_host(const std::string& /*archive*/) { return false; }
-    // Whether the user vouches for the files there, so that only a build id refuses one.
+    // Whether the user vouches for the files there, so that none is refused.
     virtual bool trusts_host() { return false; }
     // Whether the file at `path`, which is here and not a recorded one, is an ELF file with that id.
     virtual bool is_of_build(const std::string& /*path*/, const std::string& /*build_id*/) { return false; }

@@ -1,9 +1,9 @@
 #include "libpp/image/kernel/kallsyms.h"
 
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 namespace opsift {
@@ -11,21 +11,11 @@ namespace {
 
 constexpr u64 smallest_page = 4096;
 
-// 0xff for what is no digit. With this table, reading the addresses takes a third of from_chars' time.
-constexpr std::array<u8, 256> hex_digits = [] {
-    std::array<u8, 256> values{};
-    values.fill(0xff);
-    for (u8 value = 0; value < 16; ++value)
-        values[static_cast<u8>("0123456789abcdef"[value])] =
-            values[static_cast<u8>("0123456789ABCDEF"[value])] = value;
-    return values;
-}();
-
 // The text must be followed by something that is no digit.
 u64 take_address(std::string_view& text) {
     u64 address = 0;
     const char* at = text.data();
-    for (u8 digit = 0; (digit = hex_digits[static_cast<u8>(*at)]) != 0xff; ++at)
+    for (u8 digit = 0; (digit = text::hex_value(*at)) != text::no_digit; ++at)
         address = address << 4 | digit;
     text.remove_prefix(static_cast<size_t>(at - text.data()));
     return address;

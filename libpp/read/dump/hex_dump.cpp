@@ -3,6 +3,7 @@
 #include "libpp/read/recording/off_cpu.h"
 #include "libpp/read/recording/wire.h"
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 #include <array>
@@ -14,15 +15,6 @@ constexpr size_t first_column = 10;
 constexpr size_t bytes_a_line = 16;
 constexpr size_t word = sizeof(u64);
 constexpr std::endian order = std::endian::native;
-
-constexpr u8 no_digit = 16;
-constexpr std::array<u8, 256> digits = [] {
-    std::array<u8, 256> values{};
-    values.fill(no_digit);
-    for (u8 value = 0; value < no_digit; ++value)
-        values[static_cast<u8>("0123456789abcdef"[value])] = value;
-    return values;
-}();
 
 } // namespace
 
@@ -41,9 +33,9 @@ void decode_hex_lines(std::string_view lines, size_t wanted, std::string& bytes)
         std::array<char, bytes_a_line> row{};
         size_t count = 0;
         for (size_t at = first_column; count < row.size() && at + 1 < line.size(); at += 3) {
-            const u8 high = digits[static_cast<u8>(line[at])];
-            const u8 low = digits[static_cast<u8>(line[at + 1])];
-            if ((high | low) >= no_digit)
+            const u8 high = text::hex_value(line[at]);
+            const u8 low = text::hex_value(line[at + 1]);
+            if ((high | low) >= text::no_digit)
                 break;
             row[count++] = static_cast<char>(high << 4 | low);
         }
