@@ -3,7 +3,6 @@
 #include "libpp/name/printed_names.h"
 #include "libpp/report/analysis/cover_set.h"
 #include "libpp/report/build/passes.h"
-#include "libpp/report/build/stack_filters.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
 #include "libpp/report/symbol_filter.h"

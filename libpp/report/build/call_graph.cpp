@@ -1,5 +1,5 @@
 // Callers and callees. An arc counts once a sample; edges come counted already.
-#include "libpp/report/build/row_finder.h"
+#include "libpp/report/build/row_lookup.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
 #include "libpp/report/stacks/inclusive_costs.h"
@@ -16,7 +16,7 @@ struct call {
 };
 
 std::vector<call> count_calls(const report_input& in, const stack_table& stacks, report& built) {
-    row_finder rows(in.named.identity, built);
+    row_lookup rows(in.named.identity, built);
     std::vector<call> calls;
     const auto add = [&](image_id app, symbol_id caller, symbol_id callee, const class_cost& sum) {
         const auto is_left = [&](symbol_id end) {

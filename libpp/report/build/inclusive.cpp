@@ -1,4 +1,4 @@
-#include "libpp/report/build/row_finder.h"
+#include "libpp/report/build/row_lookup.h"
 #include "libpp/report/stacks/inclusive_costs.h"
 
 namespace opsift {
@@ -8,7 +8,7 @@ void add_inclusive_costs(const report_input& in, const stack_table& stacks, repo
     const auto group_of = [&](const stack_sample& sample) {
         return pair_key(sample.of, built.images_are_apps ? 0 : in.named.identity.rank[sample.app]);
     };
-    row_finder rows(in.named.identity, built);
+    row_lookup rows(in.named.identity, built);
     std::vector<std::pair<u32, class_cost>> found;
     inclusive_costs sums(key_frames(stacks.nodes, built.symbols.size(), &stack_node::symbol));
     sums.add_groups(stacks.samples, group_of, [&](const stack_sample& member) {

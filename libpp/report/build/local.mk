@@ -6,9 +6,9 @@ libpp_a_SOURCES += \
   libpp/report/build/inclusive.cpp \
   libpp/report/build/lines.cpp \
   libpp/report/build/passes.h \
-  libpp/report/build/row_finder.h \
+  libpp/report/build/row_lookup.h \
   libpp/report/build/rows.cpp \
-  libpp/report/build/stack_filters.cpp libpp/report/build/stack_filters.h \
+  libpp/report/build/stack_filters.cpp \
   libpp/report/build/stacks.cpp \
   libpp/report/build/summary.cpp
 

@@ -7,7 +7,13 @@
 
 namespace opsift {
 
-// What the passes work from.
+// --focus, --ignore and --hide mark the symbols, whose printed names must be filled in, and this lists the
+// samples that pass. A sample whose frames are all hidden goes to the symbol "(hidden)", so that totals do
+// not change. Throws if none is left.
+named_samples select_samples(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
+                             const stack_filters& filters, workers pool);
+
+// What the other passes work from.
 struct report_input {
     const named_profile& named;
     const named_samples& samples; // those that the filters leave

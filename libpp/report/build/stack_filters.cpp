@@ -1,6 +1,6 @@
-#include "libpp/report/build/stack_filters.h"
-
+// --focus, --ignore and --hide.
 #include "libpp/name/frame_name.h"
+#include "libpp/report/build/passes.h"
 #include "libutil++/error.h"
 #include "libutil++/pattern.h"
 

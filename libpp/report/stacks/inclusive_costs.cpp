@@ -3,6 +3,7 @@
 #include "libutil++/numbering.h"
 
 #include <map>
+#include <ranges>
 
 namespace opsift {
 namespace {
@@ -68,9 +69,9 @@ void inclusive_costs::add(u32 frame, const cost& value) {
 }
 
 void inclusive_costs::add_to_callers() {
-    for (auto frame = seen_.rbegin(); frame != seen_.rend(); ++frame)
-        if (const u32 parent = frames_.parents[*frame]; parent < *frame)
-            sums_[parent] += sums_[*frame];
+    for (const u32 frame : std::views::reverse(seen_))
+        if (const u32 parent = frames_.parents[frame]; parent < frame)
+            sums_[parent] += sums_[frame];
 }
 
 std::vector<std::pair<u32, cost>> inclusive_costs::take() {

@@ -6,9 +6,9 @@
 
 namespace opsift {
 
-class row_finder {
+class row_lookup {
 public:
-    row_finder(const image_identity& identity, report& built)
+    row_lookup(const image_identity& identity, report& built)
         : identity_(identity), built_(built), first_rows_(built.symbols.size(), {no<image_id>, 0}) {
         for (u32 index = 0; index < built.rows.size(); ++index)
             find_or_claim(built.rows[index].app, built.rows[index].symbol, index);
@@ -17,12 +17,10 @@ public:
     u32 row_of(image_id app, symbol_id id) {
         if (built_.images_are_apps)
             app = identity_.same_name[built_.symbols[id].image];
-        const auto next = static_cast<u32>(row_count_);
+        const auto next = static_cast<u32>(built_.rows.size());
         const u32 index = find_or_claim(app, id, next);
-        if (index == next) {
+        if (index == next)
             built_.rows.push_back({.app = app, .image = built_.symbols[id].image, .symbol = id});
-            ++row_count_;
-        }
         return index;
     }
 
@@ -39,7 +37,6 @@ private:
 
     const image_identity& identity_;
     report& built_;
-    size_t row_count_ = built_.rows.size();
     id_vector<symbol_id, std::pair<image_id, u32>> first_rows_;
     hash_map<u64, u32> other_rows_;
 };
