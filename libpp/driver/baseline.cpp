@@ -14,9 +14,9 @@ namespace {
 constexpr int gate_failed = 3;
 
 // A path is one run, even if it is an archive of several files.
-void add_runs(std::span<const input_place> places, run_table& runs) {
-    const input_place* first = nullptr;
-    for (const input_place& place : places) {
+void add_runs(std::span<const found_input> places, run_table& runs) {
+    const found_input* first = nullptr;
+    for (const found_input& place : places) {
         if (first == nullptr || place.name != first->name || place.path == first->path) {
             first = &place;
             runs.names.push_back(place.name);
@@ -33,7 +33,7 @@ run_table add_baselines(const request& given, chosen_inputs& inputs) {
         fail("is {} a run of the baseline or of the candidate? Each run needs its own --baseline or --input, "
              "as in --baseline=old-{{1..5}}.data",
              inputs.spec.inputs.front());
-    std::vector<input_place> places;
+    std::vector<found_input> places;
     for (const std::string& path : paths)
         std::ranges::move(locate_inputs(path), std::back_inserter(places));
 
@@ -42,7 +42,7 @@ run_table add_baselines(const request& given, chosen_inputs& inputs) {
     runs.baselines = runs.names.size();
     add_runs(inputs.places, runs);
     inputs.places.insert(inputs.places.begin(), places.begin(), places.end());
-    if (std::ranges::count(inputs.places, "-", &input_place::path) > 1)
+    if (std::ranges::count(inputs.places, "-", &found_input::path) > 1)
         fail("standard input can be read only once");
     return runs;
 }

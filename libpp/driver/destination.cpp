@@ -40,7 +40,7 @@ void add_files_read(tool_run& steps, file_set& read) {
         read.add(path);
     for (std::string& path : steps.images().files_found())
         read.add(std::move(path));
-    for (const input_place& place : steps.places_read())
+    for (const found_input& place : steps.places_read())
         for (std::string& path : files_of(place))
             read.add(std::move(path));
 }

@@ -16,7 +16,7 @@ namespace opsift {
 namespace {
 
 // A pipe can be read only once, and we need it twice: to find the binaries, and for the excerpt.
-void save_pipes(std::vector<input_place>& places, staged_folder& staged) {
+void save_pipes(std::vector<found_input>& places, staged_folder& staged) {
     for (size_t at = 0; at < places.size(); ++at) {
         std::string& path = places[at].path;
         if (places[at].is_session || (path != "-" && (is_regular_file(path) || is_directory(path))))
@@ -29,7 +29,7 @@ void save_pipes(std::vector<input_place>& places, staged_folder& staged) {
     }
 }
 
-void add_session(const input_place& place, profile_spec spec, const std::string& destination, tool_run& steps,
+void add_session(const found_input& place, profile_spec spec, const std::string& destination, tool_run& steps,
                  archive_plan& plan) {
     if (!place.session.empty())
         spec.sessions = {place.session};
@@ -60,7 +60,7 @@ public:
             selected.insert(part.key.input);
         bool has_session = false;
         for (const input_id id : samples_.inputs.ids()) {
-            const input_place& place = inputs_.places[index_of(id)];
+            const found_input& place = inputs_.places[index_of(id)];
             // By number, so that they keep their order.
             const std::string numbered = fmt::format("{}/input-{:04}", archived_profiles, index_of(id) + 1);
             if (place.is_session)
@@ -74,7 +74,7 @@ public:
     }
 
 private:
-    void add_input(const input_place& place, input_id id, const std::string& destination) {
+    void add_input(const found_input& place, input_id id, const std::string& destination) {
         std::vector<std::string> parts = files_of({.path = place.path});
         std::erase_if(parts,
                       [&](const std::string& path) { return path != place.path && !is_regular_file(path); });
@@ -91,7 +91,7 @@ private:
     }
 
     // Returns the side files that it needs.
-    std::vector<std::string> write_excerpt(const input_place& place, const input& source,
+    std::vector<std::string> write_excerpt(const found_input& place, const input& source,
                                            std::span<const image* const> images,
                                            const std::string& destination,
                                            std::span<const std::string> parts) {
@@ -131,7 +131,7 @@ private:
 };
 
 void tell_of_move(const request& given, const chosen_inputs& inputs, diagnostics& messages) {
-    const auto first_session = std::ranges::find(inputs.places, true, &input_place::is_session);
+    const auto first_session = std::ranges::find(inputs.places, true, &found_input::is_session);
     if (first_session != inputs.places.end() && first_session->archive.empty() &&
         !(first_session->path + "/").starts_with(std::string(standard_session_dir) + "/"))
         messages.add(

@@ -53,7 +53,7 @@ int convert_file(const request& given, diagnostics& messages) {
 // The new session takes the place of `current`, and the others may get new names.
 void check_inputs_stay(const chosen_inputs& inputs, const std::string& folder) {
     const std::optional<std::string> target = real_path(folder);
-    for (const input_place& place : inputs.places)
+    for (const found_input& place : inputs.places)
         if (const std::optional<std::string> source = real_path(place.path); source && target)
             if (source == target || source == *target + "/abi" || source->starts_with(*target + "/samples/"))
                 fail("input and output files are identical: {}", place.name);
@@ -71,7 +71,7 @@ int convert_profile(request& given, const surroundings& around) {
     tool_run steps(given, around);
     const chosen_inputs inputs = steps.choose_inputs();
     check_inputs_stay(inputs, folder);
-    if (given.separate && std::ranges::all_of(inputs.places, &input_place::is_session))
+    if (given.separate && std::ranges::all_of(inputs.places, &found_input::is_session))
         messages.warn(
             "warning: --separate has no effect on a session, which keeps what it was recorded with");
     const profile samples = steps.read_to_convert(inputs, steps.reading(true));

@@ -16,11 +16,11 @@ namespace opsift {
 namespace {
 
 // Absolute, so that the paths of JIT objects are.
-input_place session_at(const std::string& folder) {
+found_input session_at(const std::string& folder) {
     return {.name = folder, .path = resolve_path(folder).value_or(folder), .is_session = true};
 }
 
-void append_inputs(const std::string& path, std::vector<input_place>& places) {
+void append_inputs(const std::string& path, std::vector<found_input>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
 }
 
@@ -75,7 +75,7 @@ chosen_inputs tool_run::choose_inputs() {
     return choose_inputs(given_.sides.front());
 }
 
-input_place tool_run::default_input() const {
+found_input tool_run::default_input() const {
     const bool is_local = is_directory("oprofile_data");
     if (!is_local && exists("perf.data"))
         return locate_inputs("perf.data").front();
@@ -118,7 +118,7 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
             append_inputs(spec.archive, chosen.places);
         else if (chosen.places.empty())
             chosen.places.push_back({spec.archive, archive + std::string(archived_session), archive, true});
-        for (input_place& place : chosen.places)
+        for (found_input& place : chosen.places)
             place.archive = archive;
     } else if (given_.session_dir) {
         chosen.places.insert(chosen.places.begin(), session_at(given_.session_dir.value()));
@@ -127,7 +127,7 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
     }
 
     drop_companion_files(chosen.places);
-    if (std::ranges::count(chosen.places, "-", &input_place::path) > 1)
+    if (std::ranges::count(chosen.places, "-", &found_input::path) > 1)
         fail("standard input can be read only once");
     if (spec.sessions != profile_spec().sessions && !chosen.has_session())
         fail("session: chooses among OProfile sessions, and {} is none", chosen.places.front().name);
@@ -141,7 +141,7 @@ word_list tool_run::filters_in_force(const chosen_inputs& inputs) const {
         if (std::ranges::count(filters, word) == 0)
             filters.push_back(word);
     };
-    for (const input_place& place : inputs.places)
+    for (const found_input& place : inputs.places)
         if (const std::optional<whole_input> whole = find_whole(place))
             std::ranges::for_each(whole->filters, add);
     std::ranges::for_each(inputs.filters, add);

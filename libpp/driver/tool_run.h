@@ -14,10 +14,10 @@ namespace opsift {
 
 struct chosen_inputs {
     profile_spec spec; // without the words that name profiles
-    std::vector<input_place> places;
+    std::vector<found_input> places;
     word_list filters; // the words of the specification that select samples
 
-    bool has_session() const { return std::ranges::any_of(places, &input_place::is_session); }
+    bool has_session() const { return std::ranges::any_of(places, &found_input::is_session); }
 };
 
 // A report, and the profile that it borrows.
@@ -55,7 +55,7 @@ public:
 
     const request& given() const { return given_; }
     const surroundings& around() const { return around_; }
-    const std::vector<input_place>& places_read() const { return places_read_; }
+    const std::vector<found_input>& places_read() const { return places_read_; }
     image_library& images() { return images_; }
     diagnostics& messages() { return messages_; }
     workers pool() const { return pool_; }
@@ -64,7 +64,7 @@ public:
     void log(std::string_view done) const;
 
 private:
-    input_place default_input() const;
+    found_input default_input() const;
 
     request& given_;
     const surroundings& around_;
@@ -73,7 +73,7 @@ private:
     workers pool_;
     image_library images_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::vector<input_place> places_read_;
+    std::vector<found_input> places_read_;
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };
 

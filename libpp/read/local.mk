@@ -1,7 +1,7 @@
 libpp_a_SOURCES += \
   libpp/read/coarsener.cpp libpp/read/coarsener.h \
   libpp/read/foreign_files.cpp libpp/read/foreign_files.h \
-  libpp/read/input_places.cpp libpp/read/input_places.h \
+  libpp/read/found_inputs.cpp libpp/read/found_inputs.h \
   libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h \
   libpp/read/readers.cpp libpp/read/readers.h \
   libpp/read/whole_input.cpp libpp/read/whole_input.h

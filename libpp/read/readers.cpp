@@ -100,7 +100,7 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     return format->read(source, request);
 }
 
-profile read_session_at(const input_place& place, const selector& wanted, const read_request& request) {
+profile read_session_at(const found_input& place, const selector& wanted, const read_request& request) {
     check_request({.name = "OProfile sessions"}, place.name, request);
     if (place.session.empty())
         return read_session(place.path, wanted, request);
@@ -131,7 +131,7 @@ void mark_twins(profile& samples) {
     }
 }
 
-selection read_and_select(const input_place& place, const selector& wanted, read_request request) {
+selection read_and_select(const found_input& place, const selector& wanted, read_request request) {
     const axes separated = request.kept;
     const axes filtered = wanted.filtered_axes();
     request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid,
@@ -190,7 +190,7 @@ bool names_a_profile(const std::string& word, bool is_lenient) {
     }
 }
 
-profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request,
+profile read_inputs(std::span<const found_input> places, const selector& wanted, const read_request& request,
                     const sum_options& summing) {
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);

@@ -3,7 +3,7 @@
 
 #include "libpp/read/coarsener.h"
 #include "libpp/read/common/request.h"
-#include "libpp/read/input_places.h"
+#include "libpp/read/found_inputs.h"
 #include "libpp/spec/selector.h"
 #include "libutil++/error.h"
 
@@ -26,7 +26,7 @@ struct sum_options {
 
 // Reads the inputs, keeps what `wanted` selects, and adds it up. Inputs of single samples keep only the axes
 // of `request.kept`. Throws if an input has no samples, or if nothing is selected.
-profile read_inputs(std::span<const input_place> places, const selector& wanted, const read_request& request,
+profile read_inputs(std::span<const found_input> places, const selector& wanted, const read_request& request,
                     const sum_options& summing = {});
 
 } // namespace opsift

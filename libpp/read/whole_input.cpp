@@ -73,7 +73,7 @@ std::string encode(const whole_input& whole) {
     return text;
 }
 
-std::optional<whole_input> find_whole(const input_place& place) {
+std::optional<whole_input> find_whole(const found_input& place) {
     const std::string path = place.archive + place_of_whole(place.path);
     if (place.archive.empty() ||
         !place.path.starts_with(place.archive + std::string(archived_profiles) + "/") || !exists(path))

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libpp/read/common/request.h"
-#include "libpp/read/input_places.h"
+#include "libpp/read/found_inputs.h"
 
 #include <optional>
 #include <string>
@@ -34,7 +34,7 @@ std::string place_of_whole(std::string_view excerpt);
 std::string encode(const whole_input& whole);
 
 // Nothing unless the input is an excerpt in an archive. Throws if the file is damaged.
-std::optional<whole_input> find_whole(const input_place& place);
+std::optional<whole_input> find_whole(const found_input& place);
 
 // The same stretch of time, by the excerpt's clock.
 time_window window_in_excerpt(time_window window, const whole_input& whole);

@@ -25,4 +25,4 @@ libpp_a_SOURCES += \
   libpp/format/html/html_formats.h \
   libpp/format/html/page.cpp libpp/format/html/page.h \
   libpp/format/html/profile_page.cpp \
-  libpp/format/html/source_excerpts.cpp libpp/format/html/source_excerpts.h
+  libpp/format/html/source_quotes.cpp libpp/format/html/source_quotes.h

@@ -2,7 +2,7 @@
 
 #include "libpp/format/common/class_labels.h"
 #include "libpp/format/html/page.h"
-#include "libpp/format/html/source_excerpts.h"
+#include "libpp/format/html/source_quotes.h"
 #include "libpp/report/analysis/profile_view.h"
 
 #include <fmt/core.h>
@@ -66,7 +66,7 @@ public:
         json_.key("frames").object([&] { write_names(); });
         json_.key("images").column(image_numbers_.keys(),
                                    [&](u32 id) { return shown_.image_of(image_id{id}).name; });
-        std::set<std::string> quoted = excerpts_.write(json_.key("files"), options_.read_source);
+        std::set<std::string> quoted = quotes_.write(json_.key("files"), options_.read_source);
         write_facts(json_, facts_of(*shown_.source, options_, made.classes_left_out, quoted));
         return quoted;
     }
@@ -107,7 +107,7 @@ private:
         json_.key("hasAllLines").value(kept.has_all_lines);
         json_.key("lines").object([&] {
             write_keys("frame", kept.lines, &hot_line::symbol);
-            json_.key("file").column(kept.lines, [&](const hot_line& hot) { return excerpts_.mention(hot); });
+            json_.key("file").column(kept.lines, [&](const hot_line& hot) { return quotes_.mention(hot); });
             json_.key("line").column(kept.lines, std::mem_fn(&hot_line::line));
             json_.key("weight").amounts(kept.lines, std::mem_fn(&hot_line::weight), decimals);
         });
@@ -131,7 +131,7 @@ private:
     json_writer& json_;
     page_numbers key_numbers_;
     page_numbers image_numbers_;
-    source_excerpts excerpts_;
+    source_quotes quotes_;
 };
 
 } // namespace

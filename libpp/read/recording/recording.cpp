@@ -60,7 +60,8 @@ void add_slices(counting_context& read, const std::vector<event_id>& events, sit
             .cpu = key.cpu,
             .comm = key.comm == comm_id::unknown ? no<string_id>
                                                  : builder.add_string(read.history.name_of(key.comm)),
-            .app = images.image_of(key.run == run_id::none ? key.app : read.history.app_of(key.run)),
+            .app = images.image_of(key.executing == execution_id::none ? key.app
+                                                                       : read.history.app_of(key.executing)),
             .image = images.image_of(key.site)};
         builder.current().slices.push_back({.key = made, .cells = std::move(counted.cells)});
     }

@@ -95,7 +95,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
                          .comm = kept.comm ? view.comm : comm_id::unknown,
                          .site = leaf.site,
                          .app = view.app,
-                         .run = view.unsettled_run,
+                         .executing = view.unsettled,
                          .region = leaf.offset >> region_shift & region_mask_};
     // Field by field: reading the key back as words would wait for the stores that made it.
     u64 mixed = index_of(key.comm);

@@ -24,7 +24,7 @@ u32 sample_selection::key_of(const sample& taken) {
                          .tid = taken.tid,
                          .cpu = taken.cpu,
                          .comm = view.comm,
-                         .run = view.process.run,
+                         .executing = view.process.executing,
                          .life = changes_.life_at(taken.pid, taken.clock),
                          .code = places_.code_at(taken.mode, taken.ip).site,
                          .data = taken.data_address == 0 ? site_id::unknown
@@ -69,7 +69,7 @@ bool sample_selection::accepts(const sample_key& of, const event& counted, bool 
         return false;
     const image app = is_comm_app && comm
                           ? image{.name = *comm, .offsets = addressing::named}
-                          : image_of(of.pid == all ? site_id::unknown : read_.history.app_of(of.run));
+                          : image_of(of.pid == all ? site_id::unknown : read_.history.app_of(of.executing));
     return wanted_.accepts_images(app, image_of(of.code));
 }
 

@@ -57,7 +57,7 @@ private:
         i32 tid = 0;
         i32 cpu = 0;
         comm_id comm{};
-        run_id run{};
+        execution_id executing{};
         life_id life{};
         site_id code{};
         site_id data{};

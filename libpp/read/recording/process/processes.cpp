@@ -59,24 +59,24 @@ void processes::add(const mapping_record& record) {
 void processes::add_program(process_state& state, const mapping_record& record, site_id file) {
     if (request_.data_addresses && request_.programs)
         add_segments(state, record, file);
-    if (program_run& run = runs_[state.run]; run.is_settled) {
-        if (run.likelihood && run.pid == record.pid && likelihood_as_program(record) > run.likelihood)
-            std::tie(run.app, run.app_address, run.likelihood) =
+    if (execution& own = executions_[state.executing]; own.is_settled) {
+        if (own.likelihood && own.pid == record.pid && likelihood_as_program(record) > own.likelihood)
+            std::tie(own.app, own.app_address, own.likelihood) =
                 std::tuple(file, record.start, likelihood_as_program(record));
         return;
     }
-    // A run that was inherited without a program stays so for the parent.
-    if (runs_[state.run].pid != record.pid)
-        state.run = runs_.add({.app = runs_[state.run].app, .pid = record.pid});
-    program_run& run = runs_[state.run];
-    if (run.app == site_id::kernel && !run.is_from_exec)
-        run.likelihood = likelihood_as_program(record);
-    if (run.app == site_id::kernel ||
-        (run.awaited != comm_id::unknown && base_name(record.path).starts_with(comms_[run.awaited]))) {
-        run.app = file;
-        run.app_address = record.start;
+    // An execution that was inherited without a program stays so for the parent.
+    if (executions_[state.executing].pid != record.pid)
+        state.executing = executions_.add({.app = executions_[state.executing].app, .pid = record.pid});
+    execution& own = executions_[state.executing];
+    if (own.app == site_id::kernel && !own.is_from_exec)
+        own.likelihood = likelihood_as_program(record);
+    if (own.app == site_id::kernel ||
+        (own.awaited != comm_id::unknown && base_name(record.path).starts_with(comms_[own.awaited]))) {
+        own.app = file;
+        own.app_address = record.start;
     }
-    run.is_settled = true;
+    own.is_settled = true;
 }
 
 // perf lists the mappings of a running process by address, so a library may come before the program.
@@ -180,14 +180,14 @@ void processes::add(const comm_record& record) {
         sites_.add_process(record.pid, record.clock.time);
         note_beginning(record.pid, record.clock);
         processes_[record.pid].set(record.clock,
-                                   {.run = runs_.add({.pid = record.pid, .is_from_exec = true})});
+                                   {.executing = executions_.add({.pid = record.pid, .is_from_exec = true})});
     } else if (record.may_be_exec && record.pid == record.tid) {
         process_state state = processes_[record.pid].last();
-        const program_run& before = runs_[state.run];
-        state.run = runs_.add({.app = before.app,
-                               .pid = record.pid,
-                               .awaited = known->second,
-                               .app_address = before.app_address});
+        const execution& before = executions_[state.executing];
+        state.executing = executions_.add({.app = before.app,
+                                           .pid = record.pid,
+                                           .awaited = known->second,
+                                           .app_address = before.app_address});
         processes_[record.pid].set(record.clock, state);
     }
 }
@@ -218,10 +218,11 @@ void processes::note_beginning(i32 pid, moment when) {
 
 process_origin processes::origin_of(i32 pid) const {
     const auto process = processes_.find(pid);
-    const program_run& run = runs_[process == processes_.end() ? run_id::none : process->second.last().run];
+    const execution& own =
+        executions_[process == processes_.end() ? execution_id::none : process->second.last().executing];
     const auto began = beginnings_.find(pid);
-    return {began == beginnings_.end() ? std::nullopt : std::optional(began->second), run.app,
-            run.app_address};
+    return {began == beginnings_.end() ? std::nullopt : std::optional(began->second), own.app,
+            own.app_address};
 }
 
 thread_view processes::view(i32 pid, i32 tid, moment when) const {
@@ -229,9 +230,9 @@ thread_view processes::view(i32 pid, i32 tid, moment when) const {
     seen.kernel = kernel_.at(when, seen.valid);
     if (const auto process = processes_.find(pid); process != processes_.end())
         seen.process = process->second.at(when, seen.valid);
-    const program_run& run = runs_[seen.process.run];
-    seen.app = pid == all ? site_id::unknown : run.app;
-    seen.unsettled_run = run.is_settled ? run_id::none : seen.process.run;
+    const execution& own = executions_[seen.process.executing];
+    seen.app = pid == all ? site_id::unknown : own.app;
+    seen.unsettled = own.is_settled ? execution_id::none : seen.process.executing;
     // A thread whose FORK was lost most likely has the name of its process.
     for (const i32 id : {tid, pid})
         if (const auto thread = threads_.find(id); thread != threads_.end() && seen.comm == comm_id::unknown)

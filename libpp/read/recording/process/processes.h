@@ -16,13 +16,13 @@
 namespace opsift::perf {
 
 // One execution of a program. Its samples can come before the mapping that says which program it is.
-enum class run_id : u32 { none };
+enum class execution_id : u32 { none };
 enum class comm_id : u32 { unknown };
 
 struct process_state {
     map_version mappings{}; // to a site and its kind
     map_version loaded{};   // for data addresses: from all of each ELF file to its site and link-time address
-    run_id run{};
+    execution_id executing{};
     u32 jitdump = 0;
 
     bool operator==(const process_state&) const = default;
@@ -34,7 +34,7 @@ struct thread_view {
     map_version kernel{};
     comm_id comm{};
     site_id app{};
-    run_id unsettled_run{}; // if its app may yet change
+    execution_id unsettled{}; // if its app may yet change
     interval valid;
 };
 
@@ -83,8 +83,8 @@ public:
     thread_view view(i32 pid, i32 tid, moment when) const;
     map_range find(map_version version, u64 address) const { return maps_.find(version, address); }
 
-    // A run with no program of its own, as far as is known, is the kernel's.
-    site_id app_of(run_id run) const { return runs_[run].app; }
+    // An execution with no program of its own, as far as is known, is the kernel's.
+    site_id app_of(execution_id id) const { return executions_[id].app; }
 
     process_origin origin_of(i32 pid) const;
 
@@ -96,7 +96,7 @@ public:
     const jitdump_file* jitdump(u32 number) const { return number == 0 ? nullptr : &jitdumps_[number - 1]; }
 
 private:
-    struct program_run {
+    struct execution {
         site_id app = site_id::kernel;
         i32 pid = all; // that started it
         bool is_settled = false;
@@ -123,7 +123,7 @@ private:
     hash_map<i32, timeline<comm_id>> threads_;
     timeline<map_version> kernel_;
     std::optional<kernel_anchor> anchor_;
-    id_vector<run_id, program_run> runs_{1};
+    id_vector<execution_id, execution> executions_{1};
     id_vector<comm_id, std::string> comms_{1};
     text_map<std::string, comm_id> comm_ids_;
     std::vector<jitdump_file> jitdumps_;

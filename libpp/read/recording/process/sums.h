@@ -25,7 +25,7 @@ struct bucket_key {
     comm_id comm{};
     site_id site{};
     site_id app{};
-    run_id run{}; // stands in for the app while that is not settled
+    execution_id executing{}; // stands in for the app while that is not settled
     // Cuts a large image by address, so that threads can share the work and naming stays in the cache.
     u64 region = 0;
 

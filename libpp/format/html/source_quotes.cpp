@@ -1,4 +1,4 @@
-#include "libpp/format/html/source_excerpts.h"
+#include "libpp/format/html/source_quotes.h"
 
 #include <algorithm>
 
@@ -19,19 +19,19 @@ std::string clipped(std::string_view line) {
 
 } // namespace
 
-u32 source_excerpts::mention(const hot_line& hot) {
-    const auto [found, is_new] = numbers_.try_emplace(hot.file, excerpts_.size());
+u32 source_quotes::mention(const hot_line& hot) {
+    const auto [found, is_new] = numbers_.try_emplace(hot.file, quotes_.size());
     if (is_new)
-        excerpts_.push_back({hot.file});
+        quotes_.push_back({hot.file});
     for (u64 line = std::max(hot.line, context_lines + 1) - context_lines;
          line <= u64{hot.line} + context_lines; ++line)
-        excerpts_[found->second].lines.insert(line);
+        quotes_[found->second].lines.insert(line);
     return found->second;
 }
 
-std::set<std::string> source_excerpts::write(json_writer& json, const source_reader& read_source) const {
+std::set<std::string> source_quotes::write(json_writer& json, const source_reader& read_source) const {
     std::set<std::string> quoted;
-    json.objects(excerpts_, [&](const excerpt& file) {
+    json.objects(quotes_, [&](const excerpt& file) {
         json.key("path").value(file.path);
         const source_text source = read_source ? read_source(file.path) : source_text();
         json.key("doubt").value(source.doubt);

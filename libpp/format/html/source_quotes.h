@@ -16,7 +16,7 @@ namespace opsift {
 inline constexpr u32 context_lines = 2; // shown on either side of a hot line
 
 // Collects the lines that a page mentions, and writes them with their text.
-class source_excerpts {
+class source_quotes {
 public:
     // Returns the file's position in what write() writes.
     u32 mention(const hot_line& hot);
@@ -31,7 +31,7 @@ private:
     };
 
     std::map<std::string_view, u32> numbers_;
-    std::vector<excerpt> excerpts_;
+    std::vector<excerpt> quotes_;
 };
 
 } // namespace opsift

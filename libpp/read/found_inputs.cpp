@@ -1,4 +1,4 @@
-#include "libpp/read/input_places.h"
+#include "libpp/read/found_inputs.h"
 
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/perf/perf_reader.h"
@@ -30,7 +30,7 @@ bool is_archive(const std::string& path) {
            is_directory(path + std::string(archived_profiles));
 }
 
-std::vector<input_place> locate_inputs(const std::string& path) {
+std::vector<found_input> locate_inputs(const std::string& path) {
     if (path == "-" || !is_directory(path) || is_perf_directory(path))
         return {{path, path}};
     if (is_session_dir(path))
@@ -46,29 +46,29 @@ std::vector<input_place> locate_inputs(const std::string& path) {
              path);
 
     const std::string archive = resolve_path(path).value_or(path);
-    std::vector<input_place> places;
+    std::vector<found_input> places;
     if (const std::string folder = archive + std::string(archived_profiles); is_directory(folder))
         for (const auto& entry : boost::filesystem::directory_iterator(folder))
             places.push_back({path, entry.path().string(), archive, is_session_dir(entry.path().string())});
-    std::ranges::sort(places, {}, &input_place::path);
+    std::ranges::sort(places, {}, &found_input::path);
     if (const std::string folder = archive + std::string(archived_session);
         is_session_dir(folder) || places.empty())
         places.push_back({path, folder, archive, true});
     return places;
 }
 
-void drop_companion_files(std::vector<input_place>& places) {
+void drop_companion_files(std::vector<found_input>& places) {
     std::set<std::string> companions;
-    for (const input_place& place : places)
+    for (const found_input& place : places)
         if (const std::optional<std::string> path = find_stack_file(place.path))
             companions.insert(real_path(*path).value_or(*path));
     if (!companions.empty())
-        std::erase_if(places, [&](const input_place& place) {
+        std::erase_if(places, [&](const found_input& place) {
             return companions.contains(real_path(place.path).value_or(""));
         });
 }
 
-std::vector<std::string> files_of(const input_place& place) {
+std::vector<std::string> files_of(const found_input& place) {
     std::vector<std::string> paths;
     const auto add_entries = [&](const std::string& folder, const auto& is_wanted) {
         boost::system::error_code problem;
