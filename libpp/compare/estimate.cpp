@@ -141,7 +141,11 @@ double least_excess(const side_summary& before, const side_summary& after, const
     if (rest_before > 0 && rest_after > 0) {
         const double doubt =
             std::sqrt(whole_before.sample_period / rest_before + whole_after.sample_period / rest_after);
-        slowdown = std::clamp(rest_after / rest_before * std::exp(std::min(doubt, 1.0)), 1.0, most_slowdown);
+        slowdown = std::max(rest_after / rest_before * std::exp(std::min(doubt, 1.0)), 1.0);
+        // The rest says little about a row that is most of the profile: a neighbour slows some code more than
+        // other.
+        const double share = (before.mean + after.mean) / (whole_before.mean + whole_after.mean);
+        slowdown = std::min(slowdown * std::pow(most_slowdown, square(share)), most_slowdown);
     }
     const side_summary evened = single_run(after.mean / slowdown, after.sample_period / slowdown);
     const double own_variance = 2 * square(deviation * (before.mean + evened.mean) / 2);

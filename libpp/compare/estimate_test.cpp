@@ -163,6 +163,8 @@ TEST(estimate, single_runs_allow_for_the_speed_of_the_machine) {
     EXPECT_EQ(single_runs(100, 250, 400, 400).found, verdict::slower);
     EXPECT_EQ(single_runs(250, 100, 400, 400).found, verdict::faster);
     EXPECT_EQ(single_runs(20'000, 22'000, 80'000, 80'000).found, verdict::same);
+    // A small rest does not.
+    EXPECT_EQ(single_runs(70'000, 112'000, 30'000, 30'000).found, verdict::same);
     // A gain elsewhere makes nothing slower.
     EXPECT_EQ(single_runs(20'000, 20'000, 80'000, 20'000).found, verdict::same);
 }
