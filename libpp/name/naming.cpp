@@ -246,42 +246,36 @@ private:
     }
 
     void name_edges() {
-        std::vector<std::vector<named_edge>> named(samples_.edges.size());
-        parallel_for(pool_, named.size(), [&](size_t index) {
-            const edge_slice& part = samples_.edges[index];
-            const auto slots_of = [&](image_id where, u64 edge::* end) {
-                std::vector<u64> offsets(part.edges.size());
-                std::ranges::transform(part.edges, offsets.begin(), end);
-                std::vector<u32> slots(offsets.size());
-                find_slots(where, offsets, slots);
-                return slots;
-            };
-            const std::vector<u32> callers = slots_of(part.from_image, &edge::from);
-            const std::vector<u32> callees = slots_of(part.key.image, &edge::to);
-            named[index].reserve(part.edges.size());
-            for (size_t at = 0; at < part.edges.size(); ++at) {
-                const edge& entry = part.edges[at];
-                add_edges(static_cast<u32>(index),
-                          {{{{entry.from, part.from_image}, symbol_id{callers[at]}},
-                            {{entry.to, part.key.image}, symbol_id{callees[at]}}}},
-                          entry.value, named[index]);
-            }
+        // For each slice, the slots of its edges' callers and of their callees.
+        std::vector<std::array<std::vector<u32>, 2>> slots(samples_.edges.size());
+        parallel_for(pool_, 2 * slots.size(), [&](size_t task) {
+            const edge_slice& part = samples_.edges[task / 2];
+            const bool is_caller = task % 2 == 0;
+            std::vector<u64> offsets(part.edges.size());
+            std::ranges::transform(part.edges, offsets.begin(), is_caller ? &edge::from : &edge::to);
+            slots[task / 2][task % 2].resize(offsets.size());
+            find_slots(is_caller ? part.from_image : part.key.image, offsets, slots[task / 2][task % 2]);
         });
         size_t count = 0;
-        for (const std::vector<named_edge>& part : named)
-            count += part.size();
-        named_.edges.reserve(count);
-        for (std::vector<named_edge>& part : named)
-            std::ranges::copy(std::exchange(part, {}), std::back_inserter(named_.edges));
+        for (const edge_slice& part : samples_.edges)
+            count += part.edges.size();
+        reserve_populated(pool_, named_.edges, count);
+        for (u32 index = 0; index < slots.size(); ++index) {
+            const edge_slice& part = samples_.edges[index];
+            for (size_t at = 0; at < part.edges.size(); ++at)
+                add_edges(index,
+                          {{{{part.edges[at].from, part.from_image}, symbol_id{slots[index][0][at]}},
+                            {{part.edges[at].to, part.key.image}, symbol_id{slots[index][1][at]}}}},
+                          part.edges[at].value);
+        }
     }
 
     // One edge, or with the calls that were inlined at its ends, several.
-    void add_edges(u32 index, const std::array<named_frame, 2>& ends, cost value,
-                   std::vector<named_edge>& edges) const {
+    void add_edges(u32 index, const std::array<named_frame, 2>& ends, cost value) {
         std::optional<named_frame> caller;
         const auto step = [&](const named_frame& next) {
             if (caller)
-                edges.push_back({index, caller->symbol, next.symbol, named_.place_of(*caller), value});
+                named_.edges.push_back({index, caller->symbol, next.symbol, named_.place_of(*caller), value});
             caller = next;
         };
         for (const named_frame& end : ends)
