@@ -212,7 +212,7 @@ TEST_F(archive, has_unwound_stacks_in_place_of_registers_and_stack_memory) {
 TEST_F(archive, perf_reads_the_recording_in_it) {
     if (run(folder, "perf --version").status != 0)
         GTEST_SKIP() << "perf is not installed";
-    perf_builder data({{.attribute_size = 144}});
+    perf_builder data({perf_event{.attribute_size = 144}}, std::endian::little);
     data.exec(7, "demo").thread(7, 8).map({.pid = 7, .start = start, .path = "/bin/demo"});
     folder.write(
         "in.data",

@@ -254,7 +254,7 @@ TEST_F(convert, a_recording_becomes_a_session_with_the_same_names_and_calls) {
 TEST_F(convert, samples_of_different_periods_count_by_their_periods) {
     constexpr u64 start = 0x400000;
     const u64 in_main = start + app.offset_of("main") + 1;
-    perf_builder data({{.is_frequency = true}});
+    perf_builder data({perf_event{.is_frequency = true}}, std::endian::little);
     data.exec(7, "demo").map({.pid = 7, .start = start, .path = app.path()});
     data.sample({.pid = 7, .ip = start + app.offset_of("hot") + 2, .callers = {in_main}, .period = 900}, 10);
     data.sample({.pid = 7, .ip = start + app.offset_of("cold") + 3, .callers = {in_main}, .period = 25}, 40);
