@@ -4,6 +4,8 @@
 #include "libutil++/files/input_stream.h"
 #include "testsuite/support/in_process.h"
 
+#include <fmt/core.h>
+
 namespace opsift::testing {
 namespace {
 

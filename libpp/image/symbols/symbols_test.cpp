@@ -1,6 +1,7 @@
 // Which name an address gets: in programs, libraries, stubs, stripped code, data and the kernel.
 #include "libpp/image/image_library.h"
 #include "libpp/image/symbols/symbol_table.h"
+#include "libpp/read/common/facts.h"
 #include "libutil++/files/file.h"
 #include "testsuite/support/image_fixture.h"
 #include "testsuite/support/session_builder.h"
@@ -181,9 +182,9 @@ TEST_F(elf_names, our_vdso_names_only_its_own_build) {
                            "int main(void) { ElfW(Ehdr)* h = (void*)getauxval(AT_SYSINFO_EHDR);\n"
                            "    fwrite(h, 1, h->e_shoff + h->e_shnum * h->e_shentsize, stdout); }\n");
     sh("cc copy.c -o copy && ./copy >vdso");
-    EXPECT_THAT(all_names(open({.name = "[vdso]", .build_id = build_id_of("vdso")})),
+    EXPECT_THAT(all_names(open(with_facts(image{.name = "[vdso]", .build_id = build_id_of("vdso")}))),
                 HasSubstr("clock_gettime"));
-    EXPECT_EQ(all_names(open({.name = "[vdso]", .build_id = "0123456789"})), "");
+    EXPECT_EQ(all_names(open(with_facts(image{.name = "[vdso]", .build_id = "0123456789"}))), "");
     EXPECT_EQ(messages(), "");
 }
 
