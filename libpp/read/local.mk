@@ -1,6 +1,5 @@
 libpp_a_SOURCES += \
   libpp/read/coarsener.cpp libpp/read/coarsener.h \
-  libpp/read/foreign_files.cpp libpp/read/foreign_files.h \
   libpp/read/found_inputs.cpp libpp/read/found_inputs.h \
   libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h \
   libpp/read/readers.cpp libpp/read/readers.h \

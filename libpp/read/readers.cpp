@@ -4,7 +4,6 @@
 #include "libpp/read/common/facts.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
-#include "libpp/read/foreign_files.h"
 #include "libpp/read/ordered_sum.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
@@ -13,6 +12,7 @@
 #include "libpp/read/text/lines.h"
 #include "libpp/read/whole_input.h"
 #include "libutil++/error.h"
+#include "libutil++/files/decompress.h"
 #include "libutil++/files/file_status.h"
 #include "libutil++/files/input_stream.h"
 #include "libutil++/strings.h"
@@ -41,6 +41,43 @@ constexpr input_format input_formats[] = {
     {"perf script text", is_script, read_script, true, true},
     {"folded stacks", is_folded, read_folded},
 };
+
+using namespace std::literals;
+
+// Kinds of file that are often given in place of a profile, told by marks that no profile has.
+struct foreign_kind {
+    std::string_view magic;
+    std::string_view description;
+    size_t offset = 0;
+};
+
+constexpr foreign_kind foreign_kinds[] = {
+    {"1AY&SY", "it is compressed with bzip2; unpack it, or use gzip, xz or zstd", 4},
+    {"\x04\x22\x4d\x18", "it is compressed with lz4; unpack it, or use gzip, xz or zstd"},
+    {"\x02\x21\x4c\x18", "it is compressed with lz4; unpack it, or use gzip, xz or zstd"},
+    {"LZIP\1", "it is compressed with lzip; unpack it, or use gzip, xz or zstd"},
+    {"\x89LZO\0"sv, "it is compressed with lzop; unpack it, or use gzip, xz or zstd"},
+    {"\x5d\0\0"sv, "it is compressed with lzma; unpack it, or use gzip, xz or zstd"},
+    {"\x1f\x9d", "it is packed with compress; unpack it, or use gzip, xz or zstd"},
+    {"ustar\00000"sv, "it is a tar archive; unpack it, and name the profile that it holds", 257},
+    {"ustar  \0"sv, "it is a tar archive; unpack it, and name the profile that it holds", 257},
+    {"PK\3\4", "it is a zip archive; unpack it, and name the profile that it holds"},
+    {"7z\xbc\xaf\x27\x1c", "it is a 7z archive; unpack it, and name the profile that it holds"},
+    {"Rar!\x1a\7", "it is a rar archive; unpack it, and name the profile that it holds"},
+    {"\177ELF", "not a profile, but an ELF file, such as a program or a core dump"},
+    {"FLR\0"sv, "it is a Java Flight Recorder file; convert it to folded stacks or pprof, as with jfrconv"},
+    {"gmon\1\0"sv, "it is a gmon.out, which gprof reads"},
+    {"\xff\xfe", "the text is in UTF-16; save it as UTF-8"},
+    {"\xfe\xff", "the text is in UTF-16; save it as UTF-8"},
+};
+
+// What such a file is, and what would help; empty if it is of none of those kinds.
+std::string_view describe_foreign_file(std::string_view head) {
+    for (const foreign_kind& kind : foreign_kinds)
+        if (head.size() > kind.offset && head.substr(kind.offset).starts_with(kind.magic))
+            return kind.description;
+    return decompressor::open(head, {}) ? "it is compressed twice; unpack it once" : "";
+}
 
 bool is_text(std::string_view head) {
     return head.find('\0') == std::string_view::npos;

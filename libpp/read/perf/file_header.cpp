@@ -1,5 +1,7 @@
 #include "libpp/read/perf/file_header.h"
 
+#include "libpp/read/perf/perf_reader.h"
+
 namespace opsift::perf {
 namespace {
 
@@ -20,22 +22,17 @@ std::bitset<256> parse_feature_bits(std::string_view bytes, std::endian order) {
             bits[bit] = (static_cast<u8>(bytes[(bit / 8) ^ flip]) >> bit % 8 & 1) != 0;
         return bits;
     };
-    constexpr size_t host_name = 3; // which perf always records
+    using feature::host_name; // which perf always records
     return !parse(8)[host_name] && parse(4)[host_name] ? parse(4) : parse(8);
 }
 
 } // namespace
 
-bool has_perf_magic(std::string_view head) {
-    return head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE") ||
-           head.starts_with("ELIFFREP");
-}
-
 file_header parse_file_header(std::string_view head, const std::string& name) {
     if (!head.starts_with("PERFILE2") && !head.starts_with("2ELIFREP"))
         fail("{}: {}", name,
-             has_perf_magic(head) ? "the PERFFILE format, which perf dropped in 2012, is not supported"
-                                  : "not a perf.data file");
+             is_perf_data(head) ? "the PERFFILE format, which perf dropped in 2012, is not supported"
+                                : "not a perf.data file");
     file_header header{.order = head.starts_with('P') ? std::endian::little : std::endian::big};
     const u64 size =
         head.size() < pipe_header_size ? pipe_header_size : load<u64>(head.data() + 8, header.order);

@@ -29,8 +29,6 @@ struct file_header {
     bool is_of_directory() const { return features[24]; }
 };
 
-bool has_perf_magic(std::string_view head);
-
 // These two throw, naming the input, if what they read is cut or damaged.
 file_header parse_file_header(std::string_view head, const std::string& name);
 void read_attributes(const file_header& header, const section_reader& read, metadata& facts);

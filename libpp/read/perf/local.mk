@@ -10,7 +10,6 @@ libpp_a_SOURCES += \
   libpp/read/perf/sample_decoder.cpp libpp/read/perf/sample_decoder.h \
   libpp/read/perf/sample_writer.cpp libpp/read/perf/sample_writer.h \
   libpp/read/perf/scanner.cpp libpp/read/perf/scanner.h \
-  libpp/read/perf/sections.cpp libpp/read/perf/sections.h \
   libpp/read/perf/tracing_data.cpp libpp/read/perf/tracing_data.h
 
 opsift_tests_SOURCES += \

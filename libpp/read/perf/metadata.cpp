@@ -10,17 +10,6 @@
 namespace opsift::perf {
 namespace {
 
-enum feature : u64 {
-    tracing_data = tracing_data_feature,
-    build_ids = build_ids_feature,
-    host_name = 3,
-    kernel_release = 4,
-    machine_name = 6,
-    cpu_name = 8,
-    command_line = 11,
-    event_names = 12
-};
-
 constexpr std::array<std::string_view, 10> hardware_names{
     "cycles",        "instructions", "cache-references",        "cache-misses",           "branches",
     "branch-misses", "bus-cycles",   "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"};
@@ -44,9 +33,9 @@ metadata::metadata(std::string input_name, std::endian order)
     : facts_{.name = std::move(input_name), .format = "perf.data"}, events_(order) {}
 
 bool metadata::is_wanted_feature(u64 bit) const {
-    return copy_ != nullptr || bit == tracing_data || bit == build_ids || bit == host_name ||
-           bit == kernel_release || bit == machine_name || bit == cpu_name || bit == command_line ||
-           bit == event_names;
+    return copy_ != nullptr || bit == feature::tracing_data || bit == feature::build_ids ||
+           bit == feature::host_name || bit == feature::kernel_release || bit == feature::machine_name ||
+           bit == feature::cpu_name || bit == feature::command_line || bit == feature::event_names;
 }
 
 void metadata::add_feature(u64 bit, std::string_view bytes) {
@@ -55,24 +44,24 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
         copy_->features[bit] = bytes;
     if (bytes.empty())
         return;
-    if (bit == tracing_data) {
+    if (bit == feature::tracing_data) {
         add_tracing_data(bytes);
-    } else if (bit == host_name) {
+    } else if (bit == feature::host_name) {
         host_.name = read_string(content);
-    } else if (bit == kernel_release) {
+    } else if (bit == feature::kernel_release) {
         host_.kernel_release = read_string(content);
-    } else if (bit == machine_name) {
+    } else if (bit == feature::machine_name) {
         facts_.machine = read_string(content);
-    } else if (bit == cpu_name) {
+    } else if (bit == feature::cpu_name) {
         facts_.cpu = read_string(content);
-    } else if (bit == event_names) {
+    } else if (bit == feature::event_names) {
         add_event_names(content);
-    } else if (bit == command_line) {
+    } else if (bit == feature::command_line) {
         std::vector<std::string> words;
         for (u32 count = content.read<u32>(); count > 0; --count)
             words.push_back(read_string(content));
         facts_.command = join(words, " ");
-    } else if (bit == build_ids) {
+    } else if (bit == feature::build_ids) {
         while (content.left() > 0) {
             content.skip(sizeof(u32));
             const u16 misc = content.read<u16>();
@@ -84,7 +73,7 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
 
 void metadata::add_tracing_data(std::string_view bytes) {
     if (copy_)
-        copy_->features[tracing_data] = bytes;
+        copy_->features[feature::tracing_data] = bytes;
     tracepoint_names_.merge(read_tracepoints(bytes).names);
 }
 

@@ -3,7 +3,6 @@
 #include "libpp/read/common/facts.h"
 #include "libpp/read/perf/changes.h"
 #include "libpp/read/perf/file_writer.h"
-#include "libpp/read/perf/sections.h"
 
 namespace opsift::perf {
 namespace {
@@ -94,7 +93,7 @@ excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& wh
     const std::endian order = facts_.events().order();
     for (const event_description& each : facts_.describe().events)
         events_.push_back(with_facts(event{each.name, each.count}));
-    samples_.learn_formats(sections_.features[tracing_data_feature]);
+    samples_.learn_formats(sections_.features[feature::tracing_data]);
     // The files of a directory overlap in time.
     has_rounds_ = inputs.parts.size() == 1;
     decode_records(inputs, facts_, run_,

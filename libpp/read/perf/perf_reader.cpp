@@ -67,11 +67,9 @@ public:
         read_features_from(sections_of(file));
 
         const std::shared_ptr<const regular_file> borrowed(std::shared_ptr<void>(), &file);
-        others.parts.insert(others.parts.begin(), {run_named(file.path()), [this, borrowed] {
-                                                       return source_at(borrowed, header_.data.offset);
-                                                   }});
+        const auto open = [this, borrowed] { return source_at(borrowed, header_.data.offset); };
+        others.parts.insert(others.parts.begin(), run_of(file.path(), open));
         others.can_reopen = true;
-        is_plain_file_ = true;
         others.total_size += file.size();
         read_records(others, request_, facts_, target_);
         inputs_ = std::move(others);
@@ -93,8 +91,7 @@ public:
             position += got;
             return got;
         };
-        read_records({{{run_named(source.name()), [&] { return byte_source(next); }}}}, request_, facts_,
-                     target_);
+        read_records({{run_of(source.name(), [&] { return byte_source(next); })}}, request_, facts_, target_);
         // Damage may have stopped the reading short of the features.
         const u64 data_end = header_.data.offset + header_.data.size;
         std::string after(record_block::capacity, '\0');
@@ -113,7 +110,7 @@ public:
         facts_.publish(target_);
         description described = facts_.describe();
         described.kallsyms_file = std::move(kallsyms_file);
-        described.is_perfs_file = is_plain_file_;
+        described.is_perfs_file = inputs_.can_reopen;
         profile whole = std::move(target_).finish(std::move(described));
         if (excerpt_ && request_.excerpt)
             request_.excerpt->result = excerpt_->write(inputs_, *whole.inputs.begin());
@@ -121,8 +118,8 @@ public:
     }
 
 private:
-    record_run run_named(const std::string& name) const {
-        return {name, header_.data.offset,
+    record_run run_of(const std::string& name, std::function<byte_source()> open) const {
+        return {name, std::move(open), header_.data.offset,
                 header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt};
     }
 
@@ -147,7 +144,6 @@ private:
     recording target_;
     record_inputs inputs_; // of a file
     std::optional<excerpt_writer> excerpt_;
-    bool is_plain_file_ = false;
 };
 
 std::string head_of(const regular_file& file) {
@@ -166,8 +162,7 @@ record_inputs thread_files(const std::string& directory) {
     record_inputs inputs;
     for (const auto& entry : paths) {
         const std::string& path = entry.second;
-        inputs.parts.push_back(
-            {{path}, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
+        inputs.parts.push_back({path, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
         inputs.total_size += regular_file(path).size();
     }
     return inputs;
@@ -176,11 +171,12 @@ record_inputs thread_files(const std::string& directory) {
 } // namespace
 
 bool is_perf_data(std::string_view head) {
-    return has_perf_magic(head);
+    return head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE") ||
+           head.starts_with("ELIFFREP");
 }
 
 bool is_perf_directory(const std::string& path) {
-    return is_regular_file(path + "/data") && has_perf_magic(head_of(regular_file(path + "/data")));
+    return is_regular_file(path + "/data") && is_perf_data(head_of(regular_file(path + "/data")));
 }
 
 std::optional<u64> thread_file_number(std::string_view path) {

@@ -29,9 +29,8 @@ public:
         while (!stream_ || !stream_->next(block)) {
             if (next_part_ == inputs_.parts.size())
                 return false;
-            const record_input& part = inputs_.parts[next_part_++];
             read_before_ = bytes_read();
-            stream_.emplace(part.open(), part.run, facts_.events().order(), messages_,
+            stream_.emplace(inputs_.parts[next_part_++], facts_.events().order(), messages_,
                             [this](std::string_view data) { facts_.add_tracing_data(data); });
         }
         return true;

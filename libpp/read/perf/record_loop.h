@@ -18,13 +18,8 @@
 
 namespace opsift::perf {
 
-struct record_input {
-    record_run run;
-    std::function<byte_source()> open; // at the start of the run
-};
-
 struct record_inputs {
-    std::vector<record_input> parts;
+    std::vector<record_run> parts;
     bool can_reopen = false;
     u64 total_size = 0; // 0 if it is not known
 };

@@ -9,7 +9,6 @@
 namespace opsift::perf {
 namespace {
 
-constexpr size_t largest_record = 0xffff;
 // Even a sample of 64 KiB that repeats the one before has its own time, and so takes several bytes.
 constexpr u64 largest_ratio = 10'000;
 constexpr u64 always_unpacked = u64{256} << 20;
@@ -30,9 +29,9 @@ bool record_stream::backlog::refill(size_t most, const byte_source& source) {
     return bytes.size() > kept;
 }
 
-record_stream::record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages,
+record_stream::record_stream(const record_run& run, std::endian order, diagnostics& messages,
                              payload_reader read_tracing_data)
-    : source_(std::move(source)), run_(std::move(run)), order_(order), messages_(messages),
+    : source_(run.open()), run_(run), order_(order), messages_(messages),
       read_tracing_data_(std::move(read_tracing_data)), zstd_(nullptr, ZSTD_freeDCtx) {}
 
 size_t record_stream::read(std::span<char> buffer) {
@@ -117,8 +116,7 @@ void record_stream::open_wrapper(const record& wrapper) {
         if (wrapper.type == record_type::tracing_data) {
             std::string data;
             skip(body.read<u32>(), &data);
-            if (read_tracing_data_)
-                read_tracing_data_(data);
+            read_tracing_data_(data);
         } else if (wrapper.type == record_type::hardware_trace) {
             messages_.warn(fmt::format(
                 "warning: {}: hardware traces are not decoded; only ordinary samples count", run_.name));

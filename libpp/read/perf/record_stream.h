@@ -47,16 +47,17 @@ struct record_block {
 
 struct record_run {
     std::string name;
-    u64 offset = 0;          // of its first byte, for messages
-    std::optional<u64> size; // without one, it reaches to the end of the source
+    std::function<byte_source()> open; // at its start
+    u64 offset = 0;                    // of its first byte, for messages
+    std::optional<u64> size;           // without one, it reaches to the end of the source
 };
 
 class record_stream {
 public:
     using payload_reader = std::function<void(std::string_view)>;
 
-    record_stream(byte_source source, record_run run, std::endian order, diagnostics& messages,
-                  payload_reader read_tracing_data = {});
+    record_stream(const record_run& run, std::endian order, diagnostics& messages,
+                  payload_reader read_tracing_data);
 
     // False at the end.
     bool next(record_block& block);

@@ -79,7 +79,6 @@ std::string_view sample_writer::write(const record& entry, const decoded_record&
     if (event.has(field::read))
         write_totals(event, kept);
     if (has_new_chain) {
-        constexpr size_t largest_record = 0xffff;
         chain =
             chain.first(std::min(chain.size(), (largest_record - bytes_.size() - rest.size() - word) / word));
         append<u64>(bytes_, chain.size(), order);

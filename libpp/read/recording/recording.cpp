@@ -50,7 +50,7 @@ void warn_of_losses(const description& described, diagnostics& messages) {
 
 void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
                 profile_builder& builder) {
-    for (bucket& counted : read.counted.cells.take_buckets()) {
+    for (bucket& counted : read.cells.take_buckets()) {
         const bucket_key& key = counted.key;
         images.translate(key.site, counted.cells);
         const slice_key made{
@@ -95,8 +95,8 @@ void recording::expect_host(const recorded_host& host) {
     const read_request& request = shared_.request;
     const std::optional<std::string> own_name = kernel_setting(request, "hostname");
     if (own_name && !host.name.empty())
-        shared_.sites.set_machine(own_name == host.name ? recorded_on::this_machine
-                                                        : recorded_on::other_machine);
+        shared_.sites.files().set_machine(own_name == host.name ? recorded_on::this_machine
+                                                                : recorded_on::other_machine);
     if (own_name == host.name && kernel_setting(request, "osrelease") == host.kernel_release)
         shared_.sites.presume_own_vdso(request.programs->own_vdso_build_id());
 }
@@ -135,7 +135,7 @@ profile recording::finish(description described) && {
 
     profile_builder builder;
     site_images images(read, described, builder);
-    builder.current().stacks = read.counted.stacks.take_frames();
+    builder.current().stacks = read.stacks.take_frames();
     for (frame& entry : builder.current().stacks)
         images.translate(entry);
     add_slices(read, add_events(described.events, totals, facts, builder), images, builder);

@@ -105,7 +105,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
     recent_bucket& known = recent_[mixed * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
     if (!known.target || known.key != key) [[unlikely]] {
         known.key = key;
-        known.target = &shared_.counted.cells.bucket_of(known.key);
+        known.target = &shared_.cells.bucket_of(known.key);
         known.shard = known.target->shard;
     }
     return known;
@@ -153,7 +153,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
 }
 
 void sample_counter::flush_stacks(bool waits) {
-    if (!shared_.counted.stacks.add(queries_, callers_, waits))
+    if (!shared_.stacks.add(queries_, callers_, waits))
         return;
     for (size_t index = 0; index < stacked_.size(); ++index) {
         const auto& [placed, shard] = stacked_[index];
@@ -167,7 +167,7 @@ void sample_counter::flush_stacks(bool waits) {
 inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
     std::vector<placed_sample>& batch = batches_[shard];
     if (batch.size() == batch.capacity()) [[unlikely]] {
-        shared_.counted.cells.add(shard, batch);
+        shared_.cells.add(shard, batch);
         batch.clear();
         batch.reserve(batch_size_);
     }
@@ -179,7 +179,7 @@ inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
 void sample_counter::flush() {
     flush_stacks(true);
     for (size_t shard = 0; shard < batches_.size(); ++shard)
-        shared_.counted.cells.add(shard, std::exchange(batches_[shard], {}));
+        shared_.cells.add(shard, std::exchange(batches_[shard], {}));
 }
 
 } // namespace opsift::perf

@@ -53,12 +53,13 @@ struct recorded_host {
 // What the counters of a recording share.
 struct counting_context {
     counting_context(const read_request& asked, const size_limit& limit)
-        : request(asked), sites(asked), history(asked, sites), counted{stack_table(limit), {}} {}
+        : request(asked), sites(asked), history(asked, sites), stacks(limit) {}
 
     const read_request& request;
     site_table sites;
     processes history;
-    sums counted;
+    stack_table stacks;
+    cell_table cells;
     std::optional<u64> start_time;
     std::optional<processor> machine;
     recorded_host host;

@@ -29,10 +29,7 @@ u32 sample_selection::key_of(const sample& taken) {
                          .code = places_.code_at(taken.mode, taken.ip).site,
                          .data = taken.data_address == 0 ? site_id::unknown
                                                          : places_.data_at(taken.data_address).site};
-    const auto [known, is_new] = numbers_.try_emplace(key, static_cast<u32>(keys_.size()));
-    if (is_new)
-        keys_.push_back(key);
-    return known->second;
+    return numbered_.add(key);
 }
 
 std::span<const u64> sample_selection::chain_of(const sample& taken) {
@@ -74,10 +71,10 @@ bool sample_selection::accepts(const sample_key& of, const event& counted, bool 
 }
 
 bool sample_selection::decide(u32 key, const event& counted, bool is_comm_app) {
-    verdicts_.resize(keys_.size());
+    verdicts_.resize(key_count());
     if (const std::optional<bool> known = verdicts_[key])
         return *known;
-    const sample_key& of = keys_[key];
+    const sample_key& of = numbered_.keys()[key];
     const bool is_kept = accepts(of, counted, is_comm_app);
     if (is_kept) {
         changes_.keep(of.life);

@@ -6,6 +6,7 @@
 #include "libpp/read/recording/change_log.h"
 #include "libpp/read/recording/recording.h"
 #include "libpp/read/recording/sample_counter.h"
+#include "libutil++/numbering.h"
 
 #include <vector>
 
@@ -33,8 +34,8 @@ public:
 
     // The recording must have had the changes up to the sample's time. Keys count up from 0.
     u32 key_of(const sample& taken);
-    size_t key_count() const { return keys_.size(); }
-    u32 event_of(u32 key) const { return keys_[key].event; }
+    size_t key_count() const { return numbered_.keys().size(); }
+    u32 event_of(u32 key) const { return numbered_.keys()[key].event; }
 
     // Once the recording has had all changes: whether such samples are kept. With `is_comm_app`, a thread's
     // name stands for its program.
@@ -75,8 +76,7 @@ private:
     locator places_;
     change_log changes_;
     name_set used_;
-    std::vector<sample_key> keys_;
-    hash_map<sample_key, u32, hash_bytes> numbers_;
+    numbering<sample_key, hash_map<sample_key, u32, hash_bytes>> numbered_;
     std::vector<std::optional<bool>> verdicts_;
     std::map<site_id, image> images_;
     std::vector<u64> chain_;

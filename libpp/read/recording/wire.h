@@ -78,12 +78,21 @@ inline constexpr u16 build_id_size_flag = 1 << 15;
 inline constexpr u16 filtered_by_bpf_flag = 1 << 15;
 
 inline constexpr size_t record_header_size = 8;
+inline constexpr size_t largest_record = 0xffff;
 inline constexpr u64 file_header_size = 104;
 inline constexpr u64 section_size = 16; // where a section lies, and how long it is
 
 // Bits of a file's features.
-inline constexpr u64 tracing_data_feature = 1;
-inline constexpr u64 build_ids_feature = 2;
+namespace feature {
+inline constexpr u64 tracing_data = 1;
+inline constexpr u64 build_ids = 2;
+inline constexpr u64 host_name = 3;
+inline constexpr u64 kernel_release = 4;
+inline constexpr u64 machine_name = 6;
+inline constexpr u64 cpu_name = 8;
+inline constexpr u64 command_line = 11;
+inline constexpr u64 event_names = 12;
+} // namespace feature
 
 struct record {
     record_type type{};

@@ -1,6 +1,5 @@
 #include "libpp/read/recording/process/jit_code.h"
 
-#include "libpp/read/recording/process/jit_lines.h"
 #include "libpp/read/text/lines.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/files/file.h"
@@ -131,7 +130,7 @@ private:
     void read_lines(byte_cursor body) { lines_[byte_cursor(body).read<u64>()] = body.rest(); }
 
     void add_lines(std::string_view record, piece& code) {
-        std::vector<line_row>& rows = code_.rows_;
+        std::vector<jit_line>& rows = code_.rows_;
         code.first_row = rows.size();
         std::string_view file;
         for (const jit_line& entry : is_of_v8_ ? read_v8_lines(record, order_, code.size, code.name)
@@ -141,7 +140,7 @@ private:
             rows.push_back({entry.offset, entry.line, file});
         }
         code.row_count = rows.size() - code.first_row;
-        std::ranges::stable_sort(std::span(rows).subspan(code.first_row), {}, &line_row::offset);
+        std::ranges::stable_sort(std::span(rows).subspan(code.first_row), {}, &jit_line::offset);
     }
 
     // For the next code that is loaded: an .eh_frame, and then its index, which we do without.
@@ -247,7 +246,7 @@ jit_place jit_code::describe(u64 offset) const {
 
     const piece& code = *found;
     const auto rows = std::span(rows_).subspan(code.first_row, code.row_count);
-    const auto next = std::ranges::upper_bound(rows, within, {}, &line_row::offset);
+    const auto next = std::ranges::upper_bound(rows, within, {}, &jit_line::offset);
     if (next == rows.begin())
         return {code.start + within, code.name};
     return {code.start + within, code.name, next[-1].file, next[-1].line};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/read/recording/process/address_map.h"
+#include "libpp/read/recording/process/jit_lines.h"
 #include "libpp/read/recording/process/timeline.h"
 #include "libutil++/diagnostics.h"
 #include "libutil++/string_pool.h"
@@ -42,11 +43,6 @@ public:
     std::optional<jit_frames> frames_at(u64 offset) const;
 
 private:
-    struct line_row {
-        u64 offset = 0; // from the start of the code
-        u32 line = 0;
-        std::string_view file;
-    };
     struct piece {
         u64 start = 0;
         u64 size = 0;
@@ -66,7 +62,7 @@ private:
     bool has_times_ = false;
     string_pool text_;
     std::vector<piece> pieces_;
-    std::vector<line_row> rows_;
+    std::vector<jit_line> rows_;
     address_map map_;
     timeline<map_version> versions_;
 };

@@ -22,8 +22,8 @@ namespace {
 class map_owner {
 public:
     map_owner(i32 pid, const processes& history, const site_table& sites)
-        : origin_(history.origin_of(pid)), period_(sites.period()), program_(sites[origin_.program]),
-          program_file_(sites.identity_of(origin_.program)), live_since_(start_time_of(pid)) {
+        : origin_(history.origin_of(pid)), period_(sites.files().period()), program_(sites[origin_.program]),
+          program_file_(sites.files().identity_of(program_.file)), live_since_(start_time_of(pid)) {
         is_taken_over_ = live_since_ && period_.end() && live_since_ > period_.end();
         is_alive_ =
             live_since_ && !is_taken_over_ &&
@@ -75,7 +75,7 @@ std::optional<side_file> find_perf_map(i32 pid, const processes& history, const 
     program_source& programs = *request.programs;
     const std::string place = map_name(pid);
     const std::optional<std::string> at_place = programs.find_side_file(place, request.archive);
-    const bool is_on_host = sites.may_be_of_host();
+    const bool is_on_host = sites.files().may_be_of_host();
     if (!is_on_host && (at_place || !request.archive.empty()))
         return at_place ? std::optional(side_file{place, *at_place}) : std::nullopt;
 
@@ -106,7 +106,7 @@ std::optional<side_file> find_perf_map(i32 pid, const processes& history, const 
 std::optional<side_file> find_jitdump(site_id mapped, const site_table& sites, const read_request& request) {
     const image dump = sites.image_of(mapped);
     if (!dump.file.empty())
-        return side_file{archived_place(sites.identity_of(mapped), dump.name), dump.file};
+        return side_file{archived_place(sites.files().identity_of(sites[mapped].file), dump.name), dump.file};
     const std::optional<std::string> found = request.programs->find_side_file(dump.name, request.archive);
     if (found && dump.change == file_change::none)
         return side_file{dump.name, *found};

@@ -31,6 +31,7 @@ public:
 
     // In the order in which they were mapped.
     file_number add(const mapping_record& record);
+    // At a fork or an exec, after which it may map nothing itself.
     void add_process(i32 pid, u64 time);
     void set_machine(recorded_on machine) { machine_ = machine; }
     // After the last record; see recording_period::set_span.

@@ -177,7 +177,7 @@ void processes::add(const comm_record& record) {
     threads_[record.tid].set(record.clock, known->second);
 
     if (record.is_exec) {
-        sites_.add_process(record.pid, record.clock.time);
+        sites_.files().add_process(record.pid, record.clock.time);
         note_beginning(record.pid, record.clock);
         processes_[record.pid].set(record.clock,
                                    {.executing = executions_.add({.pid = record.pid, .is_from_exec = true})});
@@ -200,7 +200,7 @@ void processes::add(const fork_record& record) {
         threads_[record.tid].set(record.clock, inherited);
     }
     if (record.pid != record.parent_pid) {
-        sites_.add_process(record.pid, record.clock.time);
+        sites_.files().add_process(record.pid, record.clock.time);
         if (!record.is_synthesized)
             note_beginning(record.pid, record.clock);
         const process_state copy =

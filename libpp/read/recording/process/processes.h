@@ -8,10 +8,10 @@
 #include "libpp/read/recording/process/timeline.h"
 #include "libutil++/hash.h"
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace opsift::perf {
 
@@ -126,7 +126,7 @@ private:
     id_vector<execution_id, execution> executions_{1};
     id_vector<comm_id, std::string> comms_{1};
     text_map<std::string, comm_id> comm_ids_;
-    std::vector<jitdump_file> jitdumps_;
+    std::deque<jitdump_file> jitdumps_; // They stay where they are.
     hash_map<site_id, u32> jitdump_numbers_;
     hash_map<i32, u64> beginnings_;
     bool has_monotonic_clock_ = false;

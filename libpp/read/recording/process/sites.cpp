@@ -3,8 +3,6 @@
 #include "libpp/model/programs.h"
 #include "libpp/read/common/facts.h"
 
-#include <utility>
-
 namespace opsift::perf {
 namespace {
 
@@ -54,11 +52,6 @@ site_id site_table::add_file(const mapping_record& record) {
                        .file = record.path.starts_with('/') ? files_.add(record) : file_number::none});
 }
 
-void site_table::add_process(i32 pid, u64 time) {
-    const std::lock_guard lock(mutex_);
-    files_.add_process(pid, time);
-}
-
 site_id site_table::add_locked(const site& entry) {
     const auto [known, is_new] = ids_.try_emplace(entry);
     if (is_new)
@@ -84,11 +77,6 @@ void site_table::set_build_id(const std::string& path, const std::string& build_
 void site_table::presume_own_vdso(const std::string& build_id) {
     const std::lock_guard lock(mutex_);
     own_vdso_id_ = build_id;
-}
-
-void site_table::set_machine(recorded_on machine) {
-    const std::lock_guard lock(mutex_);
-    files_.set_machine(machine);
 }
 
 void site_table::finish(u64 first_time, u64 last_time, bool is_perfs_file) {
@@ -138,21 +126,6 @@ bool site_table::was_mistaken(site_id id, const image& actual) const {
     const std::string& presumed_id = known->second.build_id;
     return !presumed_id.empty() && actual.build_id.empty() && !request_.programs->trusts_host() &&
            !request_.programs->is_of_build(actual.file.empty() ? actual.name : actual.file, presumed_id);
-}
-
-bool site_table::may_be_of_host() const {
-    const std::lock_guard lock(mutex_);
-    return files_.may_be_of_host();
-}
-
-recording_period site_table::period() const {
-    const std::lock_guard lock(mutex_);
-    return files_.period();
-}
-
-file_identity site_table::identity_of(site_id id) const {
-    const std::lock_guard lock(mutex_);
-    return files_.identity_of(sites_[id]->file);
 }
 
 std::string_view memory_name(std::string_view path) {

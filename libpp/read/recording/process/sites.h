@@ -56,8 +56,6 @@ public:
     site_id add(const site& entry);
     // The site of a user mapping of a file. They are to come in the order in which they were made.
     site_id add_file(const mapping_record& record);
-    // At a fork or an exec, after which it may map nothing itself.
-    void add_process(i32 pid, u64 time);
     const site& operator[](site_id id) const;
     size_t size() const;
 
@@ -65,7 +63,6 @@ public:
     void set_build_id(const std::string& path, const std::string& build_id);
     // For a vdso of our own word size whose build id is not recorded.
     void presume_own_vdso(const std::string& build_id);
-    void set_machine(recorded_on machine);
     // After the last record; see recording_period::set_span.
     void finish(u64 first_time, u64 last_time, bool is_perfs_file);
 
@@ -74,10 +71,8 @@ public:
     // Whether that led to a file which is not the one that ran, by `actual`, the image after finish().
     bool was_mistaken(site_id id, const image& actual) const;
 
-    // See mapped_files.
-    bool may_be_of_host() const;
-    recording_period period() const;
-    file_identity identity_of(site_id id) const;
+    // Only while no thread counts samples, as when changes are added.
+    mapped_files& files() const { return files_; }
 
 private:
     site_id add_locked(const site& entry);

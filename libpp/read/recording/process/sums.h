@@ -123,9 +123,4 @@ private:
     std::vector<stack_digest> digests_;
 };
 
-struct sums {
-    stack_table stacks;
-    cell_table cells;
-};
-
 } // namespace opsift::perf

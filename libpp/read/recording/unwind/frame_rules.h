@@ -10,6 +10,17 @@
 
 namespace opsift::perf {
 
+// How far a function that has no unwind rules has got with its frame, going by its machine code.
+enum class frame_stage : u8 {
+    entered, // The return address is where the call left it.
+    pushed,  // On x86-64, the frame pointer has been stored but not set.
+    framed,
+};
+
+// At the exact file offset `at`. `returns_to` is what the return address would be if the function had no
+// frame, as an offset in the same file, if it lies there.
+frame_stage stage_of_frame(const program& binary, u64 at, std::optional<u64> returns_to);
+
 class frame_rules {
 public:
     struct site_facts {
@@ -27,18 +38,12 @@ public:
     const unwind_rule* rule_for(const caller& frame, processor machine);
 
 private:
-    struct known_site {
-        const program* binary = nullptr;
-        u32 jitdump = 0;
-        bool keeps_frames = false;
-    };
-
     std::optional<unwind_rule> look_up(site_id site, u64 offset, processor machine);
 
     program_source* programs_;
     const processes& history_;
     const site_table& sites_;
-    hash_map<site_id, known_site> known_sites_;
+    hash_map<site_id, site_facts> known_sites_;
     hash_map<std::array<u64, 2>, const unwind_rule*, hash_bytes> by_place_;
     std::deque<unwind_rule> rules_;
 };

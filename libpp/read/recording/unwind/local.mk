@@ -1,7 +1,6 @@
 libpp_a_SOURCES += \
   libpp/read/recording/unwind/chain_finder.cpp libpp/read/recording/unwind/chain_finder.h \
   libpp/read/recording/unwind/dwarf_expression.cpp libpp/read/recording/unwind/dwarf_expression.h \
-  libpp/read/recording/unwind/frame_guess.cpp libpp/read/recording/unwind/frame_guess.h \
   libpp/read/recording/unwind/frame_rules.cpp libpp/read/recording/unwind/frame_rules.h \
   libpp/read/recording/unwind/unwinder.cpp libpp/read/recording/unwind/unwinder.h
 

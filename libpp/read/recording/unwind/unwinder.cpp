@@ -1,7 +1,6 @@
 #include "libpp/read/recording/unwind/unwinder.h"
 
 #include "libpp/read/recording/unwind/dwarf_expression.h"
-#include "libpp/read/recording/unwind/frame_guess.h"
 
 #include <algorithm>
 #include <array>
@@ -134,8 +133,12 @@ void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
         return;
     caller frame = caller_at(places_, cpu_mode::user, *ip, false);
     const program* binary = rules_.facts_of(frame.site).binary;
-    if (!user.is_64_bit || (binary && binary->machine() != machine.kind))
-        return warn_of_machine();
+    if (!user.is_64_bit || (binary && binary->machine() != machine.kind)) {
+        if (!std::exchange(has_warned_, true))
+            messages_.warn("warning: only x86-64 and arm64 stacks can be unwound; other code has no callers. "
+                           "Record it with perf record -g --user-callchains.");
+        return;
+    }
     chain.push_back(user_marker);
     chain.push_back(*ip);
 
@@ -189,12 +192,6 @@ const unwind_rule* unwinder::guess_for(const caller& frame, const architecture& 
     if (stage == frame_stage::pushed)
         return &x86_64_pushed_;
     return is_arm64 ? &arm64_entered_ : &x86_64_entered_;
-}
-
-void unwinder::warn_of_machine() {
-    if (!std::exchange(has_warned_, true))
-        messages_.warn("warning: only x86-64 and arm64 stacks can be unwound; other code has no callers. "
-                       "Record it with perf record -g --user-callchains.");
 }
 
 } // namespace opsift::perf

@@ -39,7 +39,6 @@ public:
 private:
     const unwind_rule* guess_for(const caller& frame, const architecture& machine,
                                  const machine_state& state);
-    void warn_of_machine();
 
     frame_rules& rules_;
     locator& places_;
