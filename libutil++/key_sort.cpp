@@ -3,6 +3,7 @@
 #include "libutil++/byte_cursor.h"
 
 #include <array>
+#include <span>
 
 namespace opsift {
 namespace {
@@ -129,7 +130,7 @@ private:
 
 } // namespace
 
-std::vector<u32> sort_by_keys(workers pool, size_t count, std::span<const sort_key> keys) {
+std::vector<u32> sort_by_keys(workers pool, size_t count, const std::vector<sort_key>& keys) {
     sorter work(pool, count, keys);
     std::vector<group> pending;
     if (count > 1 && !keys.empty())
@@ -152,6 +153,14 @@ std::vector<u32> sort_by_keys(workers pool, size_t count, std::span<const sort_k
     std::ranges::sort(small, std::greater(), [](const group& tied) { return tied.end - tied.begin; });
     parallel_for(pool, small.size(), [&](size_t task) { work.finish(small[task]); });
     return work.items();
+}
+
+std::vector<u32> rank_texts(workers pool, size_t count, const std::function<std::string_view(u32)>& text) {
+    const std::vector<u32> order = sort_by_keys(pool, count, {{.text = text}});
+    std::vector<u32> ranks(count);
+    for (size_t at = 1; at < count; ++at)
+        ranks[order[at]] = ranks[order[at - 1]] + (text(order[at]) == text(order[at - 1]) ? 0 : 1);
+    return ranks;
 }
 
 } // namespace opsift

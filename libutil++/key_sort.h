@@ -5,7 +5,6 @@
 
 #include "libutil++/parallel.h"
 
-#include <span>
 #include <string_view>
 
 namespace opsift {
@@ -18,16 +17,19 @@ struct sort_key {
 };
 
 // The numbers below `count`, in order. Those that tie on every key are left rising.
-std::vector<u32> sort_by_keys(workers pool, size_t count, std::span<const sort_key> keys);
+std::vector<u32> sort_by_keys(workers pool, size_t count, const std::vector<sort_key>& keys);
 
 // A copy of `items` in that order. The keys are given indexes into `items`.
 template <class T>
-std::vector<T> sorted_by_keys(workers pool, const std::vector<T>& items, std::span<const sort_key> keys) {
+std::vector<T> sorted_by_keys(workers pool, const std::vector<T>& items, const std::vector<sort_key>& keys) {
     std::vector<T> sorted;
     sorted.reserve(items.size());
     for (const u32 at : sort_by_keys(pool, items.size(), keys))
         sorted.push_back(items[at]);
     return sorted;
 }
+
+// For each number below `count`, the rank of its text, from 0 and without gaps. Equal texts have one rank.
+std::vector<u32> rank_texts(workers pool, size_t count, const std::function<std::string_view(u32)>& text);
 
 } // namespace opsift

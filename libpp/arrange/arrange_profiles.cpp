@@ -1,5 +1,7 @@
 #include "libpp/arrange/arrange_profiles.h"
 
+#include "libutil++/key_sort.h"
+
 #include <algorithm>
 #include <array>
 #include <tuple>
@@ -17,8 +19,7 @@ public:
              const arrange_options& options)
         : samples_(samples), slices_(slices), identity_(identity), options_(options),
           count_(static_cast<u32>(slices.size() + samples.edges.size())),
-          arranged_{.measured = find_measures(samples, slices, options.measures),
-                    .images_are_apps = options.merges_libraries} {}
+          arranged_{.measured = find_measures(samples, slices, options.measures)} {}
 
     arrangement run() && {
         const std::vector<placed_slice> placed = classify();
@@ -43,22 +44,6 @@ private:
         return has_edges(index) ? samples_.edges[index - slices_.size()].counter : slices_[index].counter;
     }
 
-    // Equal names get equal ranks.
-    id_vector<string_id, i32> rank_comms() const {
-        std::vector<std::pair<std::string_view, string_id>> entries;
-        for (const slice& part : slices_)
-            if (part.key.comm != no<string_id>)
-                entries.emplace_back(samples_.strings[part.key.comm], part.key.comm);
-        std::ranges::sort(entries);
-        id_vector<string_id, i32> ranks(entries.empty() ? 0 : samples_.strings.size());
-        i32 rank = 0;
-        for (size_t at = 0; at < entries.size(); ++at) {
-            rank += at > 0 && entries[at].first != entries[at - 1].first ? 1 : 0;
-            ranks[entries[at].second] = rank;
-        }
-        return ranks;
-    }
-
     void add_class(const slice_key& key) {
         const event& counted = samples_.events[key.event];
         const measure_id of = arranged_.measured.of_event[key.event];
@@ -78,13 +63,15 @@ private:
 
     // Makes the classes, and returns the slices in class order.
     std::vector<placed_slice> classify() {
-        const auto comm_ranks = rank_comms();
+        const auto comm_ranks = rank_texts({1}, options_.kept.comm ? count_ : 0, [&](u32 index) {
+            return key_of(index).comm == no<string_id> ? "" : samples_.strings[key_of(index).comm];
+        });
         std::vector<std::pair<class_key, u32>> keyed;
         keyed.reserve(count_);
         for (u32 index = 0; index < count_; ++index) {
             const slice_key key = keep_only(key_of(index), options_.kept);
             const auto input = static_cast<i32>(key.input);
-            const i32 comm = key.comm == no<string_id> ? all : comm_ranks[key.comm];
+            const i32 comm = key.comm == no<string_id> ? all : static_cast<i32>(comm_ranks[index]);
             const auto event = static_cast<i32>(arranged_.measured.of_event[key.event]);
             keyed.emplace_back(options_.orders_by_thread
                                    ? class_key{key.tgid, key.tid, input, comm, event, key.cpu}

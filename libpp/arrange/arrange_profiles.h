@@ -39,7 +39,6 @@ struct arrangement {
     std::vector<inverted_profile> inverted; // by image and app
     std::vector<placed_slice> edges;        // as in profile::edges
     bool has_several_apps = false;          // in any one class
-    bool images_are_apps = false;
 
     std::span<const placed_slice> slices_of(const inverted_profile& part) const {
         return std::span(slices).subspan(part.first, part.count);

@@ -4,6 +4,7 @@
 #include "libutil++/strings.h"
 
 #include <algorithm>
+#include <array>
 
 namespace opsift {
 namespace {
@@ -28,22 +29,10 @@ bool is_same_event(const profile_class& left, const profile_class& right) {
     return left.family == right.family && (left.count == right.count || !left.counted || !right.counted);
 }
 
-bool differ(const profile_class& left, const profile_class& right, class_axis axis) {
-    switch (axis) {
-    case class_axis::event:
-        return left.measure != right.measure;
-    case class_axis::tgid:
-        return left.tgid != right.tgid;
-    case class_axis::tid:
-        return left.tid != right.tid;
-    case class_axis::cpu:
-        return left.cpu != right.cpu;
-    case class_axis::comm:
-        return left.comm != right.comm;
-    case class_axis::input:
-        return left.input != right.input;
-    }
-    return false;
+// In the order of class_axis.
+std::array<u32, std::size(all_axes)> place_on_axes(const profile_class& of) {
+    return {index_of(of.measure), index_of(of.tgid), index_of(of.tid),
+            index_of(of.cpu),     index_of(of.comm), index_of(of.input)};
 }
 
 [[noreturn]] void refuse_second_axis(const profile& samples, const class_table& classes,
@@ -69,7 +58,8 @@ class_axis find_axis(const profile& samples, const class_table& classes) {
     const axis_words* found = nullptr;
     for (const axis_words& candidate : all_axes) {
         const auto differs_from_first = [&](const profile_class& column) {
-            return differ(*classes.begin(), column, candidate.axis);
+            const u32 at = index_of(candidate.axis);
+            return place_on_axes(column)[at] != place_on_axes(*classes.begin())[at];
         };
         if (std::ranges::none_of(classes, differs_from_first))
             continue;

@@ -1,8 +1,7 @@
 // Each event's costs are gathered as (symbol, run, cost) entries, only where a run has samples, and sorted.
 #include "libpp/compare/comparison.h"
 
-#include "libpp/compare/paired_events.h"
-#include "libpp/compare/paired_symbols.h"
+#include "libpp/compare/pairing.h"
 #include "libpp/report/selection.h"
 #include "libutil++/error.h"
 

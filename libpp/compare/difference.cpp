@@ -3,7 +3,6 @@
 #include "libpp/report/costs.h"
 #include "libutil++/key_sort.h"
 
-#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -19,12 +18,12 @@ auto identity_of(const report& owner, const row& entry) {
 // By identity, and namesakes by address.
 std::vector<const row*> by_identity(const report& owner, workers pool) {
     const auto row_at = [&](u32 at) -> const row& { return owner.rows[owner.shown[at]]; };
-    const std::array<sort_key, 4> keys{{
+    const std::vector<sort_key> keys{
         {.text = [&](u32 at) { return std::get<0>(identity_of(owner, row_at(at))); }},
         {.text = [&](u32 at) { return std::get<1>(identity_of(owner, row_at(at))); }},
         {.text = [&](u32 at) { return std::get<2>(identity_of(owner, row_at(at))); }},
         {.number = [&](u32 at) { return owner.symbols[row_at(at).symbol].address; }},
-    }};
+    };
     std::vector<const row*> rows;
     for (const u32 at : sort_by_keys(pool, owner.shown.size(), keys))
         rows.push_back(&row_at(at));
@@ -51,7 +50,7 @@ double share_in(const report& owner, const row* entry, class_id of) {
     if (entry == nullptr)
         return 0;
     const cost value = owner.cost_in(owner.ranked_costs(*entry), of);
-    return share(owner.weight(of, value), owner.weight(of, owner.totals[of]));
+    return share(owner.weight(of, value), owner.total_weight(of));
 }
 
 } // namespace

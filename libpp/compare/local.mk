@@ -2,9 +2,10 @@ libpp_a_SOURCES += \
   libpp/compare/comparison.cpp libpp/compare/comparison.h \
   libpp/compare/difference.cpp libpp/compare/difference.h \
   libpp/compare/estimate.cpp libpp/compare/estimate.h \
-  libpp/compare/paired_events.cpp libpp/compare/paired_events.h \
-  libpp/compare/paired_images.cpp libpp/compare/paired_images.h \
-  libpp/compare/paired_symbols.cpp libpp/compare/paired_symbols.h \
+  libpp/compare/paired_events.cpp \
+  libpp/compare/paired_images.cpp \
+  libpp/compare/paired_symbols.cpp \
+  libpp/compare/pairing.h \
   libpp/compare/stable_names.cpp libpp/compare/stable_names.h
 
 opsift_tests_SOURCES += \

@@ -1,4 +1,4 @@
-#include "libpp/compare/paired_events.h"
+#include "libpp/compare/pairing.h"
 
 #include "libutil++/error.h"
 #include "libutil++/strings.h"

@@ -1,4 +1,4 @@
-#include "libpp/compare/paired_images.h"
+#include "libpp/compare/pairing.h"
 
 #include <array>
 #include <map>

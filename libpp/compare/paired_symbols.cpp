@@ -1,10 +1,8 @@
-#include "libpp/compare/paired_symbols.h"
+#include "libpp/compare/pairing.h"
 
 #include "libpp/compare/stable_names.h"
 #include "libpp/report/symbol_filter.h"
 #include "libutil++/key_sort.h"
-
-#include <array>
 
 namespace opsift {
 namespace {
@@ -37,9 +35,9 @@ paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const
                           .of_symbol = id_vector<symbol_id, u32>(count),
                           .images = pair_images(all_runs, runs, full_names)};
     const auto& image_names = paired.images.names;
-    const std::array<sort_key, 2> by_name{
-        {{.text = [&](u32 index) { return image_names[symbol_at(index).image]; }},
-         {.text = [&](u32 index) { return std::string_view(full_names[index]); }}}};
+    const std::vector<sort_key> by_name{
+        {.text = [&](u32 index) { return image_names[symbol_at(index).image]; }},
+        {.text = [&](u32 index) { return std::string_view(full_names[index]); }}};
     const std::string* previous = nullptr;
     for (const u32 index : sort_by_keys(options.pool, count, by_name)) {
         const symbol& entry = symbol_at(index);

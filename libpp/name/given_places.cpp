@@ -2,8 +2,6 @@
 
 #include "libutil++/key_sort.h"
 
-#include <array>
-
 namespace opsift {
 
 void given_places::add(image_id where, u64 place) {
@@ -23,9 +21,9 @@ id_vector<string_id, u32> given_places::rank_names(workers pool) const {
         if (const string_id name = samples_.names[place].name;
             first_uses_[place].image != no<image_id> && std::exchange(ranks[name], 1) == 0)
             names.push_back(name);
-    const std::array<sort_key, 1> by_text{{{.text = [&](u32 at) { return samples_.strings[names[at]]; }}}};
     u32 next = 0;
-    for (const u32 at : sort_by_keys(pool, names.size(), by_text))
+    for (const u32 at : sort_by_keys(pool, names.size(),
+                                     {{.text = [&](u32 name) { return samples_.strings[names[name]]; }}}))
         ranks[names[at]] = next++;
     return ranks;
 }
@@ -36,14 +34,14 @@ void given_places::sort(workers pool) {
         if (places.size() < 2)
             continue;
         const auto place = [&](u32 at) -> const named_place& { return samples_.names[places[at]]; };
-        const std::array<sort_key, 6> keys{{
+        const std::vector<sort_key> keys{
             {.number = [&](u32 at) { return ranks[place(at).name]; }},
             {.number = [&](u32 at) { return place(at).start; }},
             {.number = [&](u32 at) { return place(at).address; }},
             {.number = [&](u32 at) { return place(at).file == string_id::empty; }},
             {.number = [&](u32 at) { return place(at).line; }},
             {.text = [&](u32 at) { return samples_.strings[place(at).file]; }},
-        }};
+        };
         places = sorted_by_keys(pool, places, keys);
     }
 }

@@ -6,6 +6,7 @@
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
 
+#include <memory>
 #include <vector>
 
 namespace opsift {
@@ -61,5 +62,14 @@ struct symbol_list {
     // Without their printed names, and with no lines but those of given names if `has_lines`.
     id_vector<symbol_id, symbol> describe(bool has_lines, workers pool) const;
 };
+
+// Fills in the printed names of the symbols that are `wanted` and have none yet. Returns what holds them.
+std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<symbol_id, symbol>& symbols,
+                                             const std::vector<bool>& wanted, demangling mode,
+                                             const symbol_finder& files, workers pool);
+
+// The name in stacks. Code without one is called after its image, "[libc.so.6]", so that libraries stay
+// apart.
+std::string frame_name(const profile& samples, const symbol& entry);
 
 } // namespace opsift

@@ -17,21 +17,6 @@ struct sorted_row {
     u32 image, app; // in `paths`
 };
 
-// The rank of each path, whole or as its base name.
-std::vector<u32> rank_paths(std::vector<std::string_view> paths, bool are_whole) {
-    std::map<std::string_view, u32> distinct;
-    for (std::string_view& path : paths) {
-        path = are_whole ? path : base_name(path);
-        distinct[path];
-    }
-    u32 next = 0;
-    for (auto& entry : distinct)
-        entry.second = next++;
-    std::vector<u32> ranks(paths.size());
-    std::ranges::transform(paths, ranks.begin(), [&](std::string_view path) { return distinct[path]; });
-    return ranks;
-}
-
 class row_keys {
 public:
     row_keys(std::span<const row_ref> rows, const order_options& options, workers pool)
@@ -49,8 +34,10 @@ public:
                                 listed_name(*owner, owner->symbols[entry->symbol]),
                                 first + index_of(entry->image), first + index_of(entry->app)});
         }
-        whole_ = rank_paths(paths, true);
-        shown_ = rank_paths(paths, options.long_filenames);
+        whole_ = rank_texts(pool, paths.size(), [&](u32 at) { return paths[at]; });
+        shown_ = options.long_filenames
+                     ? whole_
+                     : rank_texts(pool, paths.size(), [&](u32 at) { return base_name(paths[at]); });
     }
 
     std::vector<sort_key> keys() const {
@@ -114,8 +101,6 @@ private:
 } // namespace
 
 std::vector<u32> order_rows(std::span<const row_ref> rows, const order_options& options, workers pool) {
-    if (rows.empty())
-        return {};
     const row_keys keys(rows, options, pool);
     return sort_by_keys(pool, rows.size(), keys.keys());
 }

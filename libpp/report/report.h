@@ -2,7 +2,8 @@
 #pragma once
 
 #include "libpp/arrange/measure.h"
-#include "libpp/name/frame_name.h"
+#include "libpp/name/symbol_list.h"
+#include "libutil++/strings.h"
 
 #include <algorithm>
 #include <memory>
@@ -185,6 +186,7 @@ struct report {
     // Samples or period, whichever shares in that class go by.
     u64 weight(class_id of, const cost& value) const { return measure_of(of).weight(value); }
     u64 weight(const class_cost& entry) const { return weight(entry.of, entry.value); }
+    u64 total_weight(class_id of) const { return weight(of, totals[of]); }
 
     cost total_of(const measure& summed) const {
         cost sum;

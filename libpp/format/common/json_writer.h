@@ -8,6 +8,7 @@
 #include <rapidjson/writer.h>
 
 #include <concepts>
+#include <optional>
 #include <string_view>
 
 namespace opsift {
@@ -31,6 +32,11 @@ public:
             writer_.Int64(number);
         else
             writer_.Uint64(number);
+    }
+
+    template <class T>
+    void value(const std::optional<T>& maybe) {
+        maybe ? value(*maybe) : value(nullptr);
     }
 
     // A cost in units of 10^-decimals.

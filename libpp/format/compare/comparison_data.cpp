@@ -35,7 +35,7 @@ void write_json_head(json_writer& json, const comparison& compared, const format
     json.key("candidate_runs").column(compared.runs.candidate_names(), std::identity());
     json.key("inclusive").value(compared.is_inclusive);
     json.key("confidence").value(1 - comparison_risk);
-    compared.limit ? json.key("fail_above").value(*compared.limit) : json.key("fail_above").value(nullptr);
+    json.key("fail_above").value(compared.limit);
     json.key("fails_gate").value(compared.gate_failures() != 0);
     if (const std::optional<estimate>& elapsed = compared.elapsed)
         json.key("elapsed_ns").object([&] { write_json_estimate(json, *elapsed); });

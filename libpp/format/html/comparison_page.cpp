@@ -70,11 +70,8 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
 } // namespace
 
 void write_html_comparison(const comparison& compared, const format_options& options, output& out) {
-    const page_parts parts{
-        "comparison.html",
-        {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js", "comparison.js"}};
-    out.write(make_page(
-        parts, [&](json_writer& json) { json.object([&] { write_data(json, compared, options); }); }));
+    out.write(make_page("comparison.html", {"comparison.js"},
+                        [&](json_writer& json) { write_data(json, compared, options); }));
 }
 
 } // namespace opsift

@@ -27,21 +27,24 @@ std::string_view asset(std::string_view name) {
 
 } // namespace
 
-std::string make_page(const page_parts& parts, const std::function<void(json_writer&)>& write_data) {
+std::string make_page(std::string_view markup, std::initializer_list<std::string_view> scripts,
+                      const std::function<void(json_writer&)>& write_members) {
     text_buffer data;
     json_writer json(data);
-    write_data(json);
+    json.object([&] { write_members(json); });
 
     text_buffer page;
     page << head << "<style>\n"
          << asset("page.css") << "</style>\n</head>\n<body>\n"
          << "<noscript><p class=\"empty\">This report needs JavaScript.</p></noscript>\n"
-         << asset(parts.markup) << R"(<script type="application/json" id="data">)";
+         << asset(markup) << R"(<script type="application/json" id="data">)";
     // Only a '<' can end a script element or change how it is parsed, and JSON has it only in strings.
     for (const char letter : data.view())
         letter == '<' ? page << "\\u003c" : page << letter;
     page << "</script>\n<script type=\"module\">\n";
-    for (const std::string_view script : parts.scripts)
+    for (const char* script : {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js"})
+        page << asset(script);
+    for (const std::string_view script : scripts)
         page << asset(script);
     page << "</script>\n</body>\n</html>\n";
     return std::string(page.view());

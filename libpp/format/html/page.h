@@ -10,18 +10,13 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace opsift {
 
-// Names of files in this folder. Scripts are joined in the order given, so imports go first.
-struct page_parts {
-    std::string_view markup;
-    std::vector<std::string_view> scripts;
-};
-
-// The script gets the JSON that `write_data` writes from pageData().
-std::string make_page(const page_parts& parts, const std::function<void(json_writer&)>& write_data);
+// `markup` and `scripts` name files of this folder. The scripts follow the shared ones in the order given, so
+// imports go first. They get the object that `write_members` fills from pageData().
+std::string make_page(std::string_view markup, std::initializer_list<std::string_view> scripts,
+                      const std::function<void(json_writer&)>& write_members);
 
 // Numbers things in the order in which a page first mentions them, so that it holds no others.
 using page_numbers = numbering<u32>;

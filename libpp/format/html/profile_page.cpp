@@ -137,16 +137,13 @@ private:
 } // namespace
 
 void write_html(const report& shown, const format_options& options, output& out) {
-    const page_parts parts{
-        "report.html",
-        {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js", "symbol.js", "report.js"}};
     const report_trees trees(shown);
     const profile_views made = make_views(shown, trees, most_page_entries, options.pool);
     // Names take most of the room, and only writing them tells how much.
     for (size_t entries = most_page_entries;;) {
         std::set<std::string> quoted;
-        const std::string page = make_page(parts, [&](json_writer& json) {
-            json.object([&] { quoted = page_writer(shown, options, trees, entries, json).write(made); });
+        const std::string page = make_page("report.html", {"symbol.js", "report.js"}, [&](json_writer& json) {
+            quoted = page_writer(shown, options, trees, entries, json).write(made);
         });
         if (page.size() <= most_page_bytes || entries == 0) {
             for (const std::string& path : quoted)

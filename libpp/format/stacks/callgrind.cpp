@@ -142,8 +142,7 @@ std::string column_name(std::string_view title, std::set<std::string>& taken) {
     return *taken.insert(name).first;
 }
 
-void write_header(const report& shown, const line_costs_table& table, const format_options& options,
-                  output& out) {
+void write_header(const report& shown, const format_options& options, output& out) {
     out.write("# callgrind format\nversion: 1\ncreator: opsift\n");
     const input& first = shown.source->inputs[input_id{}];
     out.write(fmt::format("cmd: {}\n", on_one_line(first.command.empty() ? first.name : first.command)));
@@ -165,7 +164,7 @@ void write_header(const report& shown, const line_costs_table& table, const form
                               decimals == 0 ? "" : amount_string(1, decimals) + " ",
                               on_one_line(weight_unit(shown, of))));
         events += " " + name;
-        summary += fmt::format(" {}", table.totals[of]);
+        summary += fmt::format(" {}", shown.total_weight(of));
     }
     out.write(fmt::format("positions: line\n{}\n{}\n", events, summary));
 }
@@ -175,7 +174,7 @@ void write_header(const report& shown, const line_costs_table& table, const form
 void write_callgrind(const report& shown, const format_options& options, output& out) {
     const line_costs_table table = cost_lines(shown, options.pool);
     check_size(table, shown.classes.size());
-    write_header(shown, table, options, out);
+    write_header(shown, options, out);
     body_writer body(shown, table);
     for (const auto [first, count] : table.lines)
         body.write(std::span(table.costs).subspan(first, count), out);

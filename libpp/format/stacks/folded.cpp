@@ -3,12 +3,9 @@
 #include "libpp/format/stacks/stack_formats.h"
 
 #include "libpp/format/common/amount.h"
-#include "libpp/name/frame_name.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/key_sort.h"
 #include "libutil++/string_pool.h"
-
-#include <array>
 
 namespace opsift {
 namespace {
@@ -57,12 +54,11 @@ public:
             add(2 * symbol_count_ + index_of(id), ";");
         }
 
-        tokens_.resize(texts.size());
-        const std::array<sort_key, 1> by_text{{{.text = [&](u32 index) { return texts[index]; }}}};
-        for (const u32 index : sort_by_keys(pool, texts.size(), by_text)) {
-            if (texts_.empty() || texts_.back() != texts[index])
-                texts_.push_back(texts[index]);
-            tokens_[index] = big_endian(static_cast<u32>(texts_.size() - 1));
+        tokens_ = rank_texts(pool, texts.size(), [&](u32 index) { return texts[index]; });
+        texts_.resize(texts.size());
+        for (size_t index = 0; index < texts.size(); ++index) {
+            texts_[tokens_[index]] = texts[index];
+            tokens_[index] = big_endian(tokens_[index]);
         }
     }
 
@@ -138,10 +134,10 @@ std::vector<line> spell_lines(const report& built, const token_table& table, wor
 }
 
 std::vector<line> sort_and_add_up(const std::vector<line>& lines, workers pool) {
-    const std::array<sort_key, 1> by_tokens{{{.text = [&](u32 index) { return lines[index].bytes(); }}}};
+    const sort_key by_tokens{.text = [&](u32 index) { return lines[index].bytes(); }};
     std::vector<line> sorted;
     sorted.reserve(lines.size());
-    for (const u32 index : sort_by_keys(pool, lines.size(), by_tokens)) {
+    for (const u32 index : sort_by_keys(pool, lines.size(), {by_tokens})) {
         if (!sorted.empty() && sorted.back().bytes() == lines[index].bytes())
             sorted.back().count += lines[index].count;
         else if (lines[index].count != 0)

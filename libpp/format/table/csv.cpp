@@ -41,8 +41,7 @@ public:
         out.write(text.view());
     }
 
-    // `baseline` fills the two columns that a diff adds.
-    void write(text_buffer& text, const record& entry, const baseline_cost* baseline = nullptr) const {
+    void write(text_buffer& text, const record& entry) const {
         const image& sampled = built_.image_of(entry.owner->image);
         text << class_cells_[entry.of];
         write_csv_text(text << ',', built_.image_of(entry.owner->app).name);
@@ -60,8 +59,8 @@ public:
         write_csv_text(text << ',', sampled.build_id);
         if (built_.inclusive)
             write_cost(text, entry.inclusive, decimals);
-        if (baseline)
-            write_cost(text, baseline->value, baseline->decimals);
+        if (entry.baseline)
+            write_cost(text, entry.baseline->value, entry.baseline->decimals);
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.second);
         if (const string_id comm = built_.classes[entry.of].comm; has_comms_)
@@ -100,8 +99,8 @@ void write_csv_difference(const difference& changes, const format_options& optio
     const csv_table after(*changes.after, options);
     after.write_header(out, ",baseline_samples,baseline_period");
     text_buffer text;
-    for_each_record(changes, [&](const report& side, const record& entry, const baseline_cost& baseline) {
-        (&side == changes.after ? after : before).write(text, entry, &baseline);
+    for_each_record(changes, [&](const report& side, const record& entry) {
+        (&side == changes.after ? after : before).write(text, entry);
         out.write(text.view());
         text.clear();
     });

@@ -4,7 +4,8 @@
 
 namespace opsift {
 
-std::optional<u64> known_address(const symbol& named) {
+// A symbol's address, unless it has none of its own.
+static std::optional<u64> known_address(const symbol& named) {
     return named.source != nullptr || named.address != 0 ? std::optional(named.address) : std::nullopt;
 }
 
@@ -40,7 +41,7 @@ void for_each_record(const report& built, const row& owner, const std::function<
 }
 
 void for_each_record(const difference& changes,
-                     const std::function<void(const report&, const record&, const baseline_cost&)>& visit) {
+                     const std::function<void(const report&, const record&)>& visit) {
     for (const row_pair& pair : changes.rows) {
         const auto [owner, entry] = changes.shown_side(pair);
         const symbol& named = owner->symbols[entry->symbol];
@@ -51,8 +52,9 @@ void for_each_record(const difference& changes,
                 next.inclusive = owner->cost_in(owner->inclusive_of(*entry), of);
             }
             const cost baseline = pair.before ? changes.before->cost_in(pair.before->costs, of) : cost{};
+            next.baseline = {baseline, changes.before->measure_of(of).counted.decimals};
             if (!next.value.is_zero() || !next.inclusive.is_zero() || !baseline.is_zero())
-                visit(*owner, next, {baseline, changes.before->measure_of(of).counted.decimals});
+                visit(*owner, next);
         }
     }
 }

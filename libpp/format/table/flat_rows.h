@@ -23,18 +23,15 @@ struct record {
     source_line line;
     cost value;
     cost inclusive;
+    std::optional<baseline_cost> baseline; // in a diff, the cost in the first profile
 };
 
 // The records of one row, in order. With details, a symbol's calls are a record without an address, so that
 // each column of costs adds up to the symbol's.
 void for_each_record(const report& built, const row& owner, const std::function<void(const record&)>& visit);
 
-// The records of a diff have the costs of the second profile. Each comes with the report that it points into,
-// and with its cost in the first profile.
+// The records of a diff have the costs of the second profile. Each comes with the report that it points into.
 void for_each_record(const difference& changes,
-                     const std::function<void(const report&, const record&, const baseline_cost&)>& visit);
-
-// A symbol's address, unless it has none of its own.
-std::optional<u64> known_address(const symbol& named);
+                     const std::function<void(const report&, const record&)>& visit);
 
 } // namespace opsift

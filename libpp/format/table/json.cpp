@@ -15,11 +15,6 @@ namespace {
 
 constexpr size_t rows_a_chunk = 512;
 
-template <class T>
-void write_optional(json_writer& json, const std::optional<T>& value) {
-    value ? json.value(*value) : json.value(nullptr);
-}
-
 void write_unless_empty(json_writer& json, std::string_view text) {
     text.empty() ? json.value(nullptr) : json.value(text);
 }
@@ -60,7 +55,7 @@ public:
         write_unless_empty(json_.key("symbol"), entry.named ? entry.named->name : "");
         write_unless_empty(json_.key("vma"), entry.address ? fmt::format("{:x}", *entry.address) : "");
         write_unless_empty(json_.key("file"), entry.line.file_name());
-        write_optional(json_.key("line"), entry.line.file ? std::optional(entry.line.line) : std::nullopt);
+        json_.key("line").value(entry.line.file ? std::optional(entry.line.line) : std::nullopt);
         write_cost(json_, "samples", "period", entry.value, decimals_of(entry.of));
         write_unless_empty(json_.key("build_id"), sampled.build_id);
         if (built_.inclusive)
@@ -68,6 +63,8 @@ public:
                        decimals_of(entry.of));
         for (const auto& [key, value] : options_.labels)
             json_.key(key).value(value);
+        if (const std::optional<baseline_cost>& before = entry.baseline)
+            write_cost(json_, "baseline_samples", "baseline_period", before->value, before->decimals);
     }
 
     void of_arc(const row& caller, const row& callee, const class_cost& share) {
@@ -86,11 +83,11 @@ private:
     void event_key(class_id of, const std::optional<u64>& count) {
         const event& counted = built_.measure_of(of).counted;
         json_.key("event").value(counted.name);
-        write_optional(json_.key("count"), count);
+        json_.key("count").value(count);
         if (counted.unit_mask && !built_.classes[of].unit_mask)
             json_.key("unitmask").value("all");
         else
-            write_optional(json_.key("unitmask"), built_.classes[of].unit_mask);
+            json_.key("unitmask").value(built_.classes[of].unit_mask);
     }
 
     void class_key(class_id of) {
@@ -121,7 +118,7 @@ public:
     void add(const report& built, Fill fill) {
         text_ << (std::exchange(is_first_, false) ? "\n" : ",\n");
         json_writer json(text_);
-        json.object([&] { fill(json_members(built, options_, json), json); });
+        json.object([&] { fill(json_members(built, options_, json)); });
     }
 
 private:
@@ -134,10 +131,10 @@ void write_head(const report& built, const format_options& options, output& out)
     text_buffer text;
     json_lines events(options, text << "{\"version\":1,\n\"events\":[", true);
     for (const measure& group : built.measures)
-        events.add(built, [&](json_members members, json_writer&) { members.of_event(group); });
+        events.add(built, [&](json_members members) { members.of_event(group); });
     json_lines classes(options, text << "],\n\"classes\":[", true);
     for (const class_id of : built.classes.ids())
-        classes.add(built, [&](json_members members, json_writer&) { members.of_class(of); });
+        classes.add(built, [&](json_members members) { members.of_class(of); });
     out.write((text << "],\n\"rows\":[").view());
 }
 
@@ -148,16 +145,16 @@ void write_rows(const report& built, const format_options& options, output& out)
         for_each_record(built, built.rows[built.shown[first]], [&](const record&) { is_found = true; });
     const std::span<const u32> rows = std::span(built.shown).subspan(first);
 
-    out.write_chunks(
-        options.pool, chunk_count(rows.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
-            json_lines lines(options, text, chunk == 0);
-            const std::function add = [&](const record& entry) {
-                lines.add(built, [&](json_members members, json_writer&) { members.of_row(entry); });
-            };
-            for (size_t at = chunk * rows_a_chunk; at < std::min(rows.size(), (chunk + 1) * rows_a_chunk);
-                 ++at)
-                for_each_record(built, built.rows[rows[at]], add);
-        });
+    out.write_chunks(options.pool, chunk_count(rows.size(), rows_a_chunk),
+                     [&](size_t chunk, text_buffer& text) {
+                         json_lines lines(options, text, chunk == 0);
+                         const std::function add = [&](const record& entry) {
+                             lines.add(built, [&](json_members members) { members.of_row(entry); });
+                         };
+                         for (size_t at = chunk * rows_a_chunk;
+                              at < std::min(rows.size(), (chunk + 1) * rows_a_chunk); ++at)
+                             for_each_record(built, built.rows[rows[at]], add);
+                     });
 }
 
 // The arcs that the text report shows, once each: there, most appear at both their ends.
@@ -169,7 +166,7 @@ void write_arcs(const report& built, const format_options& options, output& out)
         if (call.is_self || !written.emplace(caller, callee).second)
             return;
         for (const class_cost& share : built[call.costs])
-            lines.add(built, [&](json_members members, json_writer&) {
+            lines.add(built, [&](json_members members) {
                 members.of_arc(built.rows[caller], built.rows[callee], share);
             });
     };
@@ -198,11 +195,8 @@ void write_json_difference(const difference& changes, const format_options& opti
     write_head(*changes.after, options, out);
     text_buffer text;
     json_lines lines(options, text, true);
-    for_each_record(changes, [&](const report& side, const record& entry, const baseline_cost& baseline) {
-        lines.add(side, [&](json_members members, json_writer& json) {
-            members.of_row(entry);
-            write_cost(json, "baseline_samples", "baseline_period", baseline.value, baseline.decimals);
-        });
+    for_each_record(changes, [&](const report& side, const record& entry) {
+        lines.add(side, [&](json_members members) { members.of_row(entry); });
         out.write(text.view());
         text.clear();
     });

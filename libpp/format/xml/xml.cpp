@@ -3,7 +3,6 @@
 // The skeleton is written first, with gaps; threads then fill the gaps, a piece at a time.
 #include "libpp/format/xml/xml.h"
 
-#include "libpp/format/xml/xml_setup.h"
 #include "libpp/format/xml/xml_tree.h"
 #include "libpp/report/order.h"
 #include "libutil++/prefetch.h"

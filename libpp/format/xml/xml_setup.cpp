@@ -1,4 +1,4 @@
-#include "libpp/format/xml/xml_setup.h"
+#include "libpp/format/xml/xml.h"
 
 #include "libutil++/strings.h"
 

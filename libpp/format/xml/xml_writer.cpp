@@ -53,7 +53,7 @@ xml_writer& xml_writer::start(const char* name) {
 }
 
 xml_writer& xml_writer::attribute(const char* name, std::string_view value) {
-    if (std::ranges::all_of(value, [](char letter) { return letter >= ' ' && letter <= '~'; }))
+    if (is_plain_ascii(value))
         value_ = value;
     else
         value_ = printable_utf8(value);
@@ -65,16 +65,12 @@ xml_writer& xml_writer::attribute(const char* name, u64 value) {
     return attribute(name, std::to_string(value));
 }
 
-void xml_writer::open() {
-    end_line();
-}
-
 void xml_writer::close() {
     check(xmlTextWriterEndElement(writer_));
-    end_line();
+    open(); // which ends the line
 }
 
-void xml_writer::end_line() {
+void xml_writer::open() {
     check(xmlTextWriterWriteRawLen(writer_, as_xml("\n"), 1));
     check(xmlTextWriterFlush(writer_));
 }

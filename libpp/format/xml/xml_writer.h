@@ -31,8 +31,6 @@ public:
     void close();
 
 private:
-    void end_line();
-
     _xmlTextWriter* writer_;
     std::string value_;
 };

@@ -1,6 +1,6 @@
 #include "libpp/read/common/facts.h"
 
-#include "libpp/report/analysis/code_kind.h"
+#include "libpp/report/analysis/breakdown.h"
 
 #include <gtest/gtest.h>
 

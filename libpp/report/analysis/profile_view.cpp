@@ -8,13 +8,9 @@ namespace {
 constexpr size_t most_classes = 250; // on the page, over all events
 constexpr size_t entries_per_source_line = 5;
 
-u64 total_of(const report& shown, class_id of) {
-    return shown.weight(of, shown.totals[of]);
-}
-
 // Still in class order.
 std::vector<class_id> heaviest_classes(const report& shown, std::vector<class_id> classes, size_t most) {
-    std::ranges::stable_sort(classes, std::greater(), [&](class_id of) { return total_of(shown, of); });
+    std::ranges::stable_sort(classes, std::greater(), [&](class_id of) { return shown.total_weight(of); });
     classes.resize(std::min(classes.size(), most));
     std::ranges::sort(classes);
     return classes;
@@ -33,10 +29,10 @@ void plan_views(const report& shown, const measure& group, size_t events, profil
     plan.classes_left_out += group.classes.size() - kept.size();
     double sum = 1;
     for (const class_id of : kept)
-        sum += static_cast<double>(total_of(shown, of));
+        sum += static_cast<double>(shown.total_weight(of));
     for (const class_id of : kept) {
         const double share =
-            1 / static_cast<double>(kept.size()) + static_cast<double>(total_of(shown, of)) / sum;
+            1 / static_cast<double>(kept.size()) + static_cast<double>(shown.total_weight(of)) / sum;
         plan.views.push_back({{of}, portion * share / 4});
     }
 }
@@ -108,7 +104,7 @@ void add_edges(const report& shown, profile_view& view) {
 
 void fill_view(const report& shown, const report_trees& trees, size_t page_entries, profile_view& view) {
     for (const class_id of : view.classes) {
-        view.total += total_of(shown, of);
+        view.total += shown.total_weight(of);
         view.samples += shown.totals[of].samples;
     }
     const call_tree tree = trees.tree_of(view.classes);

@@ -2,7 +2,7 @@
 // leaving the light entries out of the page changes none of the others.
 #pragma once
 
-#include "libpp/report/analysis/code_kind.h"
+#include "libpp/report/analysis/breakdown.h"
 #include "libpp/report/analysis/hot_lines.h"
 #include "libpp/report/stacks/report_trees.h"
 #include "libutil++/parallel.h"

@@ -1,6 +1,5 @@
 #include "libpp/report/build/build_report.h"
 
-#include "libpp/name/printed_names.h"
 #include "libpp/report/analysis/cover_set.h"
 #include "libpp/report/build/passes.h"
 #include "libpp/report/costs.h"
@@ -180,7 +179,7 @@ report build_report(const named_profile& named, const query& asked) {
     built.measures = std::move(arranged.measured.measures);
     built.totals.resize(built.classes.size());
     built.has_several_apps = arranged.has_several_apps;
-    built.images_are_apps = arranged.images_are_apps;
+    built.images_are_apps = asked.arranging.merges_libraries;
     for (const image& entry : source.images)
         built.found_paths.add(entry.name);
 

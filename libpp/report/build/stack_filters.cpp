@@ -1,5 +1,4 @@
 // --focus, --ignore and --hide.
-#include "libpp/name/frame_name.h"
 #include "libpp/report/build/passes.h"
 #include "libutil++/error.h"
 #include "libutil++/pattern.h"

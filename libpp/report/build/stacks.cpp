@@ -107,9 +107,8 @@ private:
                               [&](const child& left, const child& right) { return is_before(left, right); });
             return;
         }
-        const std::array<sort_key, 1> by_symbol{
-            {{.number = [&](u32 at) { return index_of(children[at].symbol); }}}};
-        children = sorted_by_keys(workers{1}, children, by_symbol);
+        children = sorted_by_keys({1}, children,
+                                  {{.number = [&](u32 at) { return index_of(children[at].symbol); }}});
     }
 
     // They are the children of a frame past the last. Without deep stacks that is most of them, so each task

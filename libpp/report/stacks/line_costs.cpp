@@ -40,11 +40,8 @@ void gather_costs(const report& shown, line_costs_table& table) {
     for (const call_sample& call : stacks.calls)
         add(&call.caller, numbers[call.callee], call.of, shown.weight(call.of, call.value),
             call.value.samples);
-    for (const stack_sample& sample : stacks.samples) {
-        const u64 weight = shown.weight(sample.of, sample.value);
-        add(&stacks.nodes[sample.stack], root_function, sample.of, weight, 0);
-        table.totals[sample.of] += weight;
-    }
+    for (const stack_sample& sample : stacks.samples)
+        add(&stacks.nodes[sample.stack], root_function, sample.of, shown.weight(sample.of, sample.value), 0);
     if (!stacks.has_callers())
         return;
     inclusive_costs sums(key_frames(stacks.nodes, shown.symbols.size(), &stack_node::symbol));
@@ -64,7 +61,7 @@ auto line_of(const line_entry& entry) {
 } // namespace
 
 line_costs_table cost_lines(const report& shown, workers pool) {
-    line_costs_table table{.totals = id_vector<class_id, u64>(shown.classes.size())};
+    line_costs_table table;
     gather_costs(shown, table);
     std::vector<line_entry>& costs = table.costs;
     parallel_sort(pool, costs, [](const line_entry& left, const line_entry& right) {

@@ -29,7 +29,6 @@ struct line_costs_table {
     std::vector<listed_function> functions; // the root, and then by content
     std::vector<line_entry> costs;          // by function, file, line, callee and class
     std::vector<stretch<line_entry>> lines; // the costs that differ only in class
-    id_vector<class_id, u64> totals;
 };
 
 // Of a report with places.

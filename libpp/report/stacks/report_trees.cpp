@@ -29,8 +29,7 @@ call_tree report_trees::tree_of(std::span<const class_id> classes) const {
 
 std::vector<outline_line> report_trees::outline_of(class_id of, bool is_inverted, double percent) const {
     const auto prune = is_inverted ? heaviest_inverted_nodes : heaviest_nodes;
-    const call_tree tree =
-        prune(tree_of({&of, 1}), {least_weight(shown_.weight(of, shown_.totals[of]), percent)});
+    const call_tree tree = prune(tree_of({&of, 1}), {least_weight(shown_.total_weight(of), percent)});
     std::vector<std::vector<u32>> children(tree.size());
     for (u32 at = 1; at < tree.size(); ++at)
         children[tree[at].parent].push_back(at);
