@@ -32,8 +32,12 @@ std::string in_one_pass(const std::string& text) {
 
 } // namespace
 
-pattern::pattern(std::string_view option, const std::string& text) {
-    if (const int problem = ::regcomp(&compiled_, in_one_pass(text).c_str(), syntax); problem != 0) {
+pattern::pattern(std::string_view option, const std::string& text, bool is_whole, bool ignores_case) {
+    const std::string sought = is_whole ? "^(" + text + ")$" : in_one_pass(text);
+    const int problem = ::regcomp(&compiled_, sought.c_str(), syntax | (ignores_case ? REG_ICASE : 0));
+    if (problem == REG_ESPACE)
+        throw std::bad_alloc();
+    if (problem != 0) {
         std::array<char, 128> reason{};
         ::regerror(problem, &compiled_, reason.data(), reason.size());
         fail("{}={}: {}", option, text, reason.data());

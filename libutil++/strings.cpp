@@ -1,5 +1,6 @@
 #include "libutil++/strings.h"
 
+#include <fmt/ranges.h>
 #include <libxml/chvalid.h>
 #include <libxml/tree.h>
 #include <libxml/xmlstring.h>
@@ -103,10 +104,7 @@ std::vector<std::string> split_list(std::string_view text) {
 }
 
 std::string join(std::span<const std::string> words, std::string_view separator) {
-    std::string text;
-    for (const std::string& word : words)
-        text.append(&word == words.data() ? "" : separator).append(word);
-    return text;
+    return fmt::format("{}", fmt::join(words, separator));
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -1,6 +1,5 @@
+// opreport --baseline: compares runs, and is a gate for CI.
 // The runs of both sides are read as one profile that keeps its inputs apart, so each binary is opened once.
-#include "libpp/driver/baseline.h"
-
 #include "libpp/compare/comparison.h"
 #include "libpp/driver/advice.h"
 #include "libpp/driver/destination.h"

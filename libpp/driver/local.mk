@@ -1,6 +1,6 @@
 libpp_a_SOURCES += \
   libpp/driver/advice.cpp libpp/driver/advice.h \
-  libpp/driver/baseline.cpp libpp/driver/baseline.h \
+  libpp/driver/baseline.cpp \
   libpp/driver/destination.cpp libpp/driver/destination.h \
   libpp/driver/header.cpp libpp/driver/header.h \
   libpp/driver/opannotate.cpp \

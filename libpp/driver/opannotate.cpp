@@ -11,8 +11,6 @@
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
-#include <algorithm>
-
 namespace opsift {
 namespace {
 
@@ -45,14 +43,6 @@ listing_options listing_options_of(const request& given, const report& built, wo
         options.column_titles.push_back(axis == class_axis::event ? column.event
                                                                   : short_name(*built.source, column, axis));
     return options;
-}
-
-objdump_options objdump_options_of(const request& given) {
-    objdump_options objdump{.mixes_source = given.source};
-    if (!given.objdump.empty())
-        objdump.program = given.objdump;
-    objdump.parameters = given.objdump_params.value();
-    return objdump;
 }
 
 // Returns false if a file's path would have led out of the folder. The others are still written.
@@ -126,11 +116,12 @@ int opannotate(request& given, const surroundings& around) {
 
     const analysis result = steps.analyse(steps.choose_inputs(), options);
     const listing_options layout = listing_options_of(given, result.built, steps.pool());
+    const objdump_options objdump{given.objdump.empty() ? "objdump" : given.objdump, given.source,
+                                  given.objdump_params.value()};
     output& out = around.out;
     const bool has_succeeded =
-        is_assembly
-            ? write_assembly(result.built, steps.images(), objdump_options_of(given), layout, out, messages)
-            : annotate_source(given, result.built, layout, threshold, steps, out);
+        is_assembly ? write_assembly(result.built, steps.images(), objdump, layout, out, messages)
+                    : annotate_source(given, result.built, layout, threshold, steps, out);
     out.commit();
     steps.log("wrote the listing");
     if (around.shows_notes)

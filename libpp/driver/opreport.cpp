@@ -2,7 +2,6 @@
 #include "libpp/arrange/class_axis.h"
 #include "libpp/compare/difference.h"
 #include "libpp/driver/advice.h"
-#include "libpp/driver/baseline.h"
 #include "libpp/driver/destination.h"
 #include "libpp/driver/header.h"
 #include "libpp/driver/option_rules.h"

@@ -28,7 +28,7 @@ bool enforce(const std::vector<rule>& conflicts);
 void drop_idle(const std::vector<rule>& idle, diagnostics& messages);
 
 // opreport's rules, before the inputs are known. Throws for options that cannot go together.
-void settle_conflicts(request& given);
+void settle_conflicts(request& given, bool reads_a_session = false);
 
 // The same once they are known, and it drops the options that have no effect. Returns the format to write.
 const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages);

@@ -157,21 +157,17 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
     };
 }
 
-void resolve_conflicts(request& given, bool reads_a_session) {
+} // namespace
+
+void settle_conflicts(request& given, bool reads_a_session) {
     while (!enforce(conflicts(given, reads_a_session))) {
     }
     if (given.sides.size() > 1 && lacks_symbols(given))
         fail("different profiles are meaningless without --symbols");
 }
 
-} // namespace
-
-void settle_conflicts(request& given) {
-    resolve_conflicts(given, false);
-}
-
 const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages) {
-    resolve_conflicts(given, reads_a_session);
+    settle_conflicts(given, reads_a_session);
     drop_idle(idle_options(given, reads_a_session), messages);
     return shown_format(given);
 }

@@ -15,11 +15,6 @@
 namespace opsift {
 namespace {
 
-// Absolute, so that the paths of JIT objects are.
-found_input session_at(const std::string& folder) {
-    return {.name = folder, .path = resolve_path(folder).value_or(folder), .is_session = true};
-}
-
 void append_inputs(const std::string& path, std::vector<found_input>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
 }
@@ -121,7 +116,10 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
         for (found_input& place : chosen.places)
             place.archive = archive;
     } else if (given_.session_dir) {
-        chosen.places.insert(chosen.places.begin(), session_at(given_.session_dir.value()));
+        // Absolute, so that the paths of JIT objects are.
+        const std::string folder = given_.session_dir.value();
+        chosen.places.insert(chosen.places.begin(),
+                             {folder, resolve_path(folder).value_or(folder), "", true});
     } else if (chosen.places.empty()) {
         chosen.places.push_back(default_input());
     }

@@ -77,6 +77,9 @@ private:
     std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
 };
 
+// The body of opreport --baseline. Returns the exit status: 3 if the gate fails.
+int compare_with_baseline(request& given, tool_run& steps);
+
 // Throws if an input has no stacks. `what` is the option that needs them.
 void require_stacks(const profile& samples, std::string_view what);
 

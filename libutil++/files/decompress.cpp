@@ -27,8 +27,6 @@ public:
         if (inflateInit2(&stream_, MAX_WBITS + with_gzip_header) != Z_OK)
             throw std::bad_alloc();
     }
-    gzip_decompressor(const gzip_decompressor&) = delete;
-    gzip_decompressor& operator=(const gzip_decompressor&) = delete;
     ~gzip_decompressor() override { inflateEnd(&stream_); }
 
 private:
@@ -69,8 +67,6 @@ public:
         if (lzma_stream_decoder(&stream_, most_memory, LZMA_CONCATENATED) != LZMA_OK)
             throw std::bad_alloc();
     }
-    xz_decompressor(const xz_decompressor&) = delete;
-    xz_decompressor& operator=(const xz_decompressor&) = delete;
     ~xz_decompressor() override { lzma_end(&stream_); }
 
 private:

@@ -14,6 +14,8 @@ public:
     // For data that starts with `head`; null if that is none of the three formats.
     static std::unique_ptr<decompressor> open(std::string_view head, std::string name);
 
+    decompressor(const decompressor&) = delete;
+    decompressor& operator=(const decompressor&) = delete;
     virtual ~decompressor() = default;
 
     // Takes bytes from the front of `packed` until it is used up or `room` is full, and returns how much of

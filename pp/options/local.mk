@@ -1,6 +1,6 @@
 libtools_a_SOURCES += \
   pp/options/opreport_options.cpp \
   pp/options/options.cpp pp/options/options.h \
-  pp/options/presets.cpp pp/options/presets.h \
+  pp/options/presets.cpp \
   pp/options/settings.cpp pp/options/settings.h \
   pp/options/tool_options.cpp

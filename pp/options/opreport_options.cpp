@@ -1,4 +1,3 @@
-#include "pp/options/presets.h"
 #include "pp/options/settings.h"
 
 namespace opsift {

@@ -4,11 +4,11 @@
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <popt.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
 
 namespace opsift {
@@ -56,16 +56,8 @@ std::vector<std::string> with_implied_values(std::vector<std::string> words,
 }
 
 // In a value, popt replaces "!#:+" by the next word. So every '!' passes through it as "!_".
-std::string shielded(std::string word) {
-    for (size_t at = word.find('!'); at != std::string::npos; at = word.find('!', at + 2))
-        word.insert(at + 1, "_");
-    return word;
-}
-
-std::string unshielded(std::string word) {
-    for (size_t at = word.find("!_"); at != std::string::npos; at = word.find("!_", at + 1))
-        word.erase(at + 1, 1);
-    return word;
+std::string unshielded(const std::string& word) {
+    return boost::replace_all_copy(word, "!_", "!");
 }
 
 struct help_flags {
@@ -103,15 +95,16 @@ bool read_command_line(const invocation& started, const option_table& table, req
     given.invoked = argv.empty() ? "" : argv.front();
     given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
     std::vector<std::string> words = with_implied_values(given.typed, tables.known);
-    std::ranges::transform(words, words.begin(), shielded);
     // With either of these, popt would take the options after a profile for the names of images.
     ::unsetenv("POSIXLY_CORRECT");
     ::unsetenv("POSIX_ME_HARDER");
     // If we were installed under a prefix, the plain name is OProfile's.
     const std::string invoked(argv.empty() ? program : base_name(argv.front()));
     std::vector<const char*> pointers{invoked.c_str()};
-    for (const std::string& word : words)
+    for (std::string& word : words) {
+        boost::replace_all(word, "!", "!_");
         pointers.push_back(word.c_str());
+    }
     const auto count = static_cast<int>(pointers.size());
     pointers.push_back(nullptr);
     const std::unique_ptr<poptContext_s, poptContext (*)(poptContext)> context(

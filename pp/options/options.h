@@ -58,7 +58,13 @@ bool parse_request(
     const invocation& started, const option_table& table, request& given,
     const std::function<void()>& add_defaults = [] {});
 
-// The same with the table of each program.
+option_group preset_options(request& given);
+
+// Adds the texts that the config files give and the command line does not. The error for a value that is not
+// valid names the file and the line.
+void apply_presets(const invocation& started, const option_table& keys, request& given);
+
+// parse_request() with the table of each program.
 using request_parser = bool(const invocation& started, request& given);
 
 bool parse_opreport(const invocation& started, request& given);

@@ -1,9 +1,9 @@
-#include "pp/options/presets.h"
-
+// Config files and presets: INI files whose keys are the long options of the program's own table.
 #include "libpp/read/readers.h"
 #include "libutil++/error.h"
 #include "libutil++/files/input_stream.h"
 #include "libutil++/strings.h"
+#include "pp/options/options.h"
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>

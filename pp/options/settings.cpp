@@ -1,7 +1,6 @@
 #include "pp/options/settings.h"
 
 #include <cmath>
-#include <cstdlib>
 #include <stdexcept>
 
 namespace opsift {

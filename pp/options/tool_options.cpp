@@ -1,7 +1,6 @@
 // The options of the programs other than opreport, whose table would link every format into them.
+#include "libutil++/words.h"
 #include "pp/options/settings.h"
-
-#include <algorithm>
 
 namespace opsift {
 namespace {
@@ -14,12 +13,9 @@ u32 parse_context(const std::string& text) {
 
 word_list parse_parameters(const std::string& text) {
     word_list parameters;
-    for (std::string item : split_list(text)) {
-        std::ranges::replace(item, '\t', ' ');
-        for (const std::string_view word : split(item, ' '))
-            if (!word.empty())
-                parameters.emplace_back(word);
-    }
+    for (const std::string& item : split_list(text))
+        for (std::string_view rest = item; !text::trim_front(rest).empty();)
+            parameters.emplace_back(text::take_word(rest));
     return parameters;
 }
 

@@ -4,14 +4,14 @@
 #include "libutil++/files/file.h"
 #include "libutil++/files/unfinished.h"
 #include "libutil++/strings.h"
-#include "pp/terminal/message_stream.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <mutex>
 
 #ifdef HAVE_MALLOPT
 #include <malloc.h>
@@ -19,6 +19,61 @@
 
 namespace opsift {
 namespace {
+
+// Standard error, with its progress bar. Any thread may call it.
+class message_stream {
+public:
+    void show(std::string_view text) {
+        // Messages quote names from profiles.
+        std::string lines;
+        for (const std::string_view line : split(text, '\n'))
+            lines += on_one_line(line) + '\n';
+        const std::lock_guard lock(mutex_);
+        replace_bar(lines);
+    }
+
+    // Without a name, it says only that the work goes on. Once all is done, the bar goes.
+    void show_progress(std::string_view work, u64 done, u64 total) {
+        using namespace std::chrono_literals;
+        constexpr size_t width = 30;
+        const std::lock_guard lock(mutex_);
+        const auto now = std::chrono::steady_clock::now();
+        if (total != 0 && done >= total) {
+            last_ = {};
+            return replace_bar("");
+        }
+        if (!work.empty())
+            last_ = {on_one_line(work), done, total};
+        if (now - start_ > 1s && now - last_drawn_ > 100ms) {
+            const auto filled =
+                static_cast<size_t>(last_.total == 0 ? ++turns_ % width : last_.done * width / last_.total);
+            has_bar_ = true;
+            replace_bar(
+                fmt::format("{} [{:{}}] {}", last_.work, std::string(filled, '#'), width,
+                            last_.total == 0 ? "" : fmt::format("{}%", last_.done * 100 / last_.total)));
+            last_drawn_ = now;
+            has_bar_ = true;
+        }
+    }
+
+private:
+    struct progress {
+        std::string work = "Working";
+        u64 done = 0;
+        u64 total = 0;
+    };
+
+    void replace_bar(const std::string& text) {
+        std::fputs(((std::exchange(has_bar_, false) ? "\r\033[K" : "") + text).c_str(), stderr);
+    }
+
+    std::mutex mutex_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point last_drawn_;
+    progress last_;
+    u64 turns_ = 0;
+    bool has_bar_ = false;
+};
 
 // A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
 // Huge pages are not asked for. They gain a fifth at best, and in a virtual machine that gives free memory
@@ -80,7 +135,7 @@ int run_program(const invocation& started, request_parser* parse, tool* body) {
         request given;
         output out;
         const int status = parse(started, given) ? body(given, {out, messages, stderr, is_terminal}) : 0;
-        stream.clear();
+        stream.show_progress("", 1, 1);
         return status;
     } catch (const std::bad_alloc&) {
         stream.show(fmt::format("{} error: out of memory", started.program));

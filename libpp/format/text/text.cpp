@@ -95,7 +95,7 @@ public:
         if (options_.show_header)
             table_.write_headings(top);
         if (first_.graph)
-            write_rule(top);
+            top << rule_;
         out.write(top.view());
 
         const std::vector<chunk> chunks = cut();
@@ -151,11 +151,6 @@ private:
         }
     }
 
-    static void write_rule(text_buffer& text) {
-        text.fill(rule_width, '-');
-        text << '\n';
-    }
-
     void write_entry(text_buffer& text, size_t at, running_sums& sums) const {
         const auto [owner, entry] = rows_[at];
         const row_calls calls = owner->calls_of(*entry);
@@ -165,7 +160,7 @@ private:
         text << '\n';
         write_arcs(text, calls.callees, calls.callees_total);
         if (first_.graph)
-            write_rule(text);
+            text << rule_;
 
         running_sums detail_sums = table_.start_sums();
         for (const detail& place : owner->details_of(*entry)) {
@@ -189,6 +184,7 @@ private:
     const format_options& options_;
     const difference* changes_;
     text_table table_;
+    std::string rule_ = std::string(rule_width, '-') + '\n';
 };
 
 } // namespace

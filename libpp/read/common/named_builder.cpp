@@ -3,7 +3,6 @@
 #include "libpp/read/common/facts.h"
 #include "libpp/read/common/fractions.h"
 #include "libutil++/error.h"
-#include "libutil++/strings.h"
 
 #include <algorithm>
 

@@ -1,9 +1,8 @@
 #include "libpp/read/dump/dump_events.h"
 
-#include "libpp/read/common/named_builder.h"
 #include "libpp/read/recording/off_cpu.h"
-#include "libpp/read/text/lines.h"
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 

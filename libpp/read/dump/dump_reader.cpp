@@ -9,7 +9,6 @@
 #include "libpp/read/recording/deferred_chains.h"
 #include "libpp/read/recording/group_reads.h"
 #include "libpp/read/text/chunks.h"
-#include "libutil++/strings.h"
 
 #include <algorithm>
 #include <type_traits>

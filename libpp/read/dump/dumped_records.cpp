@@ -1,12 +1,11 @@
 #include "libpp/read/dump/dumped_records.h"
 
-#include "libpp/read/common/named_builder.h"
+#include "libpp/read/common/size_limit.h"
 #include "libpp/read/dump/hex_dump.h"
 #include "libpp/read/printed/sample_line.h"
 #include "libpp/read/recording/off_cpu.h"
 #include "libutil++/strings.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace opsift::dump {

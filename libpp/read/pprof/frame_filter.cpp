@@ -5,7 +5,6 @@
 #include "libutil++/words.h"
 
 #include <algorithm>
-#include <new>
 #include <optional>
 #include <vector>
 
@@ -139,30 +138,27 @@ std::string_view without_parameters(std::string_view name) {
     return name.substr(0, open);
 }
 
+pattern compile(std::string_view field, std::string_view text) {
+    const bool ignores_case = skip(text, "(?i)");
+    try {
+        if (const std::optional<std::string> posix = translator(text).translate())
+            return {field, *posix, true, ignores_case};
+    } catch (const error&) { // NOLINT(bugprone-empty-catch): it would quote our translation
+    }
+    throw damaged(fmt::format("its {} pattern is too large, or of a syntax that is not read", field));
+}
+
 } // namespace
 
-frame_filter::pattern::pattern(std::string_view field, std::string_view text) {
-    const bool ignores_case = skip(text, "(?i)");
-    const std::optional<std::string> posix = translator(text).translate();
-    const int problem = !posix ? REG_BADPAT
-                               : ::regcomp(&compiled_, ("^(" + *posix + ")$").c_str(),
-                                           REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0));
-    if (problem == REG_ESPACE)
-        throw std::bad_alloc();
-    if (problem != 0)
-        throw damaged(fmt::format("its {} pattern is too large, or of a syntax that is not read", field));
-}
-
-bool frame_filter::pattern::is_all_of(const std::string& name) const {
-    return ::regexec(&compiled_, name.c_str(), 0, nullptr, 0) == 0;
-}
+frame_filter::frame_filter(std::string_view drop, std::string_view keep)
+    : drop_(compile("drop_frames", drop)), keep_(compile("keep_frames", keep)) {}
 
 bool frame_filter::drops(std::string_view function) {
     if (function.empty())
         return false;
     const auto [entry, is_new] = known_.try_emplace(std::string(without_parameters(function)));
     if (is_new)
-        entry->second = drop_.is_all_of(entry->first) && !keep_.is_all_of(entry->first);
+        entry->second = drop_.is_in(entry->first) && !keep_.is_in(entry->first);
     return entry->second;
 }
 

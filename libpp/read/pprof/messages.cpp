@@ -2,7 +2,6 @@
 
 #include <protozero/pbf_reader.hpp>
 
-#include <algorithm>
 #include <initializer_list>
 
 namespace opsift::pprof {
@@ -116,42 +115,32 @@ location decode_location(pbf_reader& message, std::vector<line>& lines) {
 }
 
 bool decode_table_entry(pbf_reader& field, tables& decoded) {
-    switch (field.tag()) {
-    case sample_type_field:
+    const u32 tag = field.tag();
+    if (tag == sample_type_field)
         append(decoded.sample_types, decode_value_type(field));
-        return true;
-    case mapping_field:
+    else if (tag == mapping_field)
         append(decoded.mappings,
                decode_numbers(field, {&mapping::id, &mapping::start, &mapping::limit, &mapping::file_offset,
                                       &mapping::file, &mapping::build_id}));
-        return true;
-    case location_field:
+    else if (tag == location_field)
         append(decoded.locations, decode_location(field, decoded.lines));
-        return true;
-    case function_field:
+    else if (tag == function_field)
         append(decoded.functions, decode_function(field));
-        return true;
-    case string_field:
+    else if (tag == string_field)
         append(decoded.strings, bytes_of(field));
-        return true;
-    case drop_frames_field:
+    else if (tag == drop_frames_field)
         decoded.drop_frames = number(field);
-        return true;
-    case keep_frames_field:
+    else if (tag == keep_frames_field)
         decoded.keep_frames = number(field);
-        return true;
-    case duration_field:
+    else if (tag == duration_field)
         decoded.duration_ns = number(field);
-        return true;
-    case period_type_field:
+    else if (tag == period_type_field)
         decoded.period_type = decode_value_type(field);
-        return true;
-    case period_field:
+    else if (tag == period_field)
         decoded.period = number(field);
-        return true;
-    default:
+    else
         return false;
-    }
+    return true;
 }
 
 } // namespace
