@@ -2,11 +2,8 @@
 
 #include "config.h"
 #include "libpp/image/demangle/demangle.h"
-#include "libpp/image/dwarf/sections/call_frames.h"
 #include "libpp/image/elf_program.h"
-#include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/image/symbols/elf_source.h"
-#include "libpp/image/symbols/table_source.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -45,77 +42,61 @@ std::string explain_change(const image& wanted) {
 
 } // namespace
 
-struct image_library::state {
-    state(image_search settings, diagnostics& sink)
-        : messages(sink), search(std::move(settings)), files(search, sink), kernels(search, files, sink) {}
-
-    const binary& checked_binary(const image& wanted) const {
-        const binary& found = files.of(wanted);
-        if (found.is_withheld)
-            messages.warn(explain_change(wanted));
-        if (!found.elf || !wanted.mtime || wanted.is_jit || wanted.mtime == found.mtime)
-            return found;
-        if (wanted.mtime == 0U)
-            messages.warn(fmt::format("warning: could not check that the binary file {} is the one that was "
-                                      "profiled: no time was recorded for it.",
-                                      found.elf->path()));
-        else
-            messages.warn(fmt::format("warning: the last modified time of the binary file does not match the "
-                                      "one recorded for {}. If it has been rebuilt, its names are wrong.",
-                                      found.elf->path()));
-        return found;
-    }
-
-    std::unique_ptr<symbol_source> make_source(const image& wanted) const {
-        if (is_in_kallsyms(wanted))
-            return kernels.make(wanted);
-        const binary& found = files.of(wanted);
-        if (!found.elf)
-            return std::make_unique<table_source>();
-        symbol_set kind =
-            search.settings().find_functions ? symbol_set::code_and_unwind_entries : symbol_set::code;
-        if (wanted.offsets == addressing::data_address)
-            kind = symbol_set::data;
-        return make_elf_source(files, found, kind, origin_of(wanted.offsets, *found.elf), messages);
-    }
-
-    diagnostics& messages;
-    file_search search;
-    binaries files;
-    kernel_sources kernels;
-    table_source nothing;
-    once_map<image, std::string> found_paths;
-    once_map<image, std::unique_ptr<symbol_source>> sources;
-    once_map<const elf_file*, std::unique_ptr<program>> programs;
-};
-
 image_library::image_library(image_search search, diagnostics& messages)
-    : state_(std::make_unique<state>(std::move(search), messages)) {}
+    : messages_(messages), search_(std::move(search)), files_(search_, messages),
+      kernels_(search_, files_, messages) {}
 
-image_library::~image_library() = default;
+const binary& image_library::checked_binary(const image& wanted) const {
+    const binary& found = files_.of(wanted);
+    if (found.is_withheld)
+        messages_.warn(explain_change(wanted));
+    if (!found.elf || !wanted.mtime || wanted.is_jit || wanted.mtime == found.mtime)
+        return found;
+    if (wanted.mtime == 0U)
+        messages_.warn(fmt::format("warning: could not check that the binary file {} is the one that was "
+                                   "profiled: no time was recorded for it.",
+                                   found.elf->path()));
+    else
+        messages_.warn(fmt::format("warning: the last modified time of the binary file does not match the "
+                                   "one recorded for {}. If it has been rebuilt, its names are wrong.",
+                                   found.elf->path()));
+    return found;
+}
+
+std::unique_ptr<symbol_source> image_library::make_source(const image& wanted) const {
+    if (is_in_kallsyms(wanted))
+        return kernels_.make(wanted);
+    const binary& found = files_.of(wanted);
+    if (!found.elf)
+        return std::make_unique<table_source>();
+    symbol_set kind =
+        search_.settings().find_functions ? symbol_set::code_and_unwind_entries : symbol_set::code;
+    if (wanted.offsets == addressing::data_address)
+        kind = symbol_set::data;
+    return make_elf_source(files_, found, kind, origin_of(wanted.offsets, *found.elf), messages_);
+}
 
 std::string image_library::found_path(const image& wanted) {
     if (wanted.offsets == addressing::no_symbol_table || wanted.offsets == addressing::module_offset)
         return wanted.name;
-    return state_->found_paths.get(wanted,
-                                   [&] { return state_->files.found_path(wanted).value_or(wanted.name); });
+    return found_paths_.get(wanted, [&] { return files_.found_path(wanted).value_or(wanted.name); });
 }
 
 const symbol_source& image_library::symbols_of(const image& wanted, workers /*pool*/) {
     if (wanted.offsets == addressing::no_symbol_table)
-        return state_->nothing;
+        return nothing_;
     if (!is_in_kallsyms(wanted))
-        state_->checked_binary(wanted);
+        checked_binary(wanted);
     image key = wanted;
     key.mtime.reset();
-    return *state_->sources.get(key, [&] { return state_->make_source(wanted); });
+    return *sources_.get(key, [&] { return make_source(wanted); });
 }
 
 void image_library::prepare(std::span<const image* const> wanted, workers pool) {
     // Missing and changed files are named in the caller's order, which is OProfile's.
     for (const image* entry : wanted)
         elf_of(*entry);
-    state_->messages.sorted_during(
+    messages_.sorted_during(
         [&] { parallel_for(pool, wanted.size(), [&](size_t task) { symbols_of(*wanted[task], {}); }); });
 }
 
@@ -123,86 +104,48 @@ void image_library::demangle(std::string_view name, demangling mode, bool is_giv
                              std::string& printed) const {
 #ifndef HAVE_LIBIBERTY
     if (mode != demangling::none && (name.starts_with("_RN") || name.starts_with("_RIN")))
-        state_->messages.warn("warning: Rust names stay mangled: opsift was built without libiberty.");
+        messages_.warn("warning: Rust names stay mangled: opsift was built without libiberty.");
 #endif
     opsift::demangle(name, mode, is_given, is_jit, printed);
 }
 
 std::optional<std::string> image_library::file_of(const image& wanted) {
     if (!has_no_binary(wanted))
-        return state_->checked_binary(wanted).path;
+        return checked_binary(wanted).path;
     if (!is_in_kallsyms(wanted))
         return std::nullopt;
-    std::optional<std::string> path = state_->kernels.kallsyms_path(wanted);
+    std::optional<std::string> path = kernels_.kallsyms_path(wanted);
     if (!path)
         symbols_of(wanted, {}); // for its warning
     return path;
 }
 
 const elf_file* image_library::elf_of(const image& wanted) {
-    return has_no_binary(wanted) ? nullptr : state_->checked_binary(wanted).elf;
+    return has_no_binary(wanted) ? nullptr : checked_binary(wanted).elf;
 }
 
 bool image_library::is_withheld(const image& wanted) const {
-    return wanted.change != file_change::none && state_->files.of(wanted).is_withheld;
+    return wanted.change != file_change::none && files_.of(wanted).is_withheld;
 }
 
 const program* image_library::program_of(const image& wanted) {
     // A reader may learn more of the reason later, so the warning is left to whoever names the samples.
     const elf_file* file = is_withheld(wanted) ? nullptr : elf_of(wanted);
-    const auto make = [&] { return make_elf_program(state_->files, state_->files.of(wanted)); };
-    return file ? state_->programs.get(file, make).get() : nullptr;
+    const auto make = [&] { return std::make_unique<elf_program>(files_, files_.of(wanted)); };
+    return file ? programs_.get(file, make).get() : nullptr;
 }
 
 std::optional<unwind_rule> image_library::rule_in(const loose_eh_frame& section, u64 address) {
     return opsift::rule_in(section, address);
 }
 
-bool image_library::sees_host(const std::string& archive) {
-    return archive.empty() && state_->search.settings().root.empty();
-}
-
-bool image_library::trusts_host() {
-    return state_->search.settings().trusts_binaries;
-}
-
-bool image_library::is_of_build(const std::string& path, const std::string& build_id) {
-    return state_->files.is_of_build(path, build_id);
-}
-
 const elf_file* image_library::debug_file_of(const image& wanted) {
-    return has_no_binary(wanted) ? nullptr
-                                 : state_->files.debug_file(state_->files.of(wanted), downloads::yes);
-}
-
-std::vector<supporting_file> image_library::supporting_files_of(const image& wanted) {
-    return find_supporting_files(state_->files, wanted);
-}
-
-const source_catalog& image_library::source_files() const {
-    return state_->files.sources();
+    return has_no_binary(wanted) ? nullptr : files_.debug_file(files_.of(wanted), downloads::yes);
 }
 
 std::string image_library::own_vdso_build_id() {
-    const elf_file* file = state_->files.own_vdso();
+    const elf_file* file = files_.own_vdso();
     return file ? file->build_id() : "";
-}
-
-std::optional<std::string> image_library::find_recorded(const std::string& path,
-                                                        const std::string& archive) const {
-    return state_->search.find_recorded(path, archive);
-}
-
-std::vector<std::string> image_library::files_found() const {
-    return state_->search.files_found();
-}
-
-std::string image_library::without_root(const std::string& found, const std::string& archive) const {
-    return state_->search.without_prefix(found, archive);
-}
-
-void image_library::check_image_paths(const std::string& archive) const {
-    state_->search.check_image_paths(archive);
 }
 
 } // namespace opsift

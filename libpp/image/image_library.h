@@ -1,11 +1,9 @@
 // The files behind a run's images: finds them, opens each once, and reads their symbols.
 #pragma once
 
-#include "libpp/image/find/image_search.h"
+#include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/image/supporting_files.h"
-#include "libpp/model/programs.h"
-#include "libpp/model/symbols.h"
-#include "libutil++/diagnostics.h"
+#include "libpp/image/symbols/table_source.h"
 
 #include <memory>
 #include <optional>
@@ -13,14 +11,10 @@
 
 namespace opsift {
 
-class elf_file;
-class source_catalog;
-
 // Any thread may call it, and it owns what it returns. `messages` must outlive it.
 class image_library : public symbol_finder, public program_source {
 public:
     image_library(image_search search, diagnostics& messages);
-    ~image_library() override;
 
     std::string found_path(const image& wanted) override;
     const symbol_source& symbols_of(const image& wanted, workers pool) override;
@@ -33,9 +27,13 @@ public:
     std::optional<std::string> find_side_file(const std::string& path, const std::string& archive) override {
         return find_recorded(path, archive);
     }
-    bool sees_host(const std::string& archive) override;
-    bool trusts_host() override;
-    bool is_of_build(const std::string& path, const std::string& build_id) override;
+    bool sees_host(const std::string& archive) override {
+        return archive.empty() && search_.settings().root.empty();
+    }
+    bool trusts_host() override { return search_.settings().trusts_binaries; }
+    bool is_of_build(const std::string& path, const std::string& build_id) override {
+        return files_.is_of_build(path, build_id);
+    }
     std::string own_vdso_build_id() override;
 
     // The file to copy or to disassemble, with links resolved: one that has the recorded build id, from
@@ -52,26 +50,41 @@ public:
     // The image's separate debug file, whose path() says where it was found; null if it has or needs none.
     const elf_file* debug_file_of(const image& wanted);
 
-    std::vector<supporting_file> supporting_files_of(const image& wanted);
+    std::vector<supporting_file> supporting_files_of(const image& wanted) {
+        return find_supporting_files(files_, wanted);
+    }
 
     // What the debug information has said of source files, as far as lines have been looked up.
-    const source_catalog& source_files() const;
+    const source_catalog& source_files() const { return files_.sources(); }
 
     // Where a recorded path lies under `archive` or the root, if a readable file is there. No warning.
-    std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const;
+    std::optional<std::string> find_recorded(const std::string& path, const std::string& archive) const {
+        return search_.find_recorded(path, archive);
+    }
 
     // The files that have been found by a recorded path or a build id, JIT maps and kallsyms among them.
-    std::vector<std::string> files_found() const;
+    std::vector<std::string> files_found() const { return search_.files_found(); }
 
     // The reverse: a found path without its archive or root in front.
-    std::string without_root(const std::string& found, const std::string& archive) const;
+    std::string without_root(const std::string& found, const std::string& archive) const {
+        return search_.without_prefix(found, archive);
+    }
 
     // Throws if one of the image paths is no directory in any place where it is searched.
-    void check_image_paths(const std::string& archive) const;
+    void check_image_paths(const std::string& archive) const { search_.check_image_paths(archive); }
 
 private:
-    struct state;
-    std::unique_ptr<state> state_;
+    const binary& checked_binary(const image& wanted) const;
+    std::unique_ptr<symbol_source> make_source(const image& wanted) const;
+
+    diagnostics& messages_;
+    file_search search_;
+    binaries files_;
+    kernel_sources kernels_;
+    table_source nothing_;
+    once_map<image, std::string> found_paths_;
+    once_map<image, std::unique_ptr<symbol_source>> sources_;
+    once_map<const elf_file*, std::unique_ptr<program>> programs_;
 };
 
 } // namespace opsift

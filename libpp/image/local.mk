@@ -1,5 +1,5 @@
 libpp_a_SOURCES += \
-  libpp/image/elf_program.cpp libpp/image/elf_program.h \
+  libpp/image/elf_program.h \
   libpp/image/image_library.cpp libpp/image/image_library.h \
   libpp/image/supporting_files.cpp libpp/image/supporting_files.h
 

@@ -1,39 +1,34 @@
 // Methods as a JVM's agent names them: the class's descriptor, the method, and the method's descriptor.
 //     Ljava/lang/String;indexOf(I[[JLa/B;)Z~2  is  boolean java.lang.String.indexOf(int, long[][], a.B)~2
 #include "libpp/image/demangle/forms.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 
 namespace opsift {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
-std::string_view primitive_type(char code) {
-    constexpr std::string_view codes = "BCDFIJSVZ";
-    constexpr std::string_view names[] = {"byte", "char",  "double", "float",  "int",
-                                          "long", "short", "void",   "boolean"};
-    const size_t index = codes.find(code);
-    return index == none ? std::string_view() : names[index];
-}
+constexpr std::string_view primitive_codes = "BCDFIJSVZ";
+constexpr std::string_view primitive_names[] = {"byte", "char",  "double", "float",  "int",
+                                                "long", "short", "void",   "boolean"};
 
 // Moves one type from the front of `descriptor` to `printed`.
 bool take_type(std::string_view& descriptor, std::string& printed) {
     const size_t dimensions = descriptor.find_first_not_of('[');
-    if (dimensions == none)
+    if (dimensions == text::nowhere)
         return false;
     descriptor.remove_prefix(dimensions);
     if (descriptor.front() == 'L') {
         const size_t end = descriptor.find(';');
-        if (end == none || end == 1)
+        if (end == text::nowhere || end == 1)
             return false;
         std::ranges::replace_copy(descriptor.substr(1, end - 1), std::back_inserter(printed), '/', '.');
         descriptor.remove_prefix(end + 1);
     } else {
-        const std::string_view name = primitive_type(descriptor.front());
-        if (name.empty())
+        const size_t primitive = primitive_codes.find(descriptor.front());
+        if (primitive == text::nowhere)
             return false;
-        printed += name;
+        printed += primitive_names[primitive];
         descriptor.remove_prefix(1);
     }
     for (size_t count = 0; count < dimensions; ++count)
@@ -44,7 +39,7 @@ bool take_type(std::string_view& descriptor, std::string& printed) {
 bool spell_out(std::string_view name, std::string& printed) {
     const size_t open = name.find('(');
     const size_t close = name.find(')', open);
-    if (close == none)
+    if (close == text::nowhere)
         return false;
     std::string_view method = name.substr(0, open);
     std::string_view parameters = name.substr(open + 1, close - open - 1);

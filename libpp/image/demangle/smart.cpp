@@ -5,6 +5,7 @@
 // is kept as OProfile has it: users' scripts match these names.
 #include "libpp/image/demangle/forms.h"
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <algorithm>
 #include <initializer_list>
@@ -14,18 +15,12 @@
 namespace opsift {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
-
 using arguments = std::span<const std::string_view>;
 
-// Whether `text` is the pieces, one after another.
-bool spells(std::string_view text, std::initializer_list<std::string_view> pieces) {
-    for (const std::string_view piece : pieces) {
-        if (!text.starts_with(piece))
-            return false;
-        text.remove_prefix(piece.size());
-    }
-    return text.empty();
+// Whether `whole` is the pieces, one after another.
+bool spells(std::string_view whole, std::initializer_list<std::string_view> pieces) {
+    return std::ranges::all_of(pieces, [&](std::string_view piece) { return text::skip(whole, piece); }) &&
+           whole.empty();
 }
 
 // "n::B"
@@ -39,18 +34,16 @@ bool is_scoped_word(std::string_view text) {
 bool is_plain(std::string_view type) {
     type = type.substr(0, type.find_last_not_of('*') + 1);
     const size_t open = type.find('<');
-    if (open == none)
+    if (open == text::nowhere)
         return is_scoped_word(type) ||
                is_among(type, {"unsigned int", "unsigned long", "unsigned char", "unsigned short",
                                "long long", "unsigned long long", "signed char", "long double"});
     if (!type.ends_with('>') || !is_scoped_word(type.substr(0, open)))
         return false;
     std::string_view list = type.substr(open + 1, type.size() - open - 2);
-    for (size_t comma = list.find(", "); comma != none; comma = list.find(", ")) {
+    for (size_t comma = 0; (comma = list.find(", ")) != text::nowhere; list.remove_prefix(comma + 2))
         if (!is_scoped_word(list.substr(0, comma)))
             return false;
-        list.remove_prefix(comma + 2);
-    }
     return is_scoped_word(list);
 }
 
@@ -60,14 +53,11 @@ bool is_of(std::string_view type, std::string_view name, std::string_view argume
 
 // K, if `type` is pair<K const, V> for plain K and V.
 std::string_view key_of_entry(std::string_view type) {
-    constexpr std::string_view start = "pair<";
     constexpr std::string_view middle = " const, ";
-    const size_t end = type.find(middle);
-    if (!type.starts_with(start) || !type.ends_with('>') || end == none)
+    if (!text::skip(type, "pair<") || !text::skip_last(type, ">"))
         return {};
-    const std::string_view key = type.substr(start.size(), end - start.size());
-    const std::string_view value = type.substr(end + middle.size(), type.size() - end - middle.size() - 1);
-    return is_plain(key) && is_plain(value) ? key : std::string_view();
+    const std::string_view key = type.substr(0, type.find(middle));
+    return is_plain(key) && is_plain(text::after(type, middle)) ? key : std::string_view();
 }
 
 // For a template whose last arguments are an order and an allocator that is known to be the default.
@@ -165,9 +155,8 @@ std::string other_name(std::string_view name, std::string_view argument) {
 }
 
 std::string_view element_type(std::string_view container) {
-    constexpr std::string_view start = "vector<";
-    if (container.starts_with(start))
-        return container.substr(start.size(), container.size() - start.size() - 1);
+    if (text::skip(container, "vector<"))
+        return container.substr(0, container.size() - 1);
     if (container == "string")
         return "char";
     return container == "wstring" ? "wchar_t" : "";
@@ -249,7 +238,7 @@ private:
             first -= extensions.size();
         }
         if (!replacement.empty()) {
-            printed_.replace(first, none, replacement);
+            printed_.replace(first, text::nowhere, replacement);
         } else if (needed < given_.size()) {
             printed_.resize(static_cast<size_t>(given_[needed].data() - printed_.data()) - 2);
             printed_ += '>';
@@ -266,7 +255,7 @@ private:
 } // namespace
 
 void simplify_standard_types(std::string& printed, size_t start) {
-    if (printed.find_first_of("<:", start) == none)
+    if (printed.find_first_of("<:", start) == text::nowhere)
         return;
     const std::string name = printed.substr(start);
     printed.resize(start);

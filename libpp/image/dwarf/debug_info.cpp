@@ -9,15 +9,6 @@
 #include <dwarf.h>
 
 namespace opsift {
-namespace {
-
-// A thread's room for one unit at a time.
-struct alignas(64) decoded_lines {
-    std::vector<line_row> rows;
-    std::vector<line_sequence> sequences;
-};
-
-} // namespace
 
 const std::string_view* name_set::keep(std::string_view name) {
     const std::scoped_lock lock(mutex_);
@@ -125,8 +116,7 @@ std::optional<plain_dwarf> debug_info::open_shared_file(workers pool) const {
 void debug_info::index_units(indexed_sections& sections) const {
     const worker_handles handles(sections);
     std::vector<address_range> ranges;
-    std::vector<line_row> rows;
-    std::vector<line_sequence> sequences;
+    decoded_lines table;
     std::string problem;
     Dwarf_CU* unit = nullptr;
     Dwarf_Die entry;
@@ -147,8 +137,8 @@ void debug_info::index_units(indexed_sections& sections) const {
         if (ranges.empty()) {
             try {
                 line_program lines(sections.lines, *program);
-                decode(lines, rows, sequences);
-                ranges.assign(sequences.begin(), sequences.end());
+                decode(lines, table);
+                ranges.assign(table.sequences.begin(), table.sequences.end());
             } catch (const error& damage) {
                 problem = damage.what();
             }
@@ -181,10 +171,9 @@ std::unique_ptr<debug_info::indexed_sections> debug_info::index_line_tables(work
         std::vector<std::vector<address_range>> ranges(units.size());
         std::vector<decoded_lines> spaces(pool.count);
         parallel_for_workers(pool, units.size(), [&](size_t index, unsigned worker) {
-            auto& [rows, sequences] = spaces[worker];
             line_program program(sections->lines, units[index].line_program);
-            decode(program, rows, sequences);
-            ranges[index].assign(sequences.begin(), sequences.end());
+            decode(program, spaces[worker]);
+            ranges[index].assign(spaces[worker].sequences.begin(), spaces[worker].sequences.end());
         });
         for (size_t index = 0; index < units.size(); ++index)
             sections->units.add(units[index], ranges[index]);
@@ -195,16 +184,15 @@ std::unique_ptr<debug_info::indexed_sections> debug_info::index_line_tables(work
     }
 }
 
-void debug_info::decode(line_program& program, std::vector<line_row>& rows,
-                        std::vector<line_sequence>& sequences) const {
-    program.run(rows, sequences);
-    std::erase_if(sequences, [&](const line_sequence& sequence) { return !range_at(code_, sequence.begin); });
-    make_disjoint(sequences);
+void debug_info::decode(line_program& program, decoded_lines& lines) const {
+    program.run(lines);
+    std::erase_if(lines.sequences, [&](const line_sequence& each) { return !range_at(code_, each.begin); });
+    make_disjoint(lines.sequences);
 }
 
 void debug_info::for_each_unit(const unit_index& units, std::span<const u64> addresses, workers pool,
                                const unit_task& task) const {
-    const unit_groups groups = units.group(addresses);
+    const std::vector<std::vector<address_run>> groups = units.group(addresses);
     std::vector<std::string> problems(groups.size());
     parallel_for_workers(pool, groups.size(), [&](size_t index, unsigned worker) {
         try {
@@ -229,10 +217,9 @@ void debug_info::find_lines(std::span<const u64> addresses, std::span<source_lin
     std::vector<decoded_lines> spaces(pool.count);
     std::vector<std::vector<stand_in>> offers(pool.count);
     const auto find = [&](const dwarf_unit& unit, std::span<const address_run> runs, unsigned worker) {
-        auto& [rows, sequences] = spaces[worker];
         line_program program(sections->lines, unit.line_program);
-        decode(program, rows, sequences);
-        row_finder table(rows, sequences);
+        decode(program, spaces[worker]);
+        row_finder table(spaces[worker]);
         unit_files files(program, unit.directory, keep_file_);
         std::vector<u64> row_starts;
         for (const address_run& run : runs) {
@@ -326,11 +313,9 @@ void debug_info::walk_units(std::span<const u64> addresses, workers pool,
         };
         std::optional<decoded_lines> table; // seldom needed
         const auto line_at = [&](u64 address) {
-            if (!table) {
-                table.emplace();
-                decode(program, table->rows, table->sequences);
-            }
-            const line_row* row = row_finder(table->rows, table->sequences).find(address);
+            if (!table)
+                decode(program, table.emplace());
+            const line_row* row = row_finder(*table).find(address);
             return row ? files.at(row->file, row->line) : source_line();
         };
         walked_unit walked{{}, files, {root, make_line, name_symbol}, line_at};

@@ -96,8 +96,7 @@ private:
     std::optional<plain_dwarf> open_shared_file(workers pool) const;
     void index_units(indexed_sections& sections) const;
     std::unique_ptr<indexed_sections> index_line_tables(workers pool) const;
-    void decode(line_program& program, std::vector<line_row>& rows,
-                std::vector<line_sequence>& sequences) const;
+    void decode(line_program& program, decoded_lines& lines) const;
     void for_each_unit(const unit_index& units, std::span<const u64> addresses, workers pool,
                        const unit_task& task) const;
     void walk_units(std::span<const u64> addresses, workers pool,

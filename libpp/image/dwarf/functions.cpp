@@ -105,11 +105,11 @@ const dwarf_function& function_describer::describe(Dwarf_Die entry,
 std::string_view function_describer::symbol_of(Dwarf_Die& function, std::string_view plain_name) {
     if (!copies_) {
         copies_.emplace();
-        for (child copy : children_of(root_))
-            if (Dwarf_Die origin = copy.entry; dwarf_tag(&origin) == DW_TAG_subprogram &&
-                                               dwarf_hasattr(&origin, DW_AT_abstract_origin) &&
-                                               follow_origin(origin))
-                copies_->try_emplace(origin.addr, copy.entry);
+        for (const Dwarf_Die& copy : children_of(root_))
+            if (Dwarf_Die origin = copy; dwarf_tag(&origin) == DW_TAG_subprogram &&
+                                         dwarf_hasattr(&origin, DW_AT_abstract_origin) &&
+                                         follow_origin(origin))
+                copies_->try_emplace(origin.addr, copy);
     }
     const auto copy = copies_->find(function.addr);
     const std::string_view symbol = copy == copies_->end() ? std::string_view() : name_symbol_(copy->second);
@@ -137,12 +137,12 @@ declaration function_describer::declaration_of(Dwarf_Die entry) const {
     return {};
 }
 
-const std::vector<function_describer::child>& function_describer::children_of(Dwarf_Die& parent) {
+const std::vector<Dwarf_Die>& function_describer::children_of(Dwarf_Die& parent) {
     const auto [known, is_new] = children_.try_emplace(parent.addr);
     Dwarf_Die entry;
     if (is_new)
         for (int status = dwarf_child(&parent, &entry); status == 0; status = dwarf_siblingof(&entry, &entry))
-            known->second.push_back({entry.addr, entry});
+            known->second.push_back(entry);
     return known->second;
 }
 
@@ -154,22 +154,22 @@ std::vector<Dwarf_Die> function_describer::ancestors_of(Dwarf_Die& entry) {
     if (!dwarf_diecu(&entry, &parent, nullptr, nullptr))
         return {};
     while (ancestors.size() < deepest_scope) {
-        const std::vector<child>& children = children_of(parent);
+        const std::vector<Dwarf_Die>& children = children_of(parent);
         const auto after =
-            std::ranges::upper_bound(children, entry.addr, std::less<const void*>(), &child::address);
+            std::ranges::upper_bound(children, entry.addr, std::less<const void*>(), &Dwarf_Die::addr);
         if (after == children.begin())
             break;
-        if (after[-1].address == entry.addr)
+        if (after[-1].addr == entry.addr)
             return ancestors;
-        parent = ancestors.emplace_back(after[-1].entry);
+        parent = ancestors.emplace_back(after[-1]);
     }
     return {};
 }
 
 bool function_describer::is_lambda(Dwarf_Die entry) {
     return is_class(entry) && text_of(entry, DW_AT_name).empty() &&
-           std::ranges::any_of(children_of(entry), [](child member) {
-               return text_of(member.entry, DW_AT_name).starts_with("operator()");
+           std::ranges::any_of(children_of(entry), [](Dwarf_Die member) {
+               return text_of(member, DW_AT_name).starts_with("operator()");
            });
 }
 
@@ -180,10 +180,10 @@ size_t function_describer::count_lambdas_before(Dwarf_Die& lambda, Dwarf_Die& sc
                           dwarf_dieoffset(&entry));
     };
     size_t count = 0;
-    for (child other : children_of(scope))
-        if (dwarf_tag(&other.entry) == DW_TAG_lexical_block && depth < deepest_scope)
-            count += count_lambdas_before(lambda, other.entry, depth + 1);
-        else if (is_lambda(other.entry) && place(other.entry) < place(lambda))
+    for (Dwarf_Die other : children_of(scope))
+        if (dwarf_tag(&other) == DW_TAG_lexical_block && depth < deepest_scope)
+            count += count_lambdas_before(lambda, other, depth + 1);
+        else if (is_lambda(other) && place(other) < place(lambda))
             ++count;
     return count;
 }

@@ -39,12 +39,7 @@ public:
     const dwarf_function& describe(Dwarf_Die entry, const std::function<source_line()>& own_line);
 
 private:
-    struct child {
-        const void* address;
-        Dwarf_Die entry;
-    };
-
-    const std::vector<child>& children_of(Dwarf_Die& parent);
+    const std::vector<Dwarf_Die>& children_of(Dwarf_Die& parent);
     std::vector<Dwarf_Die> ancestors_of(Dwarf_Die& entry);
     declaration declaration_of(Dwarf_Die entry) const;
     std::string_view symbol_of(Dwarf_Die& function, std::string_view plain_name);
@@ -59,7 +54,7 @@ private:
     symbol_namer name_symbol_;
     std::optional<std::map<const void*, Dwarf_Die>> copies_; // that were not inlined, by their origins
     std::map<const void*, dwarf_function> known_;
-    std::map<const void*, std::vector<child>> children_;
+    std::map<const void*, std::vector<Dwarf_Die>> children_;
 };
 
 } // namespace opsift

@@ -51,10 +51,9 @@ field read_field(byte_cursor& in, u64 form, u64 offset_size, const line_sections
 // Cuts the rows that a program emits into sequences.
 class row_collector {
 public:
-    row_collector(std::vector<line_row>& rows, std::vector<line_sequence>& sequences)
-        : rows_(rows), sequences_(sequences) {
-        rows.clear();
-        sequences.clear();
+    explicit row_collector(decoded_lines& lines) : rows_(lines.rows), sequences_(lines.sequences) {
+        rows_.clear();
+        sequences_.clear();
     }
 
     void add(const line_row& row) {
@@ -175,7 +174,7 @@ std::string line_program::file_path(u64 index, std::string_view unit_directory) 
     return path;
 }
 
-void line_program::run(std::vector<line_row>& rows, std::vector<line_sequence>& sequences) {
+void line_program::run(decoded_lines& lines) {
     // What each special opcode adds, so that the loop does not divide.
     std::array<u32, 256> address_steps{};
     std::array<u32, 256> line_steps{};
@@ -189,7 +188,7 @@ void line_program::run(std::vector<line_row>& rows, std::vector<line_sequence>& 
     }
 
     constexpr line_row initial{.address = 0, .file = 1, .line = 1};
-    row_collector table(rows, sequences);
+    row_collector table(lines);
     line_row row = initial;
     for (byte_cursor in = code_; in.left() > 0;) {
         const auto opcode = in.read<u8>();

@@ -22,6 +22,12 @@ struct line_sequence : address_range {
     size_t end_row = 0;
 };
 
+// What a program comes to. Each thread has one to reuse, so no two share a cache line.
+struct alignas(64) decoded_lines {
+    std::vector<line_row> rows;
+    std::vector<line_sequence> sequences;
+};
+
 // The sections that line programs are read from.
 struct line_sections {
     explicit line_sections(const elf_file& plain);
@@ -49,8 +55,8 @@ public:
     // The 16 bytes of its MD5 sum; empty if the table has none.
     std::string_view file_checksum(u64 index) const { return files_[index].checksum; }
 
-    // Replaces the contents of both. Of rows that share an address, only the last is kept.
-    void run(std::vector<line_row>& rows, std::vector<line_sequence>& sequences);
+    // Replaces the contents of `lines`. Of rows that share an address, only the last is kept.
+    void run(decoded_lines& lines);
 
 private:
     struct entry {

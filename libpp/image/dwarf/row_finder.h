@@ -5,11 +5,10 @@
 
 namespace opsift {
 
-// Borrows its arguments.
+// Borrows its argument.
 class row_finder {
 public:
-    row_finder(const std::vector<line_row>& rows, const std::vector<line_sequence>& sequences)
-        : rows_(rows), sequences_(sequences) {}
+    explicit row_finder(const decoded_lines& lines) : rows_(lines.rows), sequences_(lines.sequences) {}
 
     const line_row* find(u64 address) {
         if (!sequence_ || address < sequence_->begin || address >= sequence_->end) {

@@ -21,22 +21,6 @@ struct address_run {
     size_t first;
 };
 
-// A query's addresses by unit. Those that no unit describes are left out.
-class unit_groups {
-public:
-    unit_groups(std::vector<address_run> runs, size_t unit_count);
-
-    size_t size() const { return starts_.size() - 1; }
-    // Never empty.
-    std::span<const address_run> operator[](size_t group) const {
-        return std::span(runs_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
-    }
-
-private:
-    std::vector<address_run> runs_;
-    std::vector<size_t> starts_; // and the end of the last
-};
-
 class unit_index {
 public:
     // Where units overlap, the one that was added first wins.
@@ -45,7 +29,8 @@ public:
     void finish() { make_disjoint(ranges_); }
 
     const dwarf_unit& operator[](u32 unit) const { return units_[unit]; }
-    unit_groups group(std::span<const u64> addresses) const;
+    // A query's addresses by unit; no group is empty. Those that no unit describes are left out.
+    std::vector<std::vector<address_run>> group(std::span<const u64> addresses) const;
 
 private:
     struct unit_range : address_range {

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
 namespace opsift {
 namespace {
@@ -99,7 +98,7 @@ file_search::indexed_files file_search::index_of(const std::string& prefix,
                                                  const std::vector<std::string>& folders) const {
     const std::string root = root_of(prefix).value_or("/");
     const size_t root_size = root == "/" ? 0 : root.size();
-    indexed_files index;
+    indexed_files index{prefix};
     std::set<std::string> entered;
     for (std::vector<std::string> waiting = folders; !waiting.empty();) {
         const std::optional<std::string> folder = resolve_under(prefix, waiting.back());
@@ -119,7 +118,6 @@ file_search::indexed_files file_search::index_of(const std::string& prefix,
         }
         fail_if_exhausted(unreadable.value(), *folder);
     }
-    index.prefix = prefix;
     return index;
 }
 

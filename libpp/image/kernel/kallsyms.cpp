@@ -4,7 +4,6 @@
 #include "libutil++/words.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace opsift {
 namespace {

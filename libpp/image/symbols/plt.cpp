@@ -1,6 +1,7 @@
 #include "libpp/image/symbols/plt.h"
 
 #include "libpp/image/elf/elf_tables.h"
+#include "libutil++/once.h"
 #include "libutil++/words.h"
 
 #include <algorithm>
@@ -9,8 +10,6 @@
 
 namespace opsift {
 namespace {
-
-using namespace std::string_view_literals;
 
 constexpr size_t longest_name = 4096;
 
@@ -45,7 +44,7 @@ std::optional<u64> x86_slot(const elf_file& file, std::string_view code, u64 end
             table = file.find_section(".got");
         if (table)
             return u32(table->address + operand());
-    } else if (is_protected && text::skip(code, "h"sv)) { // push $index: the lazy half of a stub
+    } else if (is_protected && text::skip(code, "h")) { // push $index: the lazy half of a stub
         const elf_relocation_table slots = jump_slots(file);
         if (const u64 index = operand() / (is_i386 ? sizeof(Elf32_Rel) : 1); index < slots.size())
             return slots[index].place;
@@ -121,38 +120,32 @@ void find_ordered_stubs(const elf_file& file, const elf_section& section, stubs_
 }
 
 // A slot for an indirect function of the file itself has no symbol, only the address of the resolver.
-class resolver_names {
-public:
-    explicit resolver_names(const elf_file& file) : file_(file) {}
+using resolver_names = std::map<u64, const char*>;
 
-    std::string name_of(const elf_relocation& slot) {
-        const std::string_view stored = file_.bytes_at(slot.place, 8);
-        const u64 resolver = slot.addend.value_or(
-            stored.size() >= (file_.is_64_bit() ? 8U : 4U) ? load_word(stored.data(), file_) : 0);
-        if (!std::exchange(is_read_, true))
-            read();
-        const auto found = names_.find(resolver);
-        return found == names_.end() ? fmt::format("*ABS*+{:#x}", resolver)
-                                     : std::string(found->second, strnlen(found->second, longest_name));
+resolver_names read_resolvers(const elf_file& file) {
+    resolver_names names;
+    for (const u32 type : {SHT_DYNSYM, SHT_SYMTAB}) {
+        const elf_symbol_table symbols(file, file.find_section(type));
+        for (size_t index = 0; index < symbols.size(); ++index)
+            if (const elf_symbol symbol = symbols[index]; symbol.type == STT_GNU_IFUNC) {
+                const char*& name = names.try_emplace(symbol.value, symbol.name).first->second;
+                if (name[0] == '_' && symbol.name[0] != '_')
+                    name = symbol.name;
+            }
     }
+    return names;
+}
 
-private:
-    void read() {
-        for (const u32 type : {SHT_DYNSYM, SHT_SYMTAB}) {
-            const elf_symbol_table symbols(file_, file_.find_section(type));
-            for (size_t index = 0; index < symbols.size(); ++index)
-                if (const elf_symbol symbol = symbols[index]; symbol.type == STT_GNU_IFUNC) {
-                    const char*& name = names_.try_emplace(symbol.value, symbol.name).first->second;
-                    if (name[0] == '_' && symbol.name[0] != '_')
-                        name = symbol.name;
-                }
-        }
-    }
-
-    const elf_file& file_;
-    bool is_read_ = false;
-    std::map<u64, const char*> names_;
-};
+std::string name_by_resolver(const elf_file& file, const elf_relocation& slot,
+                             const once<resolver_names>& resolvers) {
+    const std::string_view stored = file.bytes_at(slot.place, 8);
+    const u64 resolver = slot.addend.value_or(
+        stored.size() >= (file.is_64_bit() ? 8U : 4U) ? load_word(stored.data(), file) : 0);
+    const resolver_names& names = resolvers.get([&] { return read_resolvers(file); });
+    const auto found = names.find(resolver);
+    return found == names.end() ? fmt::format("*ABS*+{:#x}", resolver)
+                                : std::string(found->second, strnlen(found->second, longest_name));
+}
 
 stubs_by_slot find_stubs(const elf_file& file) {
     stubs_by_slot stubs;
@@ -178,7 +171,7 @@ std::vector<plt_entry> find_plt_entries(const elf_file& file) {
     if (file.is_relocatable())
         return {};
     stubs_by_slot stubs = find_stubs(file);
-    resolver_names resolvers(file);
+    const once<resolver_names> resolvers;
     std::vector<plt_entry> entries;
     // From the back, because the relocations that name symbols follow a far greater number that do not.
     for (size_t section = file.sections().size(); section-- > 0 && !stubs.empty();) {
@@ -193,7 +186,7 @@ std::vector<plt_entry> find_plt_entries(const elf_file& file) {
             const char* symbol =
                 slot.symbol < table.symbols().size() ? table.symbols()[slot.symbol].name : "";
             const std::string name = *symbol != '\0' ? std::string(symbol, strnlen(symbol, longest_name))
-                                                     : resolvers.name_of(slot);
+                                                     : name_by_resolver(file, slot, resolvers);
             for (auto at = first; at != last; ++at)
                 entries.push_back({at->second.address, at->second.size, name + "@plt"});
             stubs.erase(first, last);
