@@ -2,7 +2,7 @@
 
 #include "libpp/annotate/child_process.h"
 #include "libpp/annotate/disassembly.h"
-#include "libpp/annotate/source_check.h"
+#include "libpp/annotate/source_search.h"
 #include "libpp/annotate/thinned_binary.h"
 #include "libpp/image/image_library.h"
 #include "libutil++/error.h"

@@ -55,11 +55,4 @@ std::vector<code_range> find_code_ranges(const report& samples, std::span<const 
     return ranges;
 }
 
-bool has_own_addresses(const elf_file& binary, std::string_view section_name) {
-    if (!binary.is_relocatable() || section_name == ".text")
-        return true;
-    const elf_section* section = binary.find_section(section_name);
-    return section != nullptr && section->address != 0;
-}
-
 } // namespace opsift

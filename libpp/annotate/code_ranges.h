@@ -24,7 +24,4 @@ struct code_range {
 std::vector<code_range> find_code_ranges(const report& samples, std::span<const row* const> rows,
                                          const symbol_source& symbols, const elf_file& binary);
 
-// In a module every section starts at 0, and addresses stand for .text alone.
-bool has_own_addresses(const elf_file& binary, std::string_view section_name);
-
 } // namespace opsift

@@ -9,7 +9,6 @@
 #include <utility>
 
 namespace opsift {
-
 namespace {
 
 constexpr u64 no_end = ~u64{0};
@@ -23,6 +22,13 @@ void blot_out_other_controls(std::string& line) {
             ++end;
         blot_out_controls(std::span(line).subspan(begin, end - begin));
     }
+}
+
+// In a module every section starts at 0, and addresses stand for .text alone.
+bool has_own_addresses(const elf_file& binary, std::string_view section_name) {
+    const elf_section* section = binary.is_relocatable() ? binary.find_section(section_name) : nullptr;
+    return !binary.is_relocatable() || section_name == ".text" ||
+           (section != nullptr && section->address != 0);
 }
 
 } // namespace

@@ -5,7 +5,6 @@ libpp_a_SOURCES += \
   libpp/annotate/disassembly.cpp libpp/annotate/disassembly.h \
   libpp/annotate/listing.cpp libpp/annotate/listing.h \
   libpp/annotate/objdump_parser.cpp libpp/annotate/objdump_parser.h \
-  libpp/annotate/source_check.cpp libpp/annotate/source_check.h \
   libpp/annotate/source_files.cpp libpp/annotate/source_files.h \
   libpp/annotate/source_listing.cpp libpp/annotate/source_listing.h \
   libpp/annotate/source_search.cpp libpp/annotate/source_search.h \

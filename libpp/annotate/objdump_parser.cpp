@@ -1,6 +1,7 @@
 #include "libpp/annotate/objdump_parser.h"
 
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <utility>
 
@@ -32,17 +33,12 @@ bool is_only_bytes(std::string_view text) {
 
 } // namespace
 
-bool objdump_parser::can_come_next(u64 address) const {
-    return has_label_ && address >= least_next_ && (has_skipped_ || address - least_next_ < longest_step);
-}
-
 objdump_line objdump_parser::parse(std::string_view line) {
     const bool follows_blank = std::exchange(follows_blank_, line.empty());
-    constexpr std::string_view section_start = "Disassembly of section ";
-    if (follows_blank && line.starts_with(section_start) && line.ends_with(':')) {
+    if (std::string_view name = line;
+        follows_blank && text::skip(name, "Disassembly of section ") && text::skip_last(name, ":")) {
         *this = {};
-        return {objdump_line::section, 0,
-                line.substr(section_start.size(), line.size() - section_start.size() - 1)};
+        return {objdump_line::section, 0, name};
     }
     if (line == "\t...")
         has_skipped_ = true;
@@ -65,9 +61,10 @@ objdump_line objdump_parser::parse(std::string_view line) {
         return {objdump_line::named_instruction, *address};
     }
 
-    if (!rest.starts_with(':') || !can_come_next(*address))
+    const bool can_come_next =
+        has_label_ && *address >= least_next_ && (has_skipped_ || *address - least_next_ < longest_step);
+    if (!can_come_next || !text::skip(rest, ":"))
         return {};
-    rest.remove_prefix(1);
     skip_spaces(rest); // llvm-objdump has some
     if (!rest.starts_with('\t') || (rest.size() > 1 && is_only_bytes(rest.substr(1))))
         return {};

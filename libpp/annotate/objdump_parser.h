@@ -20,8 +20,6 @@ public:
     objdump_line parse(std::string_view line);
 
 private:
-    bool can_come_next(u64 address) const;
-
     bool follows_blank_ = false;
     bool has_label_ = false;   // in this section
     bool has_skipped_ = false; // objdump has left out a run of zeros since the last address

@@ -47,6 +47,8 @@ void move_samples(source_file& from, source_file& to) {
 
 class file_table {
 public:
+    explicit file_table(std::vector<source_file>& files) : files_(files) {}
+
     // Null for an unknown place. Valid until the next call.
     source_file* find(source_line place) {
         if (place.file == nullptr)
@@ -60,11 +62,6 @@ public:
             last_file_ = known->second;
         }
         return &files_[last_file_];
-    }
-
-    void add_start(source_line place, const row& entry) {
-        if (source_file* file = find(place))
-            file->symbols.push_back({place.line, &entry});
     }
 
     void add_costs(source_line place, cost_list costs) {
@@ -81,10 +78,8 @@ public:
         }
     }
 
-    std::vector<source_file> take() && { return std::move(files_); }
-
 private:
-    std::vector<source_file> files_;
+    std::vector<source_file>& files_;
     hash_map<const std::string_view*, size_t> by_name_;
     const std::string_view* last_name_ = nullptr;
     size_t last_file_ = 0;
@@ -104,7 +99,7 @@ std::vector<u64> addresses_of(const report& samples, std::span<const row* const>
 
 // `inlined` is empty, or follows addresses_of().
 void add_rows(const report& samples, std::span<const row* const> rows,
-              const std::vector<std::vector<inlined_call>>& inlined, file_table& files) {
+              const std::vector<std::vector<inlined_call>>& inlined, file_table files) {
     size_t next = 0;
     const auto charged = [&](source_line own) {
         const size_t at = next++;
@@ -115,8 +110,8 @@ void add_rows(const report& samples, std::span<const row* const> rows,
     for (const row* entry : rows) {
         const symbol& named = samples.symbols[entry->symbol];
         const source_line start = charged(named.start);
-        if (named.kind == symbol_kind::named)
-            files.add_start(start, *entry);
+        if (named.kind == symbol_kind::named && start.file != nullptr)
+            files.find(start)->symbols.push_back({start.line, entry});
         for (const detail& place : samples.details_of(*entry))
             files.add_costs(charged(place.line), samples[place.costs]);
     }
@@ -165,12 +160,10 @@ std::vector<source_file> group_by_source(const report& samples, bool charges_cal
     // The search for inlined calls is itself a parallel pass.
     parallel_for(charges_caller ? workers{1} : pool, batches.size(), [&](size_t at) {
         const auto& [source, rows] = batches[at];
-        file_table table;
         add_rows(samples, rows,
                  charges_caller && source ? source->find_inlined(addresses_of(samples, rows), pool)
                                           : std::vector<std::vector<inlined_call>>(),
-                 table);
-        parts[at] = std::move(table).take();
+                 file_table(parts[at]));
     });
 
     std::vector<std::vector<source_file*>> namesakes;

@@ -1,6 +1,6 @@
 #include "libpp/annotate/source_listing.h"
 
-#include "libpp/annotate/source_check.h"
+#include "libpp/annotate/source_search.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>

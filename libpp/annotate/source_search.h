@@ -1,10 +1,13 @@
-// Finds source files that may have moved since they were compiled, and chooses among them.
+// Finds source files that may have moved since they were compiled, chooses among them, and holds them against
+// the binaries that were compiled from them.
 #pragma once
 
 #include "libpp/format/common/source_text.h"
+#include "libpp/image/find/source_catalog.h"
 #include "libutil++/diagnostics.h"
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +43,11 @@ private:
     source_places places_;
     std::vector<std::string> real_dirs_; // each ends in a slash
 };
+
+// Text that fails a checksum is withheld. Without one, a file that is newer than its binary draws a doubt.
+// A file of more than `largest` bytes counts as unreadable.
+source_text read_source(const std::string& path, std::span<const source_mention> mentions,
+                        u64 largest = u64{1} << 30);
 
 // For a page: confined to `folders`, the root and what this machine's own binaries name. It warns of its
 // doubts, and borrows `images` and `messages`.

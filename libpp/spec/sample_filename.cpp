@@ -21,10 +21,19 @@ bool is_address(std::string_view text) {
     return text.starts_with("0x") && parse_number(text.substr(2), 16);
 }
 
-std::optional<recorded_image> parse_anonymous(std::string_view part, std::string_view app_folder) {
+std::optional<recorded_image> parse_named(std::string_view part) {
+    const std::string_view tag = take_until(part, '/');
+    if (part.empty() || (tag != "{root}" && tag != "{kern}"))
+        return std::nullopt;
+    return recorded_image{tag == "{root}" ? recorded_as::file : recorded_as::kernel, "/" + std::string(part)};
+}
+
+std::optional<recorded_image> parse_image(std::string_view part, std::string_view app_folder) {
     constexpr std::string_view prefix = "{anon:";
+    if (!part.starts_with(prefix))
+        return parse_named(part);
     const size_t end = part.rfind("}/");
-    if (!part.starts_with(prefix) || end == std::string_view::npos)
+    if (end == std::string_view::npos)
         return std::nullopt;
     const std::vector<std::string_view> fields = split(part.substr(end + 2), '.');
     if (fields.size() != 3 || !parse_number<i32>(fields[0]) || !is_address(fields[1]) ||
@@ -35,17 +44,6 @@ std::optional<recorded_image> parse_anonymous(std::string_view part, std::string
         recorded_as::anonymous,
         fmt::format("{} (tgid:{} range:{}-{})", label, fields[0], fields[1], fields[2]),
         fmt::format("{}{}{}{}.jo", app_folder, dependent_mark, part.substr(0, end + 2), fields[0])};
-}
-
-std::optional<recorded_image> parse_named(std::string_view part) {
-    const std::string_view tag = take_until(part, '/');
-    if (part.empty() || (tag != "{root}" && tag != "{kern}"))
-        return std::nullopt;
-    return recorded_image{tag == "{root}" ? recorded_as::file : recorded_as::kernel, "/" + std::string(part)};
-}
-
-std::optional<recorded_image> parse_image(std::string_view part, std::string_view app_folder) {
-    return part.starts_with("{anon:") ? parse_anonymous(part, app_folder) : parse_named(part);
 }
 
 // operf prints these as signed numbers, so large ones look negative.

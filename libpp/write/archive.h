@@ -3,7 +3,6 @@
 
 #include "libpp/model/profile.h"
 #include "libpp/write/folders.h"
-#include "libpp/write/packed_kinds.h"
 #include "libutil++/diagnostics.h"
 #include "libutil++/parallel.h"
 
@@ -17,6 +16,9 @@
 namespace opsift {
 
 class image_library;
+
+// A profile can name any file, so what an archive takes is judged by its content.
+enum class packed_kind { elf, kernel_symbols, kernel_modules, jit_names };
 
 struct recorded_session {
     std::string folder; // the one that holds {root}

@@ -42,7 +42,7 @@ public:
             fail_errno(path_);
     }
 
-    void limit_permissions_to(const std::string& original) const { limit_permissions(path_, original); }
+    const std::string& path() const { return path_; }
 
     std::string close() {
         if (::close(fd_.release()) != 0)
@@ -58,12 +58,6 @@ private:
 void move(const std::string& from, const std::string& to) {
     if (std::rename(from.c_str(), to.c_str()) != 0)
         fail_errno(to);
-}
-
-std::string without_last_slashes(std::string path) {
-    while (path.size() > 1 && path.ends_with('/'))
-        path.pop_back();
-    return path;
 }
 
 // On the file system of the final folder, so that moving is renaming.
@@ -125,7 +119,7 @@ std::string write_below(const std::string& folder, std::string_view relative, st
                         const std::string& original) {
     new_file file(folder, relative);
     if (!original.empty())
-        file.limit_permissions_to(original);
+        limit_permissions(file.path(), original);
     file.write(bytes);
     return file.close();
 }
@@ -162,8 +156,8 @@ bool has_same_bytes(const std::string& one, const std::string& other) {
 }
 
 staged_folder::staged_folder(const std::string& final_path)
-    : final_(without_last_slashes(final_path)), hidden_([this] { return make_hidden_folder(final_); }),
-      content_(scratch_path("content")) {
+    : final_(final_path.substr(0, std::max<size_t>(final_path.find_last_not_of('/') + 1, 1))),
+      hidden_([this] { return make_hidden_folder(final_); }), content_(scratch_path("content")) {
     ::mkdir(content_.c_str(), 0777);
 }
 

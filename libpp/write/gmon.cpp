@@ -1,6 +1,5 @@
 #include "libpp/write/gmon.h"
 
-#include "libpp/write/sample_scale.h"
 #include "libutil++/error.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #include "libpp/model/profile.h"
 #include "libpp/model/symbols.h"
-#include "libpp/write/calls.h"
+#include "libpp/write/plain_counts.h"
 #include "libutil++/files/output.h"
 
 #include <map>

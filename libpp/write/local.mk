@@ -1,12 +1,9 @@
 libpp_a_SOURCES += \
   libpp/write/abi.cpp libpp/write/abi.h \
   libpp/write/archive.cpp libpp/write/archive.h \
-  libpp/write/calls.cpp libpp/write/calls.h \
   libpp/write/folders.cpp libpp/write/folders.h \
   libpp/write/gmon.cpp libpp/write/gmon.h \
-  libpp/write/jit_object.cpp libpp/write/jit_object.h \
-  libpp/write/packed_kinds.cpp libpp/write/packed_kinds.h \
-  libpp/write/sample_scale.h \
+  libpp/write/plain_counts.cpp libpp/write/plain_counts.h \
   libpp/write/sample_table.cpp libpp/write/sample_table.h \
   libpp/write/session_export.cpp libpp/write/session_export.h \
   libpp/write/session_layout.cpp libpp/write/session_layout.h \

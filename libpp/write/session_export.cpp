@@ -1,7 +1,6 @@
 #include "libpp/write/session_export.h"
 
 #include "libpp/write/folders.h"
-#include "libpp/write/sample_scale.h"
 #include "libpp/write/session_layout.h"
 #include "libpp/write/session_writer.h"
 #include "libutil++/error.h"

@@ -3,7 +3,6 @@
 #include "libpp/image/image_library.h"
 #include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/write/folders.h"
-#include "libpp/write/jit_object.h"
 #include "libpp/write/session_writer.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"

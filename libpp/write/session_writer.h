@@ -4,6 +4,7 @@
 #include "libpp/model/profile.h"
 #include "libpp/write/sample_table.h"
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,10 @@ struct sample_path {
     // Relative to the folder of the session: APP/{dep}/IMAGE[/{cg}/CALLEE]/LEAF.
     std::string text() const;
 };
+
+// A session's way to name code that is in no file: an ELF object without code, in which each of the run-time
+// addresses has its name. Neighbours of one name are one symbol.
+std::string make_jit_object(const std::map<u64, std::string_view>& names);
 
 class session_writer {
 public:

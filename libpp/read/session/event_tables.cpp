@@ -98,7 +98,7 @@ std::vector<mask_value> read_masks(const std::string& tables, std::string_view m
         }
         mask_value entry{mask_name, hex_value(take_field(rest))};
         if (rest.starts_with("extra:")) {
-            entry.modifiers = parse_modifiers(take_field(rest).substr(std::string_view("extra:").size()));
+            entry.modifiers = parse_modifiers(text::after(take_field(rest), ":"));
             entry.text = take_field(rest);
         }
         if (!rest.empty())

@@ -1,8 +1,7 @@
 libpp_a_SOURCES += \
-  libpp/read/session/changed_binaries.cpp libpp/read/session/changed_binaries.h \
   libpp/read/session/cpu_types.cpp libpp/read/session/cpu_types.h \
   libpp/read/session/event_tables.cpp libpp/read/session/event_tables.h \
-  libpp/read/session/loss_counters.cpp libpp/read/session/loss_counters.h \
   libpp/read/session/sample_file.cpp libpp/read/session/sample_file.h \
+  libpp/read/session/session_checks.cpp libpp/read/session/session_checks.h \
   libpp/read/session/session_reader.cpp libpp/read/session/session_reader.h \
   libpp/read/session/session_walk.cpp libpp/read/session/session_walk.h

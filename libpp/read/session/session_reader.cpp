@@ -2,10 +2,9 @@
 
 #include "libpp/model/profile_builder.h"
 #include "libpp/read/common/facts.h"
-#include "libpp/read/session/changed_binaries.h"
 #include "libpp/read/session/cpu_types.h"
-#include "libpp/read/session/loss_counters.h"
 #include "libpp/read/session/sample_file.h"
+#include "libpp/read/session/session_checks.h"
 #include "libpp/read/session/session_walk.h"
 #include "libpp/spec/sample_filename.h"
 #include "libutil++/error.h"
@@ -111,10 +110,10 @@ public:
         std::vector<batch> batches;
         size_t slices = 0;
         for (const listed_folder& listed : listing) {
-            const std::optional<planned_folder> planned = plan(session, listed);
+            std::optional<planned_folder> planned = plan(session, listed);
             if (!planned)
                 continue;
-            folders.push_back(*planned);
+            folders.push_back(std::move(*planned));
             slices += listed.files.size();
             for (size_t at = 0; at < listed.files.size(); at += files_a_task)
                 batches.push_back(
@@ -180,21 +179,16 @@ private:
                 skip(folder, name);
             return std::nullopt;
         }
-        folder.is_wanted = name_images(*parsed, session, folder);
-        return folder;
-    }
-
-    // Returns whether the folder's images are wanted.
-    bool name_images(const sample_folder& parsed, const std::string& session, planned_folder& folder) const {
-        folder.app = to_image(parsed.app, session, request_.archive);
-        folder.sampled = to_image(parsed.image, session, request_.archive);
-        if (parsed.callee) {
-            folder.callee = to_image(*parsed.callee, session, request_.archive);
+        folder.app = to_image(parsed->app, session, request_.archive);
+        folder.sampled = to_image(parsed->image, session, request_.archive);
+        if (parsed->callee) {
+            folder.callee = to_image(*parsed->callee, session, request_.archive);
             if (!request_.wants_stacks ||
                 (wanted_.spec().excludes_dependent && folder.callee->name != folder.app.name))
-                return false;
+                return folder;
         }
-        return wanted_.accepts_images(folder.app, folder.sampled);
+        folder.is_wanted = wanted_.accepts_images(folder.app, folder.sampled);
+        return folder;
     }
 
     std::vector<sample_file> load(const batch& part, workers helpers) const {

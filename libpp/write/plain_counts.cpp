@@ -1,4 +1,4 @@
-#include "libpp/write/calls.h"
+#include "libpp/write/plain_counts.h"
 
 #include "libutil++/hash.h"
 
