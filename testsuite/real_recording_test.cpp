@@ -124,5 +124,64 @@ INSTANTIATE_TEST_SUITE_P(, real_recording,
                                                           "main;left;leaf;"}),
                          [](const auto& mode) { return mode.param.name; });
 
+TEST(real_recording_by, has_the_thread_names_of_perf_report) {
+    const scratch folder;
+    const std::string record = "perf record -q -N --no-bpf-event -m 32 -e cpu-clock:u -c 250000 ";
+    if (run(folder, record + "-o trial.data true").status != 0)
+        GTEST_SKIP() << "perf cannot record here";
+    output_of(folder, record + "sh -c 'seq 200000 | sort -r | gzip >/dev/null'");
+    const std::string expected = output_of(
+        folder,
+        "perf report -i perf.data --stdio -q --sort comm -F sample,comm | awk 'NF {print $2, $1}' | sort");
+    EXPECT_NE(expected.find("gzip"), std::string::npos);
+    EXPECT_EQ(output_of(folder, "opreport -n --by=comm perf.data | awk '{print $3, $1}' | sort"), expected);
+}
+
+constexpr std::string_view inlining_program = R"(static volatile unsigned long sink;
+__attribute__((noinline)) void leaf(long n) { while (n--) sink += n; }
+static inline __attribute__((always_inline)) void twice(long n) {
+    leaf(n);
+    leaf(2 * n);
+}
+__attribute__((noinline)) void down(int depth) {
+    twice(5000);
+    if (depth > 0) down(depth - 1);
+}
+int main(void) {
+    for (int i = 0; i < 1000; ++i)
+        down(3);
+    twice(10000000);
+}
+)";
+
+// perf script prints offsets in the file, and a caller's is just after its call. The program's code is linked
+// at 0x400000 plus its offset.
+constexpr std::string_view count_by_addr2line = R"(
+perf script -i perf.data --no-inline -F event,ip,dso |
+awk '!/^\t/ {sample += NF > 0; depth = 0; next} {depth++} /\/work\)$/ {print sample, $1, (depth > 1)}' |
+while read -r sample offset is_caller; do printf '%d %x\n' $sample $((0x400000 + 0x$offset - is_caller)); done >frames
+cut -d' ' -f2 frames | addr2line -i -a -e work |
+awk '/^0x/ {getline frame <"frames"; split(frame, field); next}
+     sub(/.*work.c:/, "") && $1 + 0 && !seen[field[1], $1]++ {count[$1]++}
+     END {for (line in count) print line "," count[line]}' | sort -n)";
+
+TEST(real_recording_by, has_the_inclusive_lines_of_perf_script_and_addr2line) {
+    const scratch folder;
+    const std::string record =
+        "perf record -q -N --no-bpf-event -m 32 -e cpu-clock:u -c 250000 -g --user-callchains ";
+    if (run(folder, record + "-o trial.data true").status != 0)
+        GTEST_SKIP() << "perf cannot record here";
+    folder.write("work.c", inlining_program);
+    output_of(folder,
+              "gcc -g -O0 -fno-omit-frame-pointer -no-pie -Wl,-Ttext-segment=0x400000 work.c -o work && " +
+                  record + "./work");
+    const std::string expected = output_of(folder, std::string(count_by_addr2line));
+    EXPECT_NE(expected.find("\n8,"), std::string::npos) << "the site of an inlined call";
+    for (const std::string options : {"", "--inline"})
+        EXPECT_EQ(output_of(folder, "opreport --by=line --inclusive --format=csv perf.data " + options +
+                                        " | grep /work.c, | cut -d, -f13,17 | sort -n"),
+                  expected);
+}
+
 } // namespace
 } // namespace opsift::testing

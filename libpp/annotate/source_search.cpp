@@ -9,22 +9,12 @@
 #include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"
 
-#include <boost/uuid/detail/md5.hpp>
-#include <fnmatch.h>
-
 #include <algorithm>
+#include <boost/uuid/detail/md5.hpp>
 #include <set>
 
 namespace opsift {
 namespace {
-
-bool matches_a_component(const std::vector<std::string>& globs, std::string_view path) {
-    for (const std::string_view component : split(path, '/'))
-        for (const std::string& glob : globs)
-            if (!component.empty() && ::fnmatch(glob.c_str(), std::string(component).c_str(), 0) == 0)
-                return true;
-    return false;
-}
 
 // No further than its size says, since a file in /proc may have no end.
 std::optional<std::string> try_read(const std::string& path, u64 largest) {
@@ -183,10 +173,6 @@ source_reader confined_reader(const image_library& images, std::vector<std::stri
             messages.warn(on_one_line(fmt::format("warning: {} {}.", *path, source.doubt)));
         return source;
     };
-}
-
-bool file_filter::accepts(std::string_view path) const {
-    return !matches_a_component(excluded, path) && (included.empty() || matches_a_component(included, path));
 }
 
 } // namespace opsift

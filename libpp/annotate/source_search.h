@@ -54,12 +54,4 @@ source_text read_source(const std::string& path, std::span<const source_mention>
 source_reader confined_reader(const image_library& images, std::vector<std::string> folders, bool has_root,
                               diagnostics& messages);
 
-// Each glob is matched against the components of a path one at a time, so one with a slash matches nothing.
-struct file_filter {
-    std::vector<std::string> included; // empty for all
-    std::vector<std::string> excluded;
-
-    bool accepts(std::string_view path) const;
-};
-
 } // namespace opsift

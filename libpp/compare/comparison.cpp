@@ -42,8 +42,11 @@ public:
           totals_(events_.size(), std::vector<cost>(runs_.names.size())) {}
 
     comparison compare() && {
+        const group_query& by = options_.content.by;
         gather_self_costs();
-        if (options_.is_inclusive)
+        if (!by.keys.empty())
+            gather_groups(by);
+        else if (options_.is_inclusive)
             gather_inclusive_costs();
         // A mistyped name must not make a gate that cannot fail.
         if (std::ranges::all_of(costs_, &std::vector<run_cost>::empty))
@@ -63,7 +66,9 @@ public:
                           .symbols = std::move(paired_.symbols),
                           .renamed = std::move(paired_.images.renamed),
                           .elapsed = compare_durations(*all_runs_.source, runs_),
-                          .selection = describe_selection(all_runs_, samples_left)};
+                          .selection = describe_selection(all_runs_, samples_left),
+                          .by = by,
+                          .further_keys = further_keys(by)};
         std::ranges::move(events_, std::back_inserter(result.events));
         std::ranges::sort(result.events, {}, &compared_event::name);
         return result;
@@ -89,7 +94,7 @@ private:
                 continue;
             for (const auto& [value, of] : all_runs_[entry.costs]) {
                 totals_[event_of(of)][run_of(of)] += weighed(value);
-                if (!options_.is_inclusive)
+                if (!options_.is_inclusive && options_.content.by.keys.empty())
                     costs_[event_of(of)].push_back(
                         {paired_.of_symbol[entry.symbol], run_of(of), weighed(value)});
             }
@@ -107,6 +112,15 @@ private:
                 if (!sum.is_zero() && paired_.is_selected[index])
                     costs_[event_of(member.of)].push_back({index, run_of(member.of), weighed(sum)});
         });
+    }
+
+    // From here on, the groups stand in the place of the symbols.
+    void gather_groups(const group_query& by) {
+        paired_groups groups = pair_groups(all_runs_, runs_, paired_, by, options_.content.pool);
+        for (const group_cost& entry : groups.costs)
+            costs_[event_of(entry.of)].push_back(
+                {entry.group, run_of(entry.of), weighed(by.is_inclusive ? entry.inclusive : entry.self)});
+        paired_.symbols = std::move(groups.rows);
     }
 
     both_sides summarize(std::span<const cost> by_run, const both_sides& usual) const {
@@ -233,6 +247,12 @@ query options_for_runs(const comparison_options& options) {
         .demangle = options.content.filters.any() ? options.content.demangle : demangling::none,
         .pool = options.content.pool};
     all_runs.parts.add(report_part::stacks, options.is_inclusive || options.wants_trees);
+    if (const group_query& by = options.content.by; !by.keys.empty()) {
+        all_runs.parts = all_runs.parts | options.content.parts;
+        all_runs.arranging.kept.comm = by.has(group_key::comm);
+        all_runs.arranging.kept.cpu = by.has(group_key::cpu);
+        all_runs.arranging.merges_libraries = !by.has(group_key::app);
+    }
     return all_runs;
 }
 

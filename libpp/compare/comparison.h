@@ -22,11 +22,13 @@ struct run_table {
     std::span<const std::string> candidate_names() const { return std::span(names).subspan(baselines); }
 };
 
-// All symbols, of any build, that have one stable image name and one stable name.
+// All symbols, of any build, that have one stable image name and one stable name. With --by, one combination
+// of the keys' values; the image and the name are then empty unless they are keys.
 struct paired_symbol {
     std::string image;
     std::string name; // as --demangle prints it
     bool is_named = true;
+    std::vector<std::string> further = {}; // with --by, the values of comparison::further_keys
 };
 
 struct renamed_image {
@@ -67,6 +69,8 @@ struct comparison {
     std::vector<renamed_image> renamed;
     std::optional<estimate> elapsed; // in nanoseconds, if every run says how long it took
     std::string selection;           // the filters in force, if any
+    group_query by;
+    std::vector<group_key> further_keys; // those besides image and symbol
 
     size_t gate_failures() const;
 };
@@ -75,8 +79,8 @@ struct comparison_options {
     bool is_inclusive = false;
     bool wants_trees = false;
     std::optional<double> limit; // --fail-above, in percent of the baseline's total
-    // Of these, the weight, the demangling, the filters, --merge=unitmask, the threshold and the workers
-    // count.
+    // Of these, the weight, the demangling, the filters, --merge=unitmask, --by, the threshold and the
+    // workers count.
     query content;
 };
 

@@ -3,6 +3,7 @@ libpp_a_SOURCES += \
   libpp/compare/difference.cpp libpp/compare/difference.h \
   libpp/compare/estimate.cpp libpp/compare/estimate.h \
   libpp/compare/paired_events.cpp \
+  libpp/compare/paired_groups.cpp \
   libpp/compare/paired_images.cpp \
   libpp/compare/paired_symbols.cpp \
   libpp/compare/pairing.h \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/compare/comparison.h"
+#include "libpp/report/stacks/group_costs.h"
 
 namespace opsift {
 
@@ -30,5 +31,16 @@ struct paired_symbols {
 
 paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const query& options,
                             const symbol_finder& files);
+
+// The rows of --by, whose values pair as images and symbols do.
+struct paired_groups {
+    std::vector<paired_symbol> rows; // the total first
+    std::vector<group_cost> costs;   // their groups are in `rows`
+};
+
+std::vector<group_key> further_keys(const group_query& by);
+
+paired_groups pair_groups(const report& all_runs, const run_table& runs, const paired_symbols& symbols,
+                          const group_query& by, workers pool);
 
 } // namespace opsift

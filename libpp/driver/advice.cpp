@@ -45,7 +45,8 @@ void note_unnamed_samples(const report& built, diagnostics& messages) {
     for (const row& entry : built.rows)
         for (const class_cost& part : built[entry.costs]) {
             total += part.value.samples;
-            if (entry.symbol != no<symbol_id> && built.symbols[entry.symbol].kind != symbol_kind::named) {
+            if (entry.symbol != no<symbol_id> && entry.image != no<image_id> &&
+                built.symbols[entry.symbol].kind != symbol_kind::named) {
                 by_image[entry.image] += part.value.samples;
                 unnamed += part.value.samples;
             }
@@ -64,6 +65,30 @@ void note_unnamed_samples(const report& built, diagnostics& messages) {
                                remedy_for(entry));
     }
     messages.note(text);
+}
+
+void advise_on_lines(const report& built, bool shows_notes, diagnostics& messages) {
+    if (!built.grouping || !built.grouping->by.has_files() || built.rows.empty())
+        return;
+    const bool is_filtered = built.grouping->by.files.any();
+    if (std::ranges::all_of(built.grouping->of_rows,
+                            [](const group_values& each) { return each.line.file == nullptr; }))
+        messages.warn(
+            is_filtered
+                ? "warning: no sample has a line in the files that were chosen; --by=file -f lists those "
+                  "that have"
+                : "warning: no sample has a source line; compile with -g, or install the debug information");
+    const auto is_of_system = [&](u32 index) {
+        const std::string_view file = built.keys_of(built.rows[index]).line.file_name();
+        return file.starts_with("/usr/include/") || file.starts_with("/usr/lib") ||
+               file.starts_with("/usr/bin/../");
+    };
+    constexpr size_t top_rows = 10;
+    if (shows_notes && !is_filtered &&
+        std::ranges::any_of(std::span(built.shown).first(std::min(built.shown.size(), top_rows)),
+                            is_of_system))
+        messages.note(
+            "note: --exclude-file=/usr counts the system's code for the lines of yours that call it");
 }
 
 void warn_of_fractions(const profile& samples, diagnostics& messages) {

@@ -16,6 +16,10 @@ std::vector<std::string> warnings_to_show(const diagnostics& messages);
 // If over 5% of the samples have no name, says where they are and what would help.
 void note_unnamed_samples(const report& built, diagnostics& messages);
 
+// For --by=line and --by=file: warns if no line is known, and with `shows_notes` says how to get past the
+// lines of the system's headers and libraries if they are at the top.
+void advise_on_lines(const report& built, bool shows_notes, diagnostics& messages);
+
 // For output that has only whole numbers and no place for a unit.
 void warn_of_fractions(const profile& samples, diagnostics& messages);
 

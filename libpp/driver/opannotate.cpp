@@ -89,7 +89,7 @@ bool annotate_source(const request& given, const report& built, const listing_op
         file.path = search.find(file.name).value_or(std::string(file.name));
         file.mentions = steps.images().source_files().mentions_of(file.name);
     });
-    const file_filter filter{given.include_file.value(), given.exclude_file.value()};
+    const file_filter filter{given.include_file.value(), given.exclude_file.value(), false};
     std::erase_if(files, [&](const source_file& file) { return !filter.accepts(file.path); });
 
     if (given.output_dir)

@@ -105,6 +105,7 @@ int opreport(request& given, const surroundings& around) {
         check_stacks(given, format, *side.built.source);
     const report& first = results.front().built;
     const report& last = results.back().built;
+    advise_on_lines(last, around.shows_notes, messages);
     describe(given, results, format, messages, layout);
 
     write_report(steps, [&](output& out) {

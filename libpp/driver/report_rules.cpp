@@ -17,7 +17,7 @@ const output_format& shown_format(const request& r) {
 }
 
 bool asks_for_symbols(const request& r) {
-    return r.symbols || r.inclusive || r.cover_set || r.details || r.callgraph;
+    return r.symbols || r.by || r.inclusive || r.cover_set || r.details || r.callgraph;
 }
 
 // Whether it has a row for each image or symbol of each program.
@@ -28,6 +28,53 @@ bool is_table(const request& r) {
 // XML always has symbols, but wants them asked for all the same, only to match OProfile.
 bool lacks_symbols(const request& r) {
     return is_table(r) && !asks_for_symbols(r);
+}
+
+// The first key of --by that `unsuits`, under its name.
+template <class Unsuits>
+circumstance key_that(const request& r, Unsuits unsuits) {
+    const auto found = std::ranges::find_if(r.by.parsed, unsuits);
+    return r.by && found != r.by.parsed.end() ? circumstance{true, name_of(*found)} : circumstance{};
+}
+
+// Those of --by come first, as other rules would name a remedy that does not suit it.
+std::vector<rule> key_conflicts(request& r) {
+    using enum group_key;
+    const output_format& format = named_format(r);
+    const group_query by{r.by.value()};
+    const circumstance grouped{bool(r.by), "", {&r.by}};
+    const auto is_no_key = [&](order_key key) {
+        return key != order_key::sample && !(group_key_of(key) && by.has(*group_key_of(key)));
+    };
+    return {
+        {{&r.callgraph, &r.details, &r.tree, &r.breakdown, &r.cover_set, &r.show_address},
+         grouped,
+         "--{0} is incompatible with --by"},
+        {{&r.global_percent},
+         grouped,
+         "--global-percent is meaningless with --by, whose shares are all of the total"},
+        {{&r.separate}, grouped, "--separate is incompatible with --by: add its words to the keys"},
+        {{&r.debug_info}, grouped, "--debug-info is incompatible with --by: add line to the keys"},
+        {{&r.format, &r.xml},
+         {r.by && (!format.heeds(option_kind::rows) || format.is_nested), format.name, {&r.by}},
+         "--format={1} has no place for the rows of --by: use text, csv or json"},
+        {{&r.by},
+         {r.sides.size() > 1},
+         "differential profiles are incompatible with --by: compare with --baseline"},
+        {{&r.baseline},
+         key_that(r, [](group_key key) { return key == tid || key == tgid; }),
+         "--by={1} is incompatible with --baseline, as ids differ between runs: use comm or app"},
+        {{&r.baseline},
+         key_that(r, [](group_key key) { return key == input; }),
+         "--by=input is incompatible with --baseline, for which each input is a run"},
+        {{&r.sort},
+         {r.by && std::ranges::any_of(r.sort.value(), is_no_key), "", {&r.by}},
+         "with --by, --sort takes sample, and image, app-name, symbol or debug (for file and line) if it is "
+         "among the keys"},
+        {{&r.include_file, &r.exclude_file},
+         {!by.has_files()},
+         "--{0} chooses source files, so it needs --by=line or --by=file"},
+    };
 }
 
 std::vector<rule> conflicts(request& r, bool reads_a_session) {
@@ -129,6 +176,9 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
         {{&r.sort},
          {format.is_nested, name},
          "warning: sort options ignored because they are incompatible with --{1}"},
+        {{&r.symbols},
+         {r.by && !group_query{r.by.value()}.has(group_key::symbol)},
+         "warning: --symbols has no effect with --by: add symbol to the keys"},
         {{&r.label}, without(labels), no_effect},
         {{&r.threshold}, without(threshold), no_effect},
         {{&r.no_source, &r.source_dirs}, r.baseline ? comparison : without(sources), no_effect},
@@ -160,7 +210,7 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
 } // namespace
 
 void settle_conflicts(request& given, bool reads_a_session) {
-    while (!enforce(conflicts(given, reads_a_session))) {
+    while (!enforce(key_conflicts(given)) || !enforce(conflicts(given, reads_a_session))) {
     }
     if (given.sides.size() > 1 && lacks_symbols(given))
         fail("different profiles are meaningless without --symbols");

@@ -69,6 +69,7 @@ struct request {
     // opreport.
     flag symbols{"symbols"}, details{"details"}, callgraph{"callgraph"}, inclusive{"inclusive"};
     valued<std::optional<exact_share>> cover_set{"cover-set"};
+    valued<std::vector<group_key>> by{"by"};
     valued<word_list> baseline{"baseline"};
     valued<std::optional<double>> fail_above{"fail-above"};
     valued<const output_format*> format{"format"}, xml{"xml"}, tree{"tree"}, breakdown{"breakdown"};

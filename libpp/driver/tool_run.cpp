@@ -19,12 +19,17 @@ void append_inputs(const std::string& path, std::vector<found_input>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
 }
 
-void warn_of_missing_axes(const profile& samples, axes separated, diagnostics& messages) {
+axes axes_to_keep(const request& given) {
+    return given.by ? group_query{given.by.value()}.kept_axes() : given.separate.value();
+}
+
+void warn_of_missing_axes(const profile& samples, std::string_view lament, axes separated,
+                          diagnostics& messages) {
     const auto check = [&](bool is_wanted, auto field, auto unrecorded, std::string_view complaint) {
         if (is_wanted && std::ranges::all_of(samples.slices, [&](const slice& part) {
                 return part.key.*field == unrecorded;
             }))
-            messages.warn(fmt::format("warning: --separate has no effect on {}", complaint));
+            messages.warn(fmt::format("warning: {} {}", lament, complaint));
     };
     check(separated.cpu, &slice_key::cpu, all,
           "CPUs, as none were recorded; perf record --sample-cpu records them");
@@ -152,7 +157,7 @@ word_list tool_run::filters_in_force(const chosen_inputs& inputs) const {
 }
 
 read_request tool_run::reading(bool wants_stacks) {
-    return {.kept = given_.separate.value(),
+    return {.kept = axes_to_keep(given_),
             .wants_stacks = wants_stacks,
             .wants_inlined = given_.inlined,
             .data_addresses = given_.data_addresses,
@@ -167,24 +172,29 @@ read_request tool_run::reading(bool wants_stacks) {
 query tool_run::query_for(part_set parts) const {
     const merging merged = given_.merge.value();
     const axes separated = given_.separate.value();
-    return {.parts = parts,
-            .filters = {given_.focus.value(), given_.ignore.value(), given_.hide.value()},
-            .included_symbols = given_.include_symbols.value(),
-            .excluded_symbols = given_.exclude_symbols.value(),
-            .excludes_dependent = given_.exclude_dependent,
-            .arranging = {.kept = {.tgid = !merged.all && !merged.tgid,
-                                   .tid = !merged.all && !merged.tgid && !merged.tid,
-                                   .cpu = !merged.all && !merged.cpu,
-                                   .comm = separated.comm,
-                                   .input = separated.input},
-                          .measures = {.merges_unit_masks = merged.all || merged.unit_mask},
-                          .merges_libraries = merged.all || merged.lib},
-            .weight = given_.weight.value_or(weighting::automatic),
-            .demangle = given_.demangle.value_or(demangling::normal),
-            .threshold = given_.threshold.value(),
-            .cover = given_.cover_set.value(),
-            .order = {given_.sort.value(), given_.reverse_sort, given_.long_filenames},
-            .pool = pool_};
+    query asked{.parts = parts,
+                .filters = {given_.focus.value(), given_.ignore.value(), given_.hide.value()},
+                .included_symbols = given_.include_symbols.value(),
+                .excluded_symbols = given_.exclude_symbols.value(),
+                .excludes_dependent = given_.exclude_dependent,
+                .arranging = {.kept = {.tgid = !merged.all && !merged.tgid,
+                                       .tid = !merged.all && !merged.tgid && !merged.tid,
+                                       .cpu = !merged.all && !merged.cpu,
+                                       .comm = separated.comm,
+                                       .input = separated.input},
+                              .measures = {.merges_unit_masks = merged.all || merged.unit_mask},
+                              .merges_libraries = merged.all || merged.lib},
+                .weight = given_.weight.value_or(weighting::automatic),
+                .demangle = given_.demangle.value_or(demangling::normal),
+                .threshold = given_.threshold.value(),
+                .cover = given_.cover_set.value(),
+                .order = {given_.sort.value(), given_.reverse_sort, given_.long_filenames},
+                .pool = pool_};
+    if (!given_.by)
+        return asked;
+    return grouped_by(
+        asked,
+        {given_.by.value(), given_.inclusive, {given_.include_file.value(), given_.exclude_file.value()}});
 }
 
 format_options tool_run::layout() const {
@@ -203,7 +213,7 @@ format_options tool_run::layout() const {
             .accumulated = given_.accumulated,
             .global_percent = given_.global_percent,
             .long_filenames = given_.long_filenames,
-            .separates_comms = given_.separate.value().comm,
+            .separates_comms = axes_to_keep(given_).comm,
             .threshold = given_.threshold.value(),
             .labels = given_.label.value(),
             .settings = std::move(echoed),
@@ -231,8 +241,9 @@ profile tool_run::read(const chosen_inputs& inputs, const read_request& how, con
                     samples.images.size(), samples.stacks.size()));
 
     // Several inputs have lost the axes of --merge by now.
-    if (!given_.separate.is_default && !given_.merge)
-        warn_of_missing_axes(samples, given_.separate.value(), messages_);
+    if (given_.by || (!given_.separate.is_default && !given_.merge))
+        warn_of_missing_axes(samples, given_.by ? "--by cannot tell apart" : "--separate has no effect on",
+                             axes_to_keep(given_), messages_);
     return samples;
 }
 
@@ -256,7 +267,10 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
     const bool expands = given_.inlined;
     const arrange_options& arranging = asked.arranging;
     read_request how = reading(asked.needs_callers());
-    how.wants_inlined |= keeps_inlined;
+    // An input's own inlined frames have the innermost lines, but they would also change the symbols.
+    const group_query by{given_.by.value()};
+    how.wants_inlined |=
+        keeps_inlined || (by.has_files() && (given_.inclusive || !by.has(group_key::symbol)));
     how.kept.input = arranging.kept.input;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= arranging.orders_by_thread && how.kept.tid && arranging.kept.tid;

@@ -1,11 +1,15 @@
 libpp_a_SOURCES += \
   libpp/report/costs.h \
   libpp/report/exact_share.cpp libpp/report/exact_share.h \
+  libpp/report/file_filter.cpp libpp/report/file_filter.h \
+  libpp/report/group_query.h \
+  libpp/report/key_text.h \
   libpp/report/order.cpp libpp/report/order.h \
   libpp/report/parts.h \
   libpp/report/query.h \
   libpp/report/report.h \
   libpp/report/selection.cpp libpp/report/selection.h \
+  libpp/report/short_paths.cpp libpp/report/short_paths.h \
   libpp/report/symbol_filter.h
 
 include libpp/report/analysis/local.mk

@@ -4,6 +4,7 @@
 #include "libpp/arrange/arrange_profiles.h"
 #include "libpp/model/symbols.h"
 #include "libpp/report/exact_share.h"
+#include "libpp/report/group_query.h"
 #include "libpp/report/parts.h"
 
 #include <optional>
@@ -22,6 +23,22 @@ struct stack_filters {
 };
 
 enum class order_key { sample, image, app, symbol, debug, vma };
+
+// The key of --by that an order goes by, if there is one.
+inline std::optional<group_key> group_key_of(order_key key) {
+    switch (key) {
+    case order_key::image:
+        return group_key::image;
+    case order_key::app:
+        return group_key::app;
+    case order_key::symbol:
+        return group_key::symbol;
+    case order_key::debug:
+        return group_key::file;
+    default:
+        return std::nullopt;
+    }
+}
 
 struct order_options {
     std::vector<order_key> keys; // those that are left out follow, in the order above
@@ -43,6 +60,7 @@ struct query {
     std::optional<exact_share> cover;
     order_options order;
     workers pool;
+    group_query by; // set by grouped_by()
 
     bool needs_names() const { return parts.has(report_part::symbols) || filters.any(); }
     bool needs_callers() const { return parts.need_callers() || filters.any(); }

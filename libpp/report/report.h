@@ -3,6 +3,7 @@
 
 #include "libpp/arrange/measure.h"
 #include "libpp/name/symbol_list.h"
+#include "libpp/report/group_query.h"
 #include "libutil++/strings.h"
 
 #include <algorithm>
@@ -124,6 +125,26 @@ struct cover_set {
     u64 total = 0;
 };
 
+// What a row of --by has besides an app, an image and a symbol. What is no key is `all`, `no` or empty.
+struct group_values {
+    i32 tgid = all;
+    i32 tid = all;
+    i32 cpu = all;
+    string_id comm = no<string_id>;
+    input_id input = no<input_id>;
+    source_line line;
+    std::string_view thread_name, process_name; // of the tid and the tgid
+
+    i32 id(group_key key) const { return key == group_key::tid ? tid : key == group_key::tgid ? tgid : cpu; }
+};
+
+// With it, there is a class for each measure, and a row's app, image and symbol are `no` unless they are
+// keys.
+struct row_grouping {
+    group_query by;
+    std::vector<group_values> of_rows;
+};
+
 // Borrows the profile's tables and the symbol sources. Image handles are those of image_identity::same_image,
 // and apps those of image_identity::same_name, so equal handles mean the same image or app.
 struct report {
@@ -143,10 +164,12 @@ struct report {
     id_vector<symbol_id, symbol> symbols;             // none in a summary
     std::vector<std::shared_ptr<const void>> storage; // behind names that no source owns
     bool has_lines = false;                           // in its symbols, details and stacks
+    bool has_inlined_frames = false;                  // --inline found some
 
     // The optional parts.
     std::optional<std::vector<app_summary>> summary;           // the programs, in order
     std::optional<std::vector<stretch<class_cost>>> inclusive; // by row
+    std::optional<row_grouping> grouping;
     std::optional<detail_table> details;
     std::optional<call_graph> graph;
     std::optional<stack_table> stacks;
@@ -173,6 +196,8 @@ struct report {
         const stretch<detail> at = details->of_rows[number_of(entry)];
         return {details->entries.data() + at.first, at.count};
     }
+
+    const group_values& keys_of(const row& entry) const { return grouping->of_rows[number_of(entry)]; }
 
     // What order, thresholds and diffs go by.
     stretch<class_cost> ranked_costs(const row& entry) const {

@@ -17,6 +17,7 @@ _opsift_value() {
         typed=${typed##*,}
     fi
     case $1 in
+    --by=*) choices='comm tid tgid cpu input app image symbol file line' ;;
     --demangle=*) choices='none normal smart short' ;;
     --format=*) choices='text xml csv json folded pprof callgrind html markdown' ;;
     --merge=*) choices='cpu tid tgid unitmask lib all' ;;

@@ -31,6 +31,7 @@ for line in $entries; do
   letter=$match[2] name=$match[3] kind=$match[4]
   about="[${match[5]//(#m)[\[\]:]/\\$MATCH}]"
   case $name=$kind in
+    (--by=*) action='_sequence compadd - comm tid tgid cpu input app image symbol file line' ;;
     (--demangle=*) action='(none normal smart short)' ;;
     (--format=*) action='(text xml csv json folded pprof callgrind html markdown)' ;;
     (--merge=*) action='_sequence compadd - cpu tid tgid unitmask lib all' ;;

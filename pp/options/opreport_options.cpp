@@ -56,6 +56,21 @@ std::vector<order_key> parse_order(const std::string& text) {
     return keys;
 }
 
+std::vector<group_key> parse_keys(const std::string& text) {
+    std::vector<group_key> keys;
+    for (const std::string_view word : split(text, ',')) {
+        const auto* const found = std::ranges::find(group_key_names, word);
+        if (found == group_key_names.end())
+            fail("--by={}: {}\nThe keys are: {}.", text,
+                 word.empty() ? "a key is missing" : std::string(word) + " is no key",
+                 join(word_list(group_key_names.begin(), group_key_names.end()), ", "));
+        if (const auto key = static_cast<group_key>(found - group_key_names.begin());
+            std::ranges::count(keys, key) == 0)
+            keys.push_back(key);
+    }
+    return keys;
+}
+
 option pattern_option(valued<word_list>& field, const char* help) {
     return {field, 0, "REGEX", help, [&field](const word_list& texts) {
                 if (std::ranges::count(texts, "") != 0)
@@ -95,6 +110,11 @@ option_group report_kinds(request& r) {
             {{r.symbols, 'l', "list symbols, not images"},
              {r.details, 'd', "list each symbol's addresses too"},
              {r.callgraph, 'c', "list each symbol's callers and callees"},
+             {r.by, 0, "KEYS", "rows by comm, tid, tgid, cpu, input, app, image, symbol, file or line",
+              parse_keys},
+             {r.include_file, 0, "GLOBS",
+              "with --by, only lines of such files; they get the samples of the rest", split_list},
+             {r.exclude_file, 0, "GLOBS", "all but those, such as /usr", split_list},
              {r.inclusive, 0, "add the samples on whose stack a symbol is, and sort by them"},
              {r.cover_set, 0, "PCT", "list the fewest symbols that make up PCT of each event", parse_cover},
              {r.breakdown, 0, nullptr, "divide each event among application, libraries, kernel and JIT code",

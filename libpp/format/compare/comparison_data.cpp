@@ -27,6 +27,17 @@ void write_json_row(json_writer& json, const comparison& compared, const compare
     write_json_estimate(json, entry);
     json.key("unit").value(counted.unit);
     json.key("fails_gate").value(entry.fails_gate);
+    for (size_t at = 0; at < named.further.size(); ++at) {
+        const group_key key = compared.further_keys[at];
+        json.key(name_of(key));
+        if (named.further[at].empty())
+            json.value(nullptr);
+        else if (const auto number = parse_number(named.further[at]);
+                 number && (key == group_key::cpu || key == group_key::line))
+            json.value(*number);
+        else
+            json.value(named.further[at]);
+    }
 }
 
 void write_json_head(json_writer& json, const comparison& compared, const format_options& options) {
@@ -55,6 +66,8 @@ void write_csv_comparison(const comparison& compared, const format_options& opti
             "candidate_runs";
     for (const auto& label : options.labels)
         write_csv_text(text << ',', label.first);
+    for (const group_key key : compared.further_keys)
+        text << ',' << name_of(key);
     text << '\n';
     for (const compared_event& counted : compared.events)
         for (const compared_row& entry : counted.rows) {
@@ -68,6 +81,8 @@ void write_csv_comparison(const comparison& compared, const format_options& opti
                                 compared.runs.candidate_names().size());
             for (const auto& label : options.labels)
                 write_csv_text(text << ',', label.second);
+            for (const std::string& value : compared.symbols[entry.symbol].further)
+                write_csv_text(text << ',', value);
             out.write((text << '\n').view());
             text.clear();
         }

@@ -55,24 +55,25 @@ void write_text_table(const comparison& compared, const compared_event& counted,
     }
 
     text_buffer text;
-    const auto write_line = [&](std::string_view verdict, const figure_cells& cells,
-                                const paired_symbol& named) {
+    const auto write_line = [&](std::string_view verdict, const figure_cells& cells, std::string_view image,
+                                std::string_view label) {
         (text << verdict).fill(std::string_view("slower !").size() - verdict.size());
         for (size_t at = 0; at < cells.size(); ++at) {
             text.fill(2 + widths[at] - cells[at].size());
             text << cells[at];
         }
-        (text << "  " << on_one_line(named.image))
-            .fill(image_width - std::min(image_width, named.image.size()));
-        text << "  " << on_one_line(named.name) << '\n';
+        if (compared.by.keys.empty() || compared.by.has(group_key::image))
+            (text << "  " << on_one_line(image))
+                .fill(label.empty() ? 0 : image_width - std::min(image_width, image.size()));
+        text << (label.empty() ? "" : "  ") << on_one_line(label) << '\n';
         out.write(text.view());
         text.clear();
     };
     if (has_headings)
-        write_line("verdict", headings, {"image", "symbol"});
+        write_line("verdict", headings, "image", label_heading(compared));
     for (size_t at = 0; at < rows.size(); ++at)
         write_line(std::string(name_of(rows[at]->found)) + (rows[at]->fails_gate ? " !" : ""), figures[at],
-                   compared.symbols[rows[at]->symbol]);
+                   compared.symbols[rows[at]->symbol].image, row_label(compared, rows[at]->symbol));
 }
 
 // Within a code span a name cannot become markup, a link or a mention. Only a table's bars need escaping.
@@ -95,7 +96,8 @@ std::string code_span(std::string_view name, bool is_in_table = true) {
 
 void write_markdown_table(const comparison& compared, const compared_event& counted,
                           std::span<const compared_row* const> rows, size_t most, text_buffer& text) {
-    text << "| Verdict | Symbol | Image | Baseline | Candidate | Change | % | 95% interval |\n"
+    text << "| Verdict | " << (compared.by.keys.empty() ? "Symbol" : label_heading(compared))
+         << " | Image | Baseline | Candidate | Change | % | 95% interval |\n"
          << "|---|---|---|--:|--:|--:|--:|--:|\n";
     for (const compared_row* entry : rows.first(std::min(rows.size(), most))) {
         const paired_symbol& named = compared.symbols[entry->symbol];
@@ -103,8 +105,8 @@ void write_markdown_table(const comparison& compared, const compared_event& coun
         const std::string_view verdict = name_of(entry->found);
         text << fmt::format("| {} | {} | {} | {} | {} | {} | {} | {} to {} |\n",
                             entry->fails_gate ? fmt::format("**{}** (fails)", verdict) : std::string(verdict),
-                            code_span(named.name), code_span(named.image), cells[0], cells[1], cells[2],
-                            cells[3], cells[4], cells[5]);
+                            code_span(row_label(compared, entry->symbol)), code_span(named.image), cells[0],
+                            cells[1], cells[2], cells[3], cells[4], cells[5]);
     }
     if (rows.size() > most)
         text << "\nLeft out: " << count_of(rows.size() - most, "more row") << ".\n";
@@ -121,7 +123,7 @@ void write_markdown_event(const comparison& compared, const compared_event& coun
     text << "### " << code_span(counted.name, false) << ": " << verdict_counts(counted) << "\n\n";
     write_markdown_table(compared, counted, {rows.begin(), same.begin()}, most_changed_rows, text);
     if (!same.empty()) {
-        text << "\n<details><summary>" << count_of(same.size(), "symbol")
+        text << "\n<details><summary>" << count_of(same.size(), compared.by.keys.empty() ? "symbol" : "row")
              << " within the noise</summary>\n\n";
         write_markdown_table(compared, counted, same, most_same_rows, text);
         text << "\n</details>\n";

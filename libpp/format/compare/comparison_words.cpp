@@ -67,6 +67,8 @@ std::vector<std::string> method_notes(const comparison& compared, std::string (*
                                     amount_text(compared.elapsed->candidate, "nanoseconds")));
     for (const auto& [before, after] : compared.renamed)
         notes.push_back(fmt::format("The baseline's {} is compared with {}.", quote(before), quote(after)));
+    if (compared.by.has(group_key::line))
+        notes.emplace_back("Lines pair by their numbers, so those that an edit has moved are gone and new.");
     if (!compared.selection.empty())
         notes.push_back(quote(compared.selection));
     std::ranges::move(caveats(compared), std::back_inserter(notes));
@@ -117,6 +119,33 @@ std::string gate_sentence(const comparison& compared) {
                        failures == 0 ? "no row is"
                                      : count_of(failures, "row") + (failures == 1 ? " is" : " are"),
                        *compared.limit);
+}
+
+std::string row_label(const comparison& compared, u32 symbol) {
+    const paired_symbol& named = compared.symbols[symbol];
+    std::vector<std::string> parts;
+    for (size_t at = 0; symbol != total_symbol && at < named.further.size(); ++at) {
+        const std::string& value = named.further[at];
+        if (compared.further_keys[at] == group_key::line)
+            parts.back() += value.empty() ? "" : ":" + value;
+        else
+            parts.push_back(value.empty() && compared.further_keys[at] == group_key::file
+                                ? "(no location information)"
+                                : value);
+    }
+    if (!named.name.empty())
+        parts.push_back(named.name);
+    return join(parts, "  ");
+}
+
+std::string label_heading(const comparison& compared) {
+    std::vector<std::string> parts;
+    for (const group_key key : compared.further_keys)
+        if (key != group_key::file || !compared.by.has(group_key::line))
+            parts.emplace_back(name_of(key));
+    if (compared.by.keys.empty() || compared.by.has(group_key::symbol))
+        parts.emplace_back("symbol");
+    return join(parts, ", ");
 }
 
 } // namespace opsift

@@ -32,4 +32,8 @@ std::string verdict_counts(const compared_event& counted);
 // Whether the gate was passed; empty if there is none.
 std::string gate_sentence(const comparison& compared);
 
+// What a row is called besides its image: its symbol, or with --by the values of the keys. And its heading.
+std::string row_label(const comparison& compared, u32 symbol);
+std::string label_heading(const comparison& compared);
+
 } // namespace opsift

@@ -23,9 +23,8 @@ public:
                      : built.measure_of(of).counted.unit_mask ? "all"
                                                               : "")
                  << ',';
-            text << id_text(column.tgid) << ',' << id_text(column.tid) << ',' << id_text(column.cpu) << ',';
-            write_csv_text(text,
-                           column.input == no<input_id> ? "all" : built.source->inputs[column.input].name);
+            if (!built.grouping)
+                write_task(text, task_of(column));
             class_cells_.add(std::string(text.view()));
         }
     }
@@ -42,9 +41,11 @@ public:
     }
 
     void write(text_buffer& text, const record& entry) const {
-        const image& sampled = built_.image_of(entry.owner->image);
+        const image& sampled = image_or_none(built_, entry.owner->image);
         text << class_cells_[entry.of];
-        write_csv_text(text << ',', built_.image_of(entry.owner->app).name);
+        if (built_.grouping)
+            write_task(text, task_of(built_, entry));
+        write_csv_text(text << ',', image_or_none(built_, entry.owner->app).name);
         write_csv_text(text << ',', sampled.name);
         write_csv_text(text << ',', entry.named ? entry.named->name : "");
         text << ',';
@@ -52,7 +53,7 @@ public:
             text.hex(*entry.address);
         write_csv_text(text << ',', entry.line.file_name());
         text << ',';
-        if (entry.line.file)
+        if (entry.line.file && entry.has_line_number)
             text.decimal(entry.line.line);
         const u8 decimals = built_.measure_of(entry.of).counted.decimals;
         write_cost(text, entry.value, decimals);
@@ -63,12 +64,19 @@ public:
             write_cost(text, entry.baseline->value, entry.baseline->decimals);
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.second);
-        if (const string_id comm = built_.classes[entry.of].comm; has_comms_)
+        if (has_comms_) {
+            const string_id comm = task_of(built_, entry).comm;
             write_csv_text(text << ',', comm == no<string_id> ? "all" : built_.source->strings[comm]);
+        }
         text << '\n';
     }
 
 private:
+    void write_task(text_buffer& text, const group_values& task) const {
+        text << id_text(task.tgid) << ',' << id_text(task.tid) << ',' << id_text(task.cpu) << ',';
+        write_csv_text(text, task.input == no<input_id> ? "all" : built_.source->inputs[task.input].name);
+    }
+
     static void write_cost(text_buffer& text, const cost& value, u8 decimals) {
         write_amount(text << ',', value.samples, decimals);
         write_amount(text << ',', value.period, decimals);

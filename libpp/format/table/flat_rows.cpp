@@ -9,12 +9,29 @@ static std::optional<u64> known_address(const symbol& named) {
     return named.source != nullptr || named.address != 0 ? std::optional(named.address) : std::nullopt;
 }
 
+group_values task_of(const profile_class& column) {
+    return {column.tgid, column.tid, column.cpu, column.comm, column.input};
+}
+
+group_values task_of(const report& built, const record& entry) {
+    return built.grouping ? built.keys_of(*entry.owner) : task_of(built.classes[entry.of]);
+}
+
+const image& image_or_none(const report& built, image_id id) {
+    static const image none;
+    return id == no<image_id> ? none : built.image_of(id);
+}
+
 void for_each_record(const report& built, const row& owner, const std::function<void(const record&)>& visit) {
     record next{.owner = &owner};
     if (owner.symbol != no<symbol_id>) {
         next.named = &built.symbols[owner.symbol];
-        next.address = built.details ? std::nullopt : known_address(*next.named);
+        next.address = built.details || built.grouping ? std::nullopt : known_address(*next.named);
         next.line = next.named->start;
+    }
+    if (built.grouping) {
+        next.line = built.keys_of(owner).line;
+        next.has_line_number = built.grouping->by.has(group_key::line);
     }
 
     // Inclusive costs are in every class in which there are any.

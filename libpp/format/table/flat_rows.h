@@ -24,7 +24,17 @@ struct record {
     cost value;
     cost inclusive;
     std::optional<baseline_cost> baseline; // in a diff, the cost in the first profile
+    bool has_line_number = true;           // not with --by=file
 };
+
+// The thread, CPU and input of a class.
+group_values task_of(const profile_class& column);
+
+// That of its row with --by, and else that of its class.
+group_values task_of(const report& built, const record& entry);
+
+// An image without a name or a build id stands for one that is no key of --by.
+const image& image_or_none(const report& built, image_id id);
 
 // The records of one row, in order. With details, a symbol's calls are a record without an address, so that
 // each column of costs adds up to the symbol's.

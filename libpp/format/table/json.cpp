@@ -48,14 +48,15 @@ public:
     }
 
     void of_row(const record& entry) {
-        class_key(entry.of);
-        const image& sampled = built_.image_of(entry.owner->image);
-        json_.key("app").value(built_.image_of(entry.owner->app).name);
+        class_key(entry.of, task_of(built_, entry));
+        const image& sampled = image_or_none(built_, entry.owner->image);
+        json_.key("app").value(image_or_none(built_, entry.owner->app).name);
         json_.key("image").value(sampled.name);
         write_unless_empty(json_.key("symbol"), entry.named ? entry.named->name : "");
         write_unless_empty(json_.key("vma"), entry.address ? fmt::format("{:x}", *entry.address) : "");
         write_unless_empty(json_.key("file"), entry.line.file_name());
-        json_.key("line").value(entry.line.file ? std::optional(entry.line.line) : std::nullopt);
+        json_.key("line").value(entry.line.file && entry.has_line_number ? std::optional(entry.line.line)
+                                                                         : std::nullopt);
         write_cost(json_, "samples", "period", entry.value, decimals_of(entry.of));
         write_unless_empty(json_.key("build_id"), sampled.build_id);
         if (built_.inclusive)
@@ -90,9 +91,10 @@ private:
             json_.key("unitmask").value(built_.classes[of].unit_mask);
     }
 
-    void class_key(class_id of) {
-        const profile_class& column = built_.classes[of];
-        event_key(of, column.count);
+    void class_key(class_id of) { class_key(of, task_of(built_.classes[of])); }
+
+    void class_key(class_id of, const group_values& column) {
+        event_key(of, built_.classes[of].count);
         write_id(json_.key("tgid"), column.tgid);
         write_id(json_.key("tid"), column.tid);
         write_id(json_.key("cpu"), column.cpu);

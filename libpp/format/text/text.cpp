@@ -190,6 +190,10 @@ private:
 } // namespace
 
 void write_text(const report& built, const format_options& options, output& out) {
+    if (built.grouping) {
+        write_grouped_text(built, options, out);
+        return;
+    }
     if (built.summary) {
         write_summary(built, options, out);
         return;

@@ -9,6 +9,9 @@ namespace opsift {
 void write_text(const report& built, const format_options& options, output& out);
 void write_text_difference(const difference& changes, const format_options& options, output& out);
 
+// The rows of --by, for write_text().
+void write_grouped_text(const report& built, const format_options& options, output& out);
+
 // --tree: the call tree of each class, from the roots down.
 void write_tree(const report& shown, const format_options& options, output& out);
 

@@ -157,11 +157,11 @@ void list_symbols(const report_input& in, report& built) {
         order_call_graph(asked, built);
 }
 
-} // namespace
-
-report build_report(const named_profile& named, const query& asked) {
+report build_ungrouped(const named_profile& named, const query& asked) {
     const profile& source = *named.source;
-    report built{.source = &source, .has_lines = asked.parts.has(report_part::lines)};
+    report built{.source = &source,
+                 .has_lines = asked.parts.has(report_part::lines),
+                 .has_inlined_frames = !named.inlined_lines.empty()};
     if (asked.needs_names())
         built.symbols = named.symbols.describe(built.has_lines, asked.pool);
     std::optional<named_samples> selected;
@@ -188,6 +188,20 @@ report build_report(const named_profile& named, const query& asked) {
         list_symbols(in, built);
     else
         summarize(in, built);
+    return built;
+}
+
+} // namespace
+
+report build_report(const named_profile& named, const query& asked) {
+    if (asked.by.keys.empty())
+        return build_ungrouped(named, asked);
+    // Groups are made of all samples, and only then chosen.
+    query whole = asked;
+    whole.threshold = 0;
+    whole.included_symbols = whole.excluded_symbols = {};
+    report built = build_ungrouped(named, whole);
+    group_rows(asked, filter_symbols(asked, *named.files, built), built);
     return built;
 }
 

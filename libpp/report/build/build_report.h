@@ -4,6 +4,7 @@
 #include "libpp/name/named_profile.h"
 #include "libpp/report/query.h"
 #include "libpp/report/report.h"
+#include "libpp/report/stacks/group_costs.h"
 
 namespace opsift {
 

@@ -3,6 +3,7 @@ libpp_a_SOURCES += \
   libpp/report/build/call_graph.cpp \
   libpp/report/build/cell_walk.h \
   libpp/report/build/details.cpp \
+  libpp/report/build/grouped_rows.cpp \
   libpp/report/build/inclusive.cpp \
   libpp/report/build/lines.cpp \
   libpp/report/build/passes.h \

@@ -4,6 +4,7 @@
 #include "libpp/name/named_profile.h"
 #include "libpp/report/query.h"
 #include "libpp/report/report.h"
+#include "libpp/report/symbol_filter.h"
 
 namespace opsift {
 
@@ -46,5 +47,8 @@ void add_details(const report_input& in, std::span<const u32> first_rows, report
 
 // The source lines of the `wanted` symbols, the details and, if they have places, the stacks.
 void add_lines(const report_input& in, const std::vector<bool>& wanted, report& built);
+
+// Replaces the rows with those of --by, which it also chooses and sorts.
+void group_rows(const query& asked, const symbol_filter& filter, report& built);
 
 } // namespace opsift

@@ -1,0 +1,195 @@
+// --by: the costs, and then a column for each key, as wide as its values. Symbols come last, being long.
+#include "libpp/format/text/text_formats.h"
+
+#include "libpp/format/common/amount.h"
+#include "libpp/format/common/percent.h"
+#include "libpp/report/costs.h"
+#include "libpp/report/key_text.h"
+#include "libpp/report/short_paths.h"
+
+namespace opsift {
+namespace {
+
+constexpr size_t widest_column = 40; // a longer value pushes the rest of its own row only
+constexpr size_t rows_a_chunk = 1024;
+constexpr std::string_view not_recorded = "(not recorded)";
+
+struct column {
+    std::string title;
+    std::function<void(text_buffer&, size_t place)> write; // the place is in report::shown
+    size_t width = 0;                                      // 0 for that of its values
+    std::string_view event = {};                           // if it is the first of that event
+};
+
+class grouped_table {
+public:
+    grouped_table(const report& built, const format_options& options) : built_(built), options_(options) {
+        for (const class_id of : built.classes.ids())
+            add_costs(of);
+        const group_query& by = built.grouping->by;
+        std::vector<group_key> keys = by.keys;
+        std::ranges::stable_partition(keys, [](group_key key) { return key != group_key::symbol; });
+        for (const group_key key : keys)
+            if (key != group_key::file || !by.has(group_key::line))
+                add_key(key);
+        std::ranges::for_each(std::span(columns_).first(columns_.size() - 1),
+                              [&](column& each) { measure(each); });
+    }
+
+    void write(output& out) const {
+        if (options_.show_header)
+            write_headings(out);
+        const size_t count = built_.shown.size();
+        out.write_chunks(options_.pool, chunk_count(count, rows_a_chunk),
+                         [&](size_t chunk, text_buffer& text) {
+                             for (size_t place = chunk * rows_a_chunk;
+                                  place < std::min(count, (chunk + 1) * rows_a_chunk); ++place)
+                                 write_line(text, [&](const column& each) { each.write(text, place); });
+                         });
+    }
+
+private:
+    const row& row_at(size_t place) const { return built_.rows[built_.shown[place]]; }
+
+    void add_cost(class_id of, std::string count_title, std::string share_title,
+                  const std::function<cost(size_t)>& cost_at) {
+        const u8 decimals = built_.measure_of(of).counted.decimals;
+        columns_.push_back({std::move(count_title), [=](text_buffer& text, size_t place) {
+                                write_amount(text, cost_at(place).samples, decimals);
+                            }});
+        columns_.push_back(
+            {std::move(share_title),
+             [=, this](text_buffer& text, size_t place) {
+                 write_percent(text, share(built_.weight(of, cost_at(place)), built_.total_weight(of)) * 100);
+             },
+             7});
+    }
+
+    void add_costs(class_id of) {
+        const size_t first = columns_.size();
+        const auto self = [this, of](size_t place) { return built_.cost_in(row_at(place).costs, of); };
+        add_cost(of, "samples", "%", self);
+        if (options_.accumulated) {
+            std::vector<cost> sums(built_.shown.size());
+            cost sum;
+            for (size_t place = 0; place < sums.size(); ++place)
+                sums[place] = sum += self(place);
+            add_cost(of, "cum. samples", "cum. %",
+                     [sums = std::move(sums)](size_t place) { return sums[place]; });
+        }
+        if (built_.inclusive)
+            add_cost(of, "inclusive", "incl. %", [this, of](size_t place) {
+                return built_.cost_in(built_.inclusive_of(row_at(place)), of);
+            });
+        columns_[first].event = built_.measure_of(of).name;
+    }
+
+    void add_name(std::string title, std::string_view group_values::* name) {
+        columns_.push_back({std::move(title), [this, name](text_buffer& text, size_t place) {
+                                text.name(built_.keys_of(row_at(place)).*name);
+                            }});
+    }
+
+    void add_key(group_key key) {
+        using enum group_key;
+        std::string title(name_of(key));
+        if (is_path(key)) {
+            add_path(key);
+        } else if (key == comm || key == symbol) {
+            columns_.push_back({title, [this, key](text_buffer& text, size_t place) {
+                                    const bool is_missing =
+                                        key == comm && built_.keys_of(row_at(place)).comm == no<string_id>;
+                                    text.name(is_missing ? not_recorded
+                                                         : key_text(built_, row_at(place), key));
+                                }});
+        } else {
+            columns_.push_back({title, [this, key](text_buffer& text, size_t place) {
+                                    const i32 id = built_.keys_of(row_at(place)).id(key);
+                                    id == all ? text << not_recorded : text << std::to_string(id);
+                                }});
+        }
+        if (key == tid && !built_.grouping->by.has(comm))
+            add_name("thread", &group_values::thread_name);
+        if (key == tgid)
+            add_name("process", &group_values::process_name);
+    }
+
+    // Base names, with as many folders as tell namesakes apart.
+    void add_path(group_key key) {
+        std::set<std::string_view> paths;
+        for (size_t place = 0; place < built_.shown.size(); ++place)
+            paths.insert(key_text(built_, row_at(place), key));
+        std::map<std::string_view, size_t> needed;
+        count_components(paths, needed);
+        columns_.push_back(
+            {std::string(name_of(key)), [this, key, needed](text_buffer& text, size_t place) {
+                 const std::string_view path = key_text(built_, row_at(place), key);
+                 if (path.empty()) {
+                     text << (built_.grouping->by.files.any() ? "(outside the chosen files)"
+                                                              : "(no location information)");
+                     return;
+                 }
+                 text.name(options_.long_filenames ? path : path_ending(path, needed.at(base_name(path))));
+                 if (key == group_key::line)
+                     (text << ':').decimal(built_.keys_of(row_at(place)).line.line);
+             }});
+    }
+
+    void measure(column& each) const {
+        text_buffer text;
+        const bool is_fixed = each.width != 0;
+        each.width = std::max(each.width, each.title.size());
+        for (size_t place = 0; !is_fixed && place < built_.shown.size(); ++place) {
+            each.write(text, place);
+            each.width = std::max(each.width, std::min(text.size(), widest_column));
+            text.clear();
+        }
+    }
+
+    // No line ends in blanks.
+    template <class Write>
+    void write_line(text_buffer& text, Write write_cell) const {
+        size_t end = text.size();
+        for (const column& each : columns_) {
+            const size_t start = text.size();
+            write_cell(each);
+            end = text.size() > start ? text.size() : end;
+            text.fill(2 + each.width - std::min(each.width, text.size() - start));
+        }
+        text.truncate(end);
+        text << '\n';
+    }
+
+    void write_headings(output& out) const {
+        text_buffer text;
+        for (const std::string& line : options_.header)
+            text << line << '\n';
+        // An event's name may run over the columns that follow, so each that does not fit starts a new line.
+        std::string events;
+        size_t position = 0;
+        for (const column& each : columns_) {
+            if (!each.event.empty() && built_.classes.size() > 1) {
+                if (!events.empty() && events.size() >= position)
+                    text << std::exchange(events, "") << '\n';
+                events.resize(position, ' ');
+                events += on_one_line(each.event);
+            }
+            position += each.width + 2;
+        }
+        text << events << (events.empty() ? "" : "\n");
+        write_line(text, [&](const column& each) { text << each.title; });
+        out.write(text.view());
+    }
+
+    const report& built_;
+    const format_options& options_;
+    std::vector<column> columns_;
+};
+
+} // namespace
+
+void write_grouped_text(const report& built, const format_options& options, output& out) {
+    grouped_table(built, options).write(out);
+}
+
+} // namespace opsift

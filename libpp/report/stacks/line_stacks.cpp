@@ -1,0 +1,59 @@
+#include "libpp/report/stacks/line_stacks.h"
+
+#include <map>
+
+namespace opsift {
+namespace {
+
+struct inlined_sites {
+    std::vector<u64> addresses; // rising
+    std::vector<std::vector<inlined_call>> calls;
+
+    std::span<const inlined_call> at(u64 address) const {
+        if (calls.empty())
+            return {};
+        return calls[static_cast<size_t>(std::ranges::lower_bound(addresses, address) - addresses.begin())];
+    }
+};
+
+// Each binary is asked once, and for each address once.
+std::map<const symbol_source*, inlined_sites> find_sites(const report& built, workers pool) {
+    std::map<const symbol_source*, inlined_sites> found;
+    for (const stack_node& node : built.stacks->nodes)
+        if (const symbol_source* binary = built.symbols[node.symbol].source)
+            found[binary].addresses.push_back(node.address);
+    for (auto& [binary, sites] : found) {
+        if (!binary->has_lines())
+            continue;
+        parallel_sort(pool, sites.addresses, std::less());
+        sites.addresses.erase(std::ranges::unique(sites.addresses).begin(), sites.addresses.end());
+        sites.calls = binary->find_inlined(sites.addresses, pool);
+    }
+    return found;
+}
+
+} // namespace
+
+stack_table stacks_of_lines(const report& built, workers pool) {
+    const stack_table& plain = *built.stacks;
+    stack_table lined{.samples = plain.samples};
+    if (built.has_inlined_frames) {
+        lined.nodes = plain.nodes;
+        return lined;
+    }
+    const auto sites = find_sites(built, pool);
+    id_vector<node_id, node_id> innermost;
+    for (stack_node node : plain.nodes) {
+        if (node.parent != no<node_id>)
+            node.parent = innermost[node.parent];
+        if (const symbol_source* binary = built.symbols[node.symbol].source)
+            for (const inlined_call& call : sites.at(binary).at(node.address))
+                node.parent = lined.nodes.add({node.parent, node.symbol, node.address, call.call_site});
+        innermost.add(lined.nodes.add(node));
+    }
+    for (stack_sample& sample : lined.samples)
+        sample.stack = innermost[sample.stack];
+    return lined;
+}
+
+} // namespace opsift
