@@ -5,6 +5,7 @@ libutil___a_SOURCES += \
   libutil++/hash.h \
   libutil++/ids.h \
   libutil++/key_sort.cpp libutil++/key_sort.h \
+  libutil++/nearest.cpp libutil++/nearest.h \
   libutil++/numbering.h \
   libutil++/once.h \
   libutil++/parallel.cpp libutil++/parallel.h \
@@ -13,6 +14,7 @@ libutil___a_SOURCES += \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h \
+  libutil++/width.cpp libutil++/width.h \
   libutil++/words.h
 
 opsift_tests_SOURCES += \

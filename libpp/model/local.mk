@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/model/event_names.cpp libpp/model/event_names.h \
   libpp/model/frame_offset.h \
   libpp/model/image.h \
   libpp/model/profile.h \

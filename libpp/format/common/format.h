@@ -1,6 +1,7 @@
 // The output formats. Each gets a finished report and prints it.
 #pragma once
 
+#include "libpp/format/common/screen.h"
 #include "libpp/format/common/source_text.h"
 #include "libpp/report/parts.h"
 #include "libpp/report/report.h"
@@ -33,6 +34,7 @@ struct format_options {
     std::string command_line;
     std::vector<std::string> warnings; // given so far, for formats that travel without standard error
     workers pool;
+    screen display;
     source_reader read_source; // empty if no source text is wanted
 };
 
