@@ -164,8 +164,9 @@ source_reader confined_reader(const image_library& images, std::vector<std::stri
         const std::optional<std::string> path = search.find(name);
         if (!path) {
             if (is_regular_file(std::string(name)))
-                messages.note("note: the page lacks the text of files that no binary of this machine names. "
-                              "--source-dirs=DIR allows those beneath DIR.");
+                messages.note(
+                    "note: the report lacks the text of files that no binary of this machine names. "
+                    "--source-dirs=DIR allows those beneath DIR.");
             return source_text();
         }
         source_text source = read_source(*path, images.source_files().mentions_of(name), largest_source);

@@ -49,7 +49,7 @@ private:
 source_text read_source(const std::string& path, std::span<const source_mention> mentions,
                         u64 largest = u64{1} << 30);
 
-// For a page: confined to `folders`, the root and what this machine's own binaries name. It warns of its
+// For a report: confined to `folders`, the root and what this machine's own binaries name. It warns of its
 // doubts, and borrows `images` and `messages`.
 source_reader confined_reader(const image_library& images, std::vector<std::string> folders, bool has_root,
                               diagnostics& messages);

@@ -1,10 +1,15 @@
 // The text of a source file, as listings and pages get it.
 #pragma once
 
+#include "libutil++/ids.h"
+
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace opsift {
 
@@ -16,5 +21,31 @@ struct source_text {
 
 // By the name that the debug information or the profile gives.
 using source_reader = std::function<source_text(std::string_view name)>;
+
+// Single lines, for a report that quotes them. Each file is read once.
+class source_lines {
+public:
+    // With an empty reader there is no text.
+    explicit source_lines(source_reader read) : read_(std::move(read)) {}
+
+    // Lines count from 1. It has no blanks at its end, and a very long one is cut.
+    std::optional<std::string> text(std::string_view name, u64 line);
+    const std::string& doubt(std::string_view name) { return file(name).source.doubt; }
+
+    // Where the files are whose text was given. What quotes them must be no more readable than they are.
+    const std::set<std::string>& quoted() const { return quoted_; }
+
+private:
+    struct known_file {
+        source_text source;
+        std::vector<std::string_view> lines;
+    };
+
+    known_file& file(std::string_view name);
+
+    source_reader read_;
+    std::map<std::string, known_file> files_;
+    std::set<std::string> quoted_;
+};
 
 } // namespace opsift

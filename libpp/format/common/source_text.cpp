@@ -1,0 +1,42 @@
+#include "libpp/format/common/source_text.h"
+
+#include "libutil++/strings.h"
+
+namespace opsift {
+namespace {
+
+constexpr size_t longest_line = 240; // in bytes; generated sources have lines of megabytes
+
+std::string clipped(std::string_view line) {
+    line = line.substr(0, line.find_last_not_of(" \t\r\f") + 1);
+    if (line.size() <= longest_line)
+        return std::string(line);
+    size_t end = longest_line;
+    while (end > 0 && (line[end] & 0xc0) == 0x80)
+        --end;
+    return std::string(line.substr(0, end)) + "…";
+}
+
+} // namespace
+
+source_lines::known_file& source_lines::file(std::string_view name) {
+    const auto [found, is_new] = files_.try_emplace(std::string(name));
+    known_file& known = found->second;
+    if (is_new && read_ && !name.empty()) {
+        known.source = read_(name);
+        for (std::string_view rest = without_bom(known.source.text ? *known.source.text : std::string_view());
+             !rest.empty();)
+            known.lines.push_back(take_until(rest, '\n'));
+    }
+    return known;
+}
+
+std::optional<std::string> source_lines::text(std::string_view name, u64 line) {
+    const known_file& known = file(name);
+    if (line == 0 || line > known.lines.size())
+        return std::nullopt;
+    quoted_.insert(known.source.path);
+    return clipped(known.lines[static_cast<size_t>(line - 1)]);
+}
+
+} // namespace opsift
