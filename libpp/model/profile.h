@@ -80,6 +80,24 @@ struct counter {
     bool operator==(const counter&) const = default;
 };
 
+enum class stack_method : u8 {
+    unknown, // or none were recorded, or read
+    frame_pointers,
+    stack_copy, // we unwind it, as for perf record --call-graph dwarf
+    printed,    // perf has done either
+};
+
+// How an event's stacks were found, by which to judge whether they are whole.
+struct stack_facts {
+    stack_method method = stack_method::unknown;
+    u32 limit = 127; // the bytes of a copy; else the frames that the kernel follows
+    // The copies that were unwound; those that ended before their stack did; and those that led to code which
+    // could not be unwound.
+    u64 unwound = 0;
+    u64 cut = 0;
+    u64 stuck = 0;
+};
+
 // What an input says of one of its events, before any filter.
 struct event_facts {
     std::string name;
@@ -87,6 +105,7 @@ struct event_facts {
     u64 samples = 0;
     u64 lost = 0;
     std::string family; // as of an event
+    stack_facts stacks;
 };
 
 // One thing that was read. Whatever it does not record is empty or 0.

@@ -30,6 +30,7 @@ struct input_format {
     profile (*read)(input_stream&, const read_request&);
     bool has_times = false;
     bool has_data_addresses = false;
+    bool has_printed_stacks = false;
 };
 
 // In the order in which they are tried: the loosest comes last.
@@ -37,8 +38,8 @@ constexpr input_format input_formats[] = {
     {"perf.data", is_perf_data, read_perf_data, true, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
-    {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true},
-    {"perf script text", is_script, read_script, true, true},
+    {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true, true},
+    {"perf script text", is_script, read_script, true, true, true},
     {"folded stacks", is_folded, read_folded},
 };
 
@@ -134,7 +135,11 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     if (format == nullptr)
         refuse_unknown_format(source);
     check_request(*format, source.name(), request);
-    return format->read(source, request);
+    profile samples = format->read(source, request);
+    if (format->has_printed_stacks && !samples.stacks.empty())
+        for (event_facts& facts : samples.inputs.begin()->events)
+            facts.stacks.method = stack_method::printed;
+    return samples;
 }
 
 profile read_session_at(const found_input& place, const selector& wanted, const read_request& request) {

@@ -97,6 +97,9 @@ void restore(const whole_input& whole, profile& excerpt) {
     std::vector<event_facts> all_events;
     for (const whole_input::event_total& total : whole.events) {
         event_facts& facts = all_events.emplace_back(total.facts);
+        for (const event_facts& read : own.events)
+            if (as_field(read.name) == facts.name)
+                facts.stacks = read.stacks;
         for (event& counted : excerpt.events) {
             if (as_field(counted.name) != total.facts.name)
                 continue;

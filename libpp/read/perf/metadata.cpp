@@ -27,6 +27,17 @@ bool is_module(std::string_view path) {
            has_extension(base_name(path), ".ko") || base_name(path).starts_with("bpf_");
 }
 
+stack_facts stacks_of(const attribute& event) {
+    stack_facts found;
+    if (event.has(field::user_stack))
+        return {stack_method::stack_copy, event.stack_size};
+    if (event.has(field::chain) && !event.excludes_user_chain &&
+        (event.branch_type & branches_of_call_stack) == 0)
+        found.method = stack_method::frame_pointers;
+    found.limit = event.most_frames != 0 ? event.most_frames : found.limit;
+    return found;
+}
+
 } // namespace
 
 metadata::metadata(std::string input_name, std::endian order)
@@ -196,6 +207,7 @@ description metadata::describe() const {
         }
         const bool is_clock = counted.type == software_event && counted.config <= 1;
         entry.unit = is_clock || is_wait ? "nanoseconds" : "";
+        entry.stacks = stacks_of(counted);
         entry.has_times = counted.has(field::time);
     }
     for (const auto& [event, count] : losses_.by_owner())

@@ -146,7 +146,6 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
 }
 
 void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& taken) {
-    constexpr u64 is_call_stack = 1 << 11;
     constexpr u64 has_index = 1 << 17;
     constexpr u64 has_counters = 1 << 19;
     constexpr size_t entry_size = 3 * sizeof(u64); // from, to and flags
@@ -154,7 +153,7 @@ void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& t
     tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
     const std::string_view entries = tail.take(count, entry_size);
     tail.take((branch_type & has_counters) != 0 ? count : 0, sizeof(u64));
-    if (!wants_stacks_ || (branch_type & is_call_stack) == 0 || entries.empty())
+    if (!wants_stacks_ || (branch_type & branches_of_call_stack) == 0 || entries.empty())
         return;
 
     call_sites_.clear();

@@ -31,7 +31,7 @@ void place_fields(attribute& event) {
 } // namespace
 
 attribute parse_attribute(std::string_view bytes, std::endian order) {
-    std::array<char, 96> whole{};
+    std::array<char, 112> whole{};
     bytes.copy(whole.data(), whole.size());
     const auto word_at = [&](size_t at) { return load<u64>(whole.data() + at, order); };
     // The flags are a C bit-field, which big-endian compilers fill from the top.
@@ -47,10 +47,13 @@ attribute parse_attribute(std::string_view bytes, std::endian order) {
                     .read_format = word_at(32),
                     .branch_type = word_at(72),
                     .register_mask = word_at(80),
+                    .stack_size = load<u32>(whole.data() + 88, order),
+                    .most_frames = load<u16>(whole.data() + 108, order),
                     .is_frequency = flag(10),
                     .is_inherited = flag(1),
                     .has_trailers = flag(18),
                     .flags_execs = flag(24),
+                    .excludes_user_chain = flag(22),
                     .has_monotonic_clock =
                         flag(25) && load<i32>(whole.data() + 92, order) == linux_monotonic_clock,
                     .is_backward = flag(27)};

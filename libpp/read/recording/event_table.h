@@ -23,10 +23,13 @@ struct attribute {
     u64 read_format = 0;
     u64 branch_type = 0;
     u64 register_mask = 0;
+    u32 stack_size = 0;  // of the copy
+    u16 most_frames = 0; // 0 for the system's limit
     bool is_frequency = false;
     bool is_inherited = false;
     bool has_trailers = false; // records other than samples end in a time and ids
     bool flags_execs = false;
+    bool excludes_user_chain = false;
     bool has_monotonic_clock = false;
     bool is_backward = false; // its ring buffers are written newest first, as by perf record --overwrite
 

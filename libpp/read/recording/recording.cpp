@@ -13,7 +13,7 @@ std::vector<event_id> add_events(const std::vector<event_description>& described
     std::vector<event_id> ids(totals.events.size(), no<event_id>);
     id_vector<event_id, extent> periods;
     for (size_t number = 0; number < ids.size(); ++number) {
-        const auto& [samples, own_periods] = totals.events[number];
+        const auto& [samples, own_periods, ends] = totals.events[number];
         if (samples == 0)
             continue;
         const event_description& source = described.at(number);
@@ -21,10 +21,15 @@ std::vector<event_id> add_events(const std::vector<event_description>& described
             with_facts(event{.name = source.name, .count = source.count, .unit = source.unit}));
         if (index_of(id) == periods.size()) {
             periods.add({});
-            facts.events.push_back({source.name, source.rate});
+            facts.events.push_back({.name = source.name, .rate = source.rate, .stacks = source.stacks});
         }
-        facts.events[index_of(id)].samples += samples;
-        facts.events[index_of(id)].lost += source.lost;
+        event_facts& sum = facts.events[index_of(id)];
+        sum.samples += samples;
+        sum.lost += source.lost;
+        const auto [not_unwound, whole, cut, stuck] = ends;
+        sum.stacks.unwound += whole + cut + stuck;
+        sum.stacks.cut += cut;
+        sum.stacks.stuck += stuck;
         periods[id].add(own_periods);
         builder.current().events[id].period_varies = periods[id].least != periods[id].most;
         ids[number] = id;
@@ -138,6 +143,9 @@ profile recording::finish(description described) && {
     builder.current().stacks = read.stacks.take_frames();
     for (frame& entry : builder.current().stacks)
         images.translate(entry);
+    if (!read.request.wants_stacks)
+        for (event_description& event : described.events)
+            event.stacks = {};
     add_slices(read, add_events(described.events, totals, facts, builder), images, builder);
 
     warn_of_losses(described, *read.request.messages);

@@ -25,6 +25,7 @@ struct event_description {
     u64 lost = 0;
     std::string unit; // of the period
     bool has_times = true;
+    stack_facts stacks; // without its counts
 };
 
 // What may be learnt last of all, and so is not needed until the samples have been added.

@@ -22,6 +22,8 @@ void sample_totals::add(const sample_totals& other) {
     for (size_t event = 0; event < other.events.size(); ++event) {
         events[event].samples += other.events[event].samples;
         events[event].periods.add(other.events[event].periods);
+        std::ranges::transform(events[event].ends, other.events[event].ends, events[event].ends.begin(),
+                               std::plus());
     }
     times.add(other.times);
     has_false_times |= other.has_false_times;
@@ -148,6 +150,8 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
         is_first = is_exact = false;
     }
 
+    if (taken.user)
+        ++totals_.events[taken.event].ends[index_of(chains_.last_end())];
     for (const u64 address : taken.call_sites)
         callers_.push_back(caller_at(places_, cpu_mode::user, address, false));
 }

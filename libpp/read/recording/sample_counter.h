@@ -33,6 +33,7 @@ struct sample_totals {
     struct of_event {
         u64 samples = 0;
         extent periods;
+        std::array<u64, 4> ends{}; // by stack_end
     };
     std::vector<of_event> events;
     extent times; // but for false ones

@@ -69,6 +69,9 @@ inline constexpr u64 group = 1 << 3;
 inline constexpr u64 lost = 1 << 4;
 } // namespace reads
 
+// A bit of an attribute's branch_sample_type, as perf record --call-graph lbr sets it.
+inline constexpr u64 branches_of_call_stack = 1 << 11;
+
 // Bits of a record's misc. The first three are one.
 inline constexpr u16 data_mapping_flag = 1 << 13;
 inline constexpr u16 exec_flag = 1 << 13;

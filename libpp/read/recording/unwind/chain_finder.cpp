@@ -28,6 +28,7 @@ chain_finder::chain_finder(const read_request& request, const processes& history
       recorded_(recorded) {}
 
 std::span<const u64> chain_finder::whole_chain(const sample& taken) {
+    last_end_ = stack_end::not_unwound;
     if (!taken.user || taken.mode == cpu_mode::other)
         return taken.chain;
     if (const std::optional<size_t> start = user_part_of(taken.chain))
@@ -35,7 +36,7 @@ std::span<const u64> chain_finder::whole_chain(const sample& taken) {
     if (!taken.user->has_stack)
         return taken.chain;
     whole_.assign(taken.chain.begin(), taken.chain.end());
-    unwinder_.unwind(*taken.user, whole_);
+    last_end_ = unwinder_.unwind(*taken.user, whole_);
     return whole_;
 }
 

@@ -21,6 +21,7 @@ public:
     // The chain with what the sample's registers and stack add to it. A sample that has this chain and no
     // registers has the same callers.
     std::span<const u64> whole_chain(const sample& taken);
+    stack_end last_end() const { return last_end_; }
 
     // Without the stale entries that POWER's chains have, and the signatures that arm64's may have.
     std::span<const u64> cleaned(std::span<const u64> chain) {
@@ -38,6 +39,7 @@ private:
     unwinder unwinder_;
     const std::optional<processor>& recorded_;
     bool is_always_clean_ = false;
+    stack_end last_end_{};
     std::vector<u64> whole_;
     std::vector<u64> cleaned_;
 };

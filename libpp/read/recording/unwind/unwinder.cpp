@@ -92,6 +92,17 @@ void recover_stack_pointer(const unwind_rule& rule, machine_state& state) {
         state.set(arm64.sp, *frame_pointer - record->offset - rule.cfa_offset);
 }
 
+// After a step by that rule has found no caller.
+stack_end end_of(const unwind_rule& rule, bool is_guess, const architecture& machine,
+                 const machine_state& state, const user_state& user) {
+    // Further than this above the stack pointer, it was no frame that the step led to.
+    constexpr u64 largest_frame = u64{8} << 20;
+    if (rule.is_outermost || (!is_guess && state.get(rule.return_register) == u64{0}))
+        return stack_end::whole;
+    const u64 height = state.get(machine.sp).value_or(0) - state.stack_start();
+    return height > user.stack.size() && height < largest_frame ? stack_end::end_of_copy : stack_end::stuck;
+}
+
 machine_state state_of(const user_state& user, const architecture& machine, u64 sp) {
     machine_state state(user.stack, sp, user.order);
     byte_cursor values(user.registers, user.order, {});
@@ -125,19 +136,19 @@ unwinder::unwinder(frame_rules& rules, locator& places, diagnostics& messages)
     x86_64_pushed_.cfa_register = x86_64.sp;
 }
 
-void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
+stack_end unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
     const architecture& machine = architecture_of(user);
     const std::optional<u64> ip = user.value_of(machine.perf_ip);
     const std::optional<u64> sp = user.value_of(machine.perf_sp);
     if (!ip || !sp)
-        return;
+        return stack_end::not_unwound;
     caller frame = caller_at(places_, cpu_mode::user, *ip, false);
     const program* binary = rules_.facts_of(frame.site).binary;
     if (!user.is_64_bit || (binary && binary->machine() != machine.kind)) {
         if (!std::exchange(has_warned_, true))
             messages_.warn("warning: only x86-64 and arm64 stacks can be unwound; other code has no callers. "
                            "Record it with perf record -g --user-callchains.");
-        return;
+        return stack_end::not_unwound;
     }
     chain.push_back(user_marker);
     chain.push_back(*ip);
@@ -151,24 +162,25 @@ void unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
         if (is_guess)
             rule = guess_for(frame, machine, state);
         if (!rule)
-            return;
+            return stack_end::stuck;
         if (std::exchange(last_rule, rule) == &arm64_framed_)
             recover_stack_pointer(*rule, state);
         // A handler returns to the first instruction of its trampoline, which no call precedes.
         if (rule->is_signal_frame && frame.is_return_address)
             chain.insert(chain.end() - 1, user_marker);
         if (!step_out(*rule, machine, !frame.is_return_address, state))
-            return;
+            return end_of(*rule, is_guess, machine, state, user);
         u64 address = state.get(rule->return_register).value_or(0);
         if (machine.kind == processor::arm64)
             address = without_signature(places_, address);
         frame = caller_at(places_, cpu_mode::user, address, !rule->is_signal_frame);
         if (address == 0 || address >= first_marker || (is_guess && frame.site == site_id::unknown))
-            return;
+            return end_of(*rule, is_guess, machine, state, user);
         if (rule->is_signal_frame)
             chain.push_back(user_marker);
         chain.push_back(address);
     }
+    return stack_end::end_of_copy;
 }
 
 // A binary that is missing most likely has rules and no frame pointers, which would then skip callers.

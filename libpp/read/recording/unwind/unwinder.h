@@ -23,6 +23,9 @@ inline caller caller_at(locator& places, cpu_mode mode, u64 address, bool is_ret
 // An arm64 return address without its pointer authentication code.
 u64 without_signature(locator& places, u64 address);
 
+// Why the unwinding of a stack ended.
+enum class stack_end : u8 { not_unwound, whole, end_of_copy, stuck };
+
 struct architecture;
 class machine_state;
 
@@ -34,7 +37,7 @@ public:
 
     // Appends the user part of a call chain, for the sample that the locator is at. As in the kernel's
     // chains, an address is exact if it follows a marker, and otherwise a return address.
-    void unwind(const user_state& user, std::vector<u64>& chain);
+    stack_end unwind(const user_state& user, std::vector<u64>& chain);
 
 private:
     const unwind_rule* guess_for(const caller& frame, const architecture& machine,
