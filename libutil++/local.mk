@@ -2,10 +2,12 @@ libutil___a_SOURCES += \
   libutil++/byte_cursor.h \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
   libutil++/error.cpp libutil++/error.h \
+  libutil++/function_name.cpp libutil++/function_name.h \
   libutil++/hash.h \
   libutil++/ids.h \
   libutil++/key_sort.cpp libutil++/key_sort.h \
   libutil++/nearest.cpp libutil++/nearest.h \
+  libutil++/name_cutter.cpp libutil++/name_cutter.h \
   libutil++/numbering.h \
   libutil++/once.h \
   libutil++/parallel.cpp libutil++/parallel.h \

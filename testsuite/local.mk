@@ -9,6 +9,7 @@ opsift_tests_SOURCES += \
   testsuite/faults_test.cpp \
   testsuite/file_identity_test.cpp \
   testsuite/formats_test.cpp \
+  testsuite/frames_and_names_test.cpp \
   testsuite/grouped_rows_test.cpp \
   testsuite/kept_files_test.cpp \
   testsuite/inlined_functions_test.cpp \

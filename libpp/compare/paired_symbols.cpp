@@ -1,6 +1,7 @@
 #include "libpp/compare/pairing.h"
 
 #include "libpp/compare/stable_names.h"
+#include "libpp/name/compact_names.h"
 #include "libpp/report/symbol_filter.h"
 #include "libutil++/key_sort.h"
 
@@ -15,6 +16,14 @@ std::string stable_name(const report& all_runs, const symbol& entry, demangling 
     files.demangle(stable_symbol_name(entry.raw_name), mode, entry.source == nullptr,
                    all_runs.image_of(entry.image).is_jit, printed);
     return stable_symbol_name(printed);
+}
+
+void make_compact(std::vector<paired_symbol>& symbols, workers pool) {
+    std::vector<std::string_view> names(symbols.size());
+    std::ranges::transform(symbols, names.begin(), &paired_symbol::name);
+    std::vector<std::string> compact = compact_names(names, pool);
+    for (size_t at = 0; at < symbols.size(); ++at)
+        symbols[at].name = std::move(compact[at]);
 }
 
 } // namespace
@@ -51,12 +60,15 @@ paired_symbols pair_symbols(const report& all_runs, const run_table& runs, const
         previous = &full_names[index];
         paired.of_symbol[symbol_id{index}] = static_cast<u32>(paired.symbols.size() - 1);
     }
+    if (options.demangle == demangling::compact)
+        make_compact(paired.symbols, options.pool);
 
     symbol_filter filter(options, paired.symbols.size(), stable_symbol_name);
     for (u32 at = 0; at < count && !filter.is_idle(); ++at) {
         const u32 index = paired.of_symbol[symbol_id{at}];
         filter.add_spelling(index, stable_symbol_name(symbol_at(at).raw_name));
         filter.add_spelling(index, full_names[at]);
+        filter.add_spelling(index, compact_name(full_names[at]));
         filter.add_spelling(index, paired.symbols[index].name);
     }
     for (u32 at = 0; at < paired.symbols.size(); ++at)

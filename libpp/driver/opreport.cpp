@@ -75,6 +75,14 @@ std::vector<analysis> analyse_sides(tool_run& steps, const std::vector<chosen_in
         empty.shown.clear();
         std::ranges::fill(empty.totals, cost{});
     }
+    if (sides.size() > 1 && options.demangle == demangling::compact) {
+        // A function has one name on both sides, even if only one has its namesake.
+        report& before = results.front().built;
+        report& after = results.back().built;
+        const report_symbols both[] = {{before.source, &before.symbols}, {after.source, &after.symbols}};
+        after.storage.push_back(compact_symbols(both, steps.images(), options.pool));
+        before.storage.push_back(after.storage.back());
+    }
     return results;
 }
 

@@ -147,7 +147,8 @@ std::vector<rule> conflicts(request& r, bool reads_a_session) {
         {{&r.global_percent},
          {asks_for_symbols(r) && !r.details && !r.callgraph, "", {&r.symbols, &r.inclusive, &r.cover_set}},
          "--global-percent is meaningless with --symbols and without --details or --callgraph"},
-        {{&r.inclusive, &r.tree, &r.focus, &r.ignore, &r.hide, &r.time, &r.data_addresses},
+        {{&r.inclusive, &r.tree, &r.focus, &r.ignore, &r.hide, &r.show, &r.collapse_recursion, &r.time,
+          &r.data_addresses},
          {reads_a_session},
          ""},
         {{&r.format}, {reads_a_session && format.needs_whole_stacks}, ""},
@@ -171,7 +172,7 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
     const auto without = [&](option_kind kind) { return circumstance{!format.heeds(kind), name}; };
     const circumstance comparison{bool(r.baseline), "comparison"};
     const bool is_summary = lacks_symbols(r) && !format.parts.has(report_part::symbols);
-    const bool has_patterns = r.focus || r.ignore || r.hide;
+    const bool has_patterns = r.focus || r.ignore || r.hide || r.show;
     return {
         {{&r.sort},
          {format.is_nested, name},

@@ -63,14 +63,15 @@ struct request {
     valued<double> threshold{"threshold"};
     valued<demangling> demangle{"demangle"};
     valued<word_list> include_symbols{"include-symbols"}, exclude_symbols{"exclude-symbols"};
-    valued<word_list> focus{"focus"}, ignore{"ignore"}, hide{"hide"};
+    valued<word_list> focus{"focus"}, ignore{"ignore"}, hide{"hide"}, show{"show"};
+    flag collapse_recursion{"collapse-recursion"};
     flag exclude_dependent{"exclude-dependent"}, inlined{"inline"}, data_addresses{"data-addresses"};
 
     // opreport.
     flag symbols{"symbols"}, details{"details"}, callgraph{"callgraph"}, inclusive{"inclusive"};
     valued<std::optional<exact_share>> cover_set{"cover-set"};
     valued<std::vector<group_key>> by{"by"};
-    valued<word_list> baseline{"baseline"};
+    valued<word_list> baseline{"baseline"}, ratio{"ratio"};
     valued<std::optional<double>> fail_above{"fail-above"};
     valued<const output_format*> format{"format"}, xml{"xml"}, tree{"tree"}, breakdown{"breakdown"};
     valued<std::string> output_file{"output-file"};

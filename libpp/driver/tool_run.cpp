@@ -150,7 +150,8 @@ word_list tool_run::filters_in_force(const chosen_inputs& inputs) const {
     std::ranges::for_each(inputs.filters, add);
     for (const setting* option :
          setting_list{&given_.time, &given_.events_from, &given_.exclude_dependent, &given_.focus,
-                      &given_.ignore, &given_.hide, &given_.include_symbols, &given_.exclude_symbols})
+                      &given_.ignore, &given_.hide, &given_.show, &given_.collapse_recursion,
+                      &given_.include_symbols, &given_.exclude_symbols})
         for (const std::string& value : option->texts)
             add(fmt::format("--{}{}{}", option->name, value.empty() ? "" : "=", value));
     return filters;
@@ -173,7 +174,8 @@ query tool_run::query_for(part_set parts) const {
     const merging merged = given_.merge.value();
     const axes separated = given_.separate.value();
     query asked{.parts = parts,
-                .filters = {given_.focus.value(), given_.ignore.value(), given_.hide.value()},
+                .filters = {given_.focus.value(), given_.ignore.value(), given_.hide.value(),
+                            given_.show.value(), given_.collapse_recursion},
                 .included_symbols = given_.include_symbols.value(),
                 .excluded_symbols = given_.exclude_symbols.value(),
                 .excludes_dependent = given_.exclude_dependent,
@@ -281,10 +283,10 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
                             : asked.needs_names() ? granularity::symbol
                                                   : granularity::image,
                             arranging.kept, &images_});
-    if (const stack_filters& filters = asked.filters; filters.any())
-        require_stacks(samples, !filters.focus.empty()    ? "--focus"
-                                : !filters.ignore.empty() ? "--ignore"
-                                                          : "--hide");
+    for (const setting* option :
+         setting_list{&given_.focus, &given_.ignore, &given_.hide, &given_.show, &given_.collapse_recursion})
+        if (*option)
+            require_stacks(samples, fmt::format("--{}", option->name));
 
     const std::jthread busy = heartbeat(around_);
     const naming_depth depth = !asked.needs_names() ? naming_depth::images

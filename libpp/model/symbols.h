@@ -75,7 +75,7 @@ public:
     virtual std::string code(u32 /*index*/) const { return {}; }
 };
 
-enum class demangling { none, normal, smart, short_names };
+enum class demangling { none, normal, smart, short_names, compact };
 
 // Finds and opens the files behind images. It owns the sources, and any thread may call it.
 class symbol_finder {

@@ -1,5 +1,6 @@
 #include "libpp/name/symbol_list.h"
 
+#include "libpp/name/compact_names.h"
 #include "libutil++/prefetch.h"
 #include "libutil++/strings.h"
 
@@ -52,6 +53,13 @@ id_vector<symbol_id, symbol> symbol_list::describe(bool has_lines, workers pool)
 std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<symbol_id, symbol>& symbols,
                                              const std::vector<bool>& wanted, demangling mode,
                                              const symbol_finder& files, workers pool) {
+    // Compact names depend on each other, so all are made at the first call.
+    if (mode == demangling::compact) {
+        const report_symbols only{&samples, &symbols};
+        const bool are_made =
+            std::ranges::any_of(symbols, [](const symbol& entry) { return !entry.name.empty(); });
+        return are_made ? nullptr : compact_symbols({&only, 1}, files, pool);
+    }
     const auto pools = std::make_shared<std::vector<string_pool>>(pool.count);
     constexpr size_t names_a_task = 512;
     parallel_for_workers(pool, chunk_count(symbols.size(), names_a_task), [&](size_t task, unsigned worker) {
@@ -72,6 +80,33 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
         (*pools)[worker] = std::move(kept);
     });
     return pools;
+}
+
+std::shared_ptr<const void> compact_symbols(std::span<const report_symbols> reports,
+                                            const symbol_finder& files, workers pool) {
+    std::vector<std::shared_ptr<const void>> storage;
+    std::vector<std::string_view> names;
+    for (const auto& [samples, symbols] : reports) {
+        for (symbol& entry : *symbols)
+            entry.name = {};
+        storage.push_back(demangle_symbols(*samples, *symbols, std::vector<bool>(symbols->size(), true),
+                                           demangling::normal, files, pool));
+        for (const symbol& entry : *symbols)
+            names.push_back(entry.name);
+    }
+    const auto compact = std::make_shared<std::vector<std::string>>(compact_names(names, pool));
+    auto next = compact->begin();
+    for (const report_symbols& each : reports)
+        for (symbol& entry : *each.symbols)
+            entry.name = *next++;
+    return compact;
+}
+
+std::string normal_name(const profile& samples, const symbol& entry, const symbol_finder& files) {
+    std::string printed;
+    files.demangle(entry.raw_name, demangling::normal, entry.source == nullptr,
+                   samples.images[entry.image].is_jit, printed);
+    return printed;
 }
 
 std::string frame_name(const profile& samples, const symbol& entry) {

@@ -68,6 +68,19 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
                                              const std::vector<bool>& wanted, demangling mode,
                                              const symbol_finder& files, workers pool);
 
+// The symbols of one report.
+struct report_symbols {
+    const profile* samples;
+    id_vector<symbol_id, symbol>* symbols;
+};
+
+// Gives all the symbols compact names, in which no two functions of any of the reports read alike.
+std::shared_ptr<const void> compact_symbols(std::span<const report_symbols> reports,
+                                            const symbol_finder& files, workers pool);
+
+// As --demangle=normal prints it.
+std::string normal_name(const profile& samples, const symbol& entry, const symbol_finder& files);
+
 // The name in stacks. Code without one is called after its image, "[libc.so.6]", so that libraries stay
 // apart.
 std::string frame_name(const profile& samples, const symbol& entry);

@@ -10,7 +10,8 @@ libpp_a_SOURCES += \
   libpp/report/report.h \
   libpp/report/selection.cpp libpp/report/selection.h \
   libpp/report/short_paths.cpp libpp/report/short_paths.h \
-  libpp/report/symbol_filter.h
+  libpp/report/symbol_filter.h \
+  libpp/report/symbol_match.cpp libpp/report/symbol_match.h
 
 include libpp/report/analysis/local.mk
 include libpp/report/build/local.mk

@@ -13,13 +13,17 @@
 
 namespace opsift {
 
-// POSIX extended regular expressions, sought in the printed names of frames. Any one of a list may match.
+// POSIX extended regular expressions, as match_symbols() seeks them. Any one of a list may match.
 struct stack_filters {
-    std::vector<std::string> focus;  // keeps the samples that have such a frame
-    std::vector<std::string> ignore; // drops them
-    std::vector<std::string> hide;   // removes the frames
+    std::vector<std::string> focus;   // keeps the samples that have such a frame
+    std::vector<std::string> ignore;  // drops them
+    std::vector<std::string> hide;    // removes the frames
+    std::vector<std::string> show;    // removes all others
+    bool collapses_recursion = false; // of the frames that are left, a run of one function is one
 
-    bool any() const { return !focus.empty() || !ignore.empty() || !hide.empty(); }
+    bool any() const {
+        return !focus.empty() || !ignore.empty() || !hide.empty() || !show.empty() || collapses_recursion;
+    }
 };
 
 enum class order_key { sample, image, app, symbol, debug, vma };
@@ -58,6 +62,7 @@ struct query {
     demangling demangle = demangling::normal;
     double threshold = 0; // in percent
     std::optional<exact_share> cover;
+    std::vector<std::string> ratios; // each as A/B
     order_options order;
     workers pool;
     group_query by; // set by grouped_by()

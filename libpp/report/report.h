@@ -145,6 +145,20 @@ struct row_grouping {
     std::vector<group_values> of_rows;
 };
 
+// Two classes that differ only in their events. One is `no` if it has no samples.
+struct ratio_pair {
+    std::string title; // the ratio's name, after the kind of core if there are several
+    class_id numerator = no<class_id>;
+    class_id denominator = no<class_id>;
+};
+
+// Of two events; ratio.h has its values.
+struct ratio {
+    std::string name; // as the user typed it
+    std::vector<ratio_pair> pairs;
+    id_vector<class_id, std::optional<u32>> of_class; // the pair of the same threads and cores
+};
+
 // Borrows the profile's tables and the symbol sources. Image handles are those of image_identity::same_image,
 // and apps those of image_identity::same_name, so equal handles mean the same image or app.
 struct report {
@@ -175,6 +189,7 @@ struct report {
     std::optional<stack_table> stacks;
     std::optional<id_vector<symbol_id, std::string>> code;
     std::vector<cover_set> covers; // by the names of their events
+    std::vector<ratio> ratios;
 
     std::span<const class_cost> operator[](stretch<class_cost> at) const {
         return {costs.data() + at.first, at.count};

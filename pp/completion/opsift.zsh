@@ -32,7 +32,7 @@ for line in $entries; do
   about="[${match[5]//(#m)[\[\]:]/\\$MATCH}]"
   case $name=$kind in
     (--by=*) action='_sequence compadd - comm tid tgid cpu input app image symbol file line' ;;
-    (--demangle=*) action='(none normal smart short)' ;;
+    (--demangle=*) action='(none normal smart compact short)' ;;
     (--format=*) action='(text xml csv json folded pprof callgrind html markdown)' ;;
     (--merge=*) action='_sequence compadd - cpu tid tgid unitmask lib all' ;;
     (--separate=*) action='_sequence compadd - cpu tid tgid comm input' ;;

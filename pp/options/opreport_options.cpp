@@ -129,7 +129,9 @@ option_group stack_options(request& r) {
             {{r.inlined, 0, "make each inlined call a frame of its own"},
              pattern_option(r.focus, "keep only the samples that have such a frame"),
              pattern_option(r.ignore, "drop the samples that have such a frame"),
-             pattern_option(r.hide, "remove such frames, and keep their samples")}};
+             pattern_option(r.hide, "remove such frames, and keep their samples"),
+             pattern_option(r.show, "remove all other frames, and keep their samples"),
+             {r.collapse_recursion, 0, "make a run of one function one frame"}}};
 }
 
 option_group baseline_options(request& r) {

@@ -58,9 +58,10 @@ weighting parse_weight(const std::string& text) {
 
 demangling parse_demangling(const std::string& text) {
     using enum demangling;
-    return choose<demangling>(text,
-                              {{"none", none}, {"normal", normal}, {"smart", smart}, {"short", short_names}},
-                              "invalid option --demangle=");
+    return choose<demangling>(
+        text,
+        {{"none", none}, {"normal", normal}, {"smart", smart}, {"compact", compact}, {"short", short_names}},
+        "invalid option --demangle=");
 }
 
 } // namespace
@@ -124,7 +125,7 @@ option_group selection_options(request& r, merging (*merge_parser)(const std::st
              {r.include_symbols, 'i', "NAMES", "only these symbols", split_list},
              {r.exclude_symbols, 'e', "NAMES", "all but these symbols", split_list},
              {r.threshold, 't', "PCT", "leave out what has a smaller share", parse_threshold},
-             {r.demangle, 'D', "MODE", "none, normal (default), smart or short", parse_demangling}}};
+             {r.demangle, 'D', "MODE", "none, normal (default), smart, compact or short", parse_demangling}}};
 }
 
 option shared_option(request& given, const setting& field) {

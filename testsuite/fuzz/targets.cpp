@@ -6,6 +6,7 @@
 #include "libpp/image/elf/elf_file.h"
 #include "libpp/image/image_library.h"
 #include "libpp/image/kernel/kallsyms.h"
+#include "libpp/name/compact_names.h"
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
@@ -175,6 +176,8 @@ void print_name(const scratch& /*root*/, std::string_view name) {
             std::string printed;
             demangle(name, mode, is_given, false, printed);
         }
+    const std::string_view halves[] = {name.substr(0, name.size() / 2), name.substr(name.size() / 2), name};
+    compact_names(halves, {});
 #ifdef HAVE_LIBIBERTY
     // As in demangle(), the shortcut gets no name that is too long for the library.
     const std::string mangled(name.substr(0, std::min<size_t>(name.find('\0'), 1024)));

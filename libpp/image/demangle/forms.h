@@ -1,6 +1,8 @@
 // The steps of demangle(). Each takes time in proportion to the name, and recurses only on short ones.
 #pragma once
 
+#include "libutil++/function_name.h"
+
 #include <string>
 #include <string_view>
 
@@ -16,16 +18,5 @@ bool append_common_name(std::string_view name, std::string& printed);
 
 // --demangle=smart: rewrites the demangled name that `printed` holds from `start` on.
 void simplify_standard_types(std::string& printed, size_t start);
-
-// --demangle=short: the part of a demangled C++ or Rust name that is the function's own. All of any other.
-std::string_view own_name(std::string_view name);
-
-// The last word of a Rust name of the older kind.
-bool is_rust_hash(std::string_view word);
-
-constexpr bool is_identifier_letter(char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '_' || letter == '$' || (letter & 0x80) != 0;
-}
 
 } // namespace opsift

@@ -5,7 +5,6 @@ libpp_a_SOURCES += \
   libpp/image/demangle/jvm.cpp \
   libpp/image/demangle/mangled.cpp \
   libpp/image/demangle/rust.cpp \
-  libpp/image/demangle/short.cpp \
   libpp/image/demangle/smart.cpp
 
 opsift_tests_SOURCES += \

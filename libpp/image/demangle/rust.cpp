@@ -59,11 +59,6 @@ bool append_unescaped(std::string_view path, std::string& printed) {
 
 } // namespace
 
-bool is_rust_hash(std::string_view word) {
-    return word.size() == 17 && word[0] == 'h' &&
-           word.find_first_not_of("0123456789abcdef", 1) == std::string_view::npos;
-}
-
 bool append_half_demangled(std::string_view name, std::string& printed) {
     const std::string_view path = without_hash(name);
     if (path.size() == name.size() &&

@@ -1,5 +1,6 @@
 #include "libpp/report/build/build_report.h"
 
+#include "libpp/name/compact_names.h"
 #include "libpp/report/analysis/cover_set.h"
 #include "libpp/report/build/passes.h"
 #include "libpp/report/costs.h"
@@ -52,16 +53,15 @@ symbol_filter filter_symbols(const query& options, const symbol_finder& files, r
     built.storage.push_back(demangle_symbols(*built.source, built.symbols,
                                              std::vector<bool>(built.symbols.size(), true), options.demangle,
                                              files, options.pool));
-    std::string normal;
     for (const symbol_id id : built.symbols.ids()) {
         const symbol& entry = built.symbols[id];
         filter.add_spelling(index_of(id), entry.raw_name);
         filter.add_spelling(index_of(id), listed_name(built, entry));
-        normal.clear();
-        if (options.demangle != demangling::normal)
-            files.demangle(entry.raw_name, demangling::normal, entry.source == nullptr, false, normal);
-        if (!normal.empty())
-            filter.add_spelling(index_of(id), normal);
+        const std::string normal = options.demangle == demangling::normal
+                                       ? std::string(entry.name)
+                                       : normal_name(*built.source, entry, files);
+        filter.add_spelling(index_of(id), normal);
+        filter.add_spelling(index_of(id), compact_name(normal));
     }
     return filter;
 }
@@ -169,7 +169,7 @@ report build_ungrouped(const named_profile& named, const query& asked) {
         built.storage.push_back(demangle_symbols(source, built.symbols,
                                                  std::vector<bool>(built.symbols.size(), true),
                                                  asked.demangle, *named.files, asked.pool));
-        selected = select_samples(named, built.symbols, asked.filters, asked.pool);
+        selected = select_samples(named, built.symbols, asked);
     }
     const named_samples& samples = selected ? *selected : named.samples;
 

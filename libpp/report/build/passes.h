@@ -8,11 +8,11 @@
 
 namespace opsift {
 
-// --focus, --ignore and --hide mark the symbols, whose printed names must be filled in, and this lists the
-// samples that pass. A sample whose frames are all hidden goes to the symbol "(hidden)", so that totals do
-// not change. Throws if none is left.
+// The stack filters mark the symbols, whose printed names must be filled in, and this lists the samples that
+// pass. A sample whose frames are all hidden goes to the symbol "(hidden)", so that totals do not change.
+// Throws if none is left.
 named_samples select_samples(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
-                             const stack_filters& filters, workers pool);
+                             const query& asked);
 
 // What the other passes work from.
 struct report_input {

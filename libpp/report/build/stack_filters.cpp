@@ -1,41 +1,38 @@
-// --focus, --ignore and --hide.
+// --focus, --ignore, --hide, --show and --collapse-recursion.
 #include "libpp/report/build/passes.h"
+#include "libpp/report/symbol_match.h"
 #include "libutil++/error.h"
-#include "libutil++/pattern.h"
 
 namespace opsift {
 namespace {
 
 enum match : u8 { focused = 1, ignored = 2, hidden = 4 };
 
-id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<symbol_id, symbol>& symbols,
-                                       const stack_filters& filters, workers pool) {
-    id_vector<symbol_id, u8> matches(symbols.size());
-    const auto mark = [&](std::string_view option, const std::string& text, match flag) {
-        parallel_ranges(pool, symbols.size(), 8192, [&](size_t begin, size_t end) {
-            const pattern sought(option, text); // glibc locks a pattern while it is in use
-            for (size_t at = begin; at < end; ++at) {
-                const symbol& entry = symbols[static_cast<symbol_id>(at)];
-                if (sought.is_in(frame_name(samples, entry)) ||
-                    (entry.kind != symbol_kind::named && sought.is_in(std::string(no_symbols))))
-                    matches[static_cast<symbol_id>(at)] |= flag;
-            }
-        });
+id_vector<symbol_id, u8> mark_symbols(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
+                                      const query& asked) {
+    id_vector<symbol_id, u8> marks(symbols.size());
+    const auto mark = [&](std::string_view option, std::span<const std::string> patterns, match flag,
+                          bool if_found) {
+        if (patterns.empty())
+            return;
+        const auto found = match_symbols(*named.source, symbols, *named.files, asked, option, patterns);
+        for (const symbol_id id : marks.ids())
+            if ((found[id] != 0) == if_found)
+                marks[id] |= flag;
     };
-    for (const std::string& text : filters.focus)
-        mark("--focus", text, focused);
-    for (const std::string& text : filters.ignore)
-        mark("--ignore", text, ignored);
-    for (const std::string& text : filters.hide)
-        mark("--hide", text, hidden);
-    return matches;
+    mark("--focus", asked.filters.focus, focused, true);
+    mark("--ignore", asked.filters.ignore, ignored, true);
+    mark("--hide", asked.filters.hide, hidden, true);
+    mark("--show", asked.filters.show, hidden, false);
+    return marks;
 }
 
 } // namespace
 
 named_samples select_samples(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
-                             const stack_filters& filters, workers pool) {
-    const auto matches = match_symbols(*named.source, symbols, filters, pool);
+                             const query& asked) {
+    const stack_filters& filters = asked.filters;
+    const auto matches = mark_symbols(named, symbols, asked);
     const named_samples& every = named.samples;
     named_samples selected;
 
@@ -47,13 +44,19 @@ named_samples select_samples(const named_profile& named, const id_vector<symbol_
     const auto filtered_of = [&](stack_id id) {
         return id == no<stack_id> ? filtered_stack{} : filtered[id];
     };
+    // Of a run the innermost frame stays, since it has the place of the sample or of the next call.
+    const auto parent_of = [&](symbol_id own, stack_id visible) {
+        const bool is_run =
+            filters.collapses_recursion && visible != no<stack_id> && selected.of_frames[visible] == own;
+        return is_run ? selected.frames[index_of(visible)].parent : visible;
+    };
     for (const stack_id id : filtered.ids()) {
         named_frame entry = every.frame_at(id);
         if (entry.symbol == no<symbol_id>)
             continue;
         const filtered_stack outer = filtered_of(entry.at.parent);
         const u8 matched = matches[entry.symbol];
-        entry.at.parent = outer.visible;
+        entry.at.parent = parent_of(entry.symbol, outer.visible);
         filtered[id] = {(matched & hidden) != 0 ? outer.visible : selected.add_frame(entry),
                         static_cast<u8>(outer.matched | matched)};
     }
@@ -68,7 +71,7 @@ named_samples select_samples(const named_profile& named, const id_vector<symbol_
             const unsigned matched = outer.matched | matches[leaf.symbol];
             if ((matched & ignored) != 0 || (!filters.focus.empty() && (matched & focused) == 0))
                 continue;
-            leaf.at.parent = outer.visible;
+            leaf.at.parent = parent_of(leaf.symbol, outer.visible);
             if ((matches[leaf.symbol] & hidden) != 0)
                 leaf = outer.visible == no<stack_id> ? named.hidden : selected.frame_at(outer.visible);
             leaf.at.offset = offset_to_name(*named.source, leaf.at);

@@ -1,0 +1,16 @@
+// Which symbols the patterns of an option mean.
+#pragma once
+
+#include "libpp/name/symbol_list.h"
+#include "libpp/report/query.h"
+
+namespace opsift {
+
+// 1 for each symbol in whose printed or compact name one of the patterns is found. Code without a name is
+// also (no symbols). The names must be filled in, as `asked` has them. Throws, naming `option`, if a pattern
+// is none.
+id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<symbol_id, symbol>& symbols,
+                                       const symbol_finder& files, const query& asked,
+                                       std::string_view option, std::span<const std::string> patterns);
+
+} // namespace opsift
