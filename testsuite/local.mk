@@ -21,6 +21,7 @@ opsift_tests_SOURCES += \
   testsuite/perf_input_test.cpp \
   testsuite/plain_text_test.cpp \
   testsuite/presets_test.cpp \
+  testsuite/ratio_test.cpp \
   testsuite/real_recording_test.cpp \
   testsuite/scale_test.cpp \
   testsuite/session_input_test.cpp \

@@ -190,6 +190,7 @@ query tool_run::query_for(part_set parts) const {
                 .demangle = given_.demangle.value_or(demangling::normal),
                 .threshold = given_.threshold.value(),
                 .cover = given_.cover_set.value(),
+                .ratios = given_.ratio.value(),
                 .order = {given_.sort.value(), given_.reverse_sort, given_.long_filenames},
                 .pool = pool_};
     if (!given_.by)

@@ -7,6 +7,7 @@ libpp_a_SOURCES += \
   libpp/report/order.cpp libpp/report/order.h \
   libpp/report/parts.h \
   libpp/report/query.h \
+  libpp/report/ratio.cpp libpp/report/ratio.h \
   libpp/report/report.h \
   libpp/report/selection.cpp libpp/report/selection.h \
   libpp/report/short_paths.cpp libpp/report/short_paths.h \

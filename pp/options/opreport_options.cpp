@@ -79,11 +79,22 @@ option pattern_option(valued<word_list>& field, const char* help) {
             }};
 }
 
+word_list parse_ratios(const word_list& texts) {
+    word_list ratios;
+    for (const std::string& text : texts)
+        if (std::ranges::count(ratios, text) == 0)
+            ratios.push_back(text);
+    return ratios;
+}
+
 bool is_column(const request& given, std::string_view key) {
     if (is_among(key, {"event", "count", "unitmask", "tgid", "tid", "cpu", "input", "app", "image", "symbol",
                        "vma", "file", "line", "samples", "period", "build_id", "inclusive_samples",
                        "inclusive_period", "comm"}))
         return true;
+    for (const std::string& name : given.ratio.texts)
+        if (key.starts_with(name) && is_among(key.substr(name.size()), {"", "_low", "_high"}))
+            return true;
     if (given.baseline)
         return is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit",
                               "fails_gate", "baseline_runs", "candidate_runs"});
@@ -116,6 +127,7 @@ option_group report_kinds(request& r) {
               "with --by, only lines of such files; they get the samples of the rest", split_list},
              {r.exclude_file, 0, "GLOBS", "all but those, such as /usr", split_list},
              {r.inclusive, 0, "add the samples on whose stack a symbol is, and sort by them"},
+             {r.ratio, 0, "A/B", "add event A's period over event B's, with its 95% interval", parse_ratios},
              {r.cover_set, 0, "PCT", "list the fewest symbols that make up PCT of each event", parse_cover},
              {r.breakdown, 0, nullptr, "divide each event among application, libraries, kernel and JIT code",
               [](const std::string&) { return find_format(format_choice::breakdown, ""); }},

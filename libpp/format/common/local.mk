@@ -5,6 +5,7 @@ libpp_a_SOURCES += \
   libpp/format/common/format.h \
   libpp/format/common/json_writer.h \
   libpp/format/common/percent.cpp libpp/format/common/percent.h \
+  libpp/format/common/ratio_text.cpp libpp/format/common/ratio_text.h \
   libpp/format/common/screen.cpp libpp/format/common/screen.h \
   libpp/format/common/source_text.cpp libpp/format/common/source_text.h
 

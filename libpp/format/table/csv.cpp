@@ -5,6 +5,8 @@
 #include "libpp/format/common/csv_cell.h"
 #include "libpp/format/table/flat_rows.h"
 
+#include <fmt/core.h>
+
 namespace opsift {
 namespace {
 
@@ -34,6 +36,9 @@ public:
         text << "event,count,unitmask,tgid,tid,cpu,input,app,image,symbol,vma,file,line,samples,period,build_"
                 "id";
         text << (built_.inclusive ? ",inclusive_samples,inclusive_period" : "") << extra_columns;
+        for (const ratio& each : built_.ratios)
+            for (const std::string_view ending : ratio_endings)
+                write_csv_text(text << ',', each.name + std::string(ending));
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.first);
         text << (has_comms_ ? ",comm\n" : "\n");
@@ -62,6 +67,9 @@ public:
             write_cost(text, entry.inclusive, decimals);
         if (entry.baseline)
             write_cost(text, entry.baseline->value, entry.baseline->decimals);
+        for (const ratio& each : built_.ratios)
+            for (const std::optional<double>& value : ratio_values(built_, each, entry.of, entry.all_classes))
+                text << ',' << (value ? fmt::format("{}", *value) : "");
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.second);
         if (has_comms_) {

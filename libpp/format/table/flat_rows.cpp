@@ -9,6 +9,14 @@ static std::optional<u64> known_address(const symbol& named) {
     return named.source != nullptr || named.address != 0 ? std::optional(named.address) : std::nullopt;
 }
 
+std::array<std::optional<double>, 3> ratio_values(const report& built, const ratio& which, class_id of,
+                                                  stretch<class_cost> costs) {
+    if (const std::optional<u32> pair = which.of_class[of])
+        if (const std::optional<ratio_estimate> found = estimate_ratio(built, which.pairs[*pair], costs))
+            return {found->value, found->low, found->high};
+    return {};
+}
+
 group_values task_of(const profile_class& column) {
     return {column.tgid, column.tid, column.cpu, column.comm, column.input};
 }
@@ -24,6 +32,8 @@ const image& image_or_none(const report& built, image_id id) {
 
 void for_each_record(const report& built, const row& owner, const std::function<void(const record&)>& visit) {
     record next{.owner = &owner};
+    if (!built.details)
+        next.all_classes = built.ranked_costs(owner);
     if (owner.symbol != no<symbol_id>) {
         next.named = &built.symbols[owner.symbol];
         next.address = built.details || built.grouping ? std::nullopt : known_address(*next.named);
@@ -52,8 +62,14 @@ void for_each_record(const report& built, const row& owner, const std::function<
         for (const class_cost& entry : built[place.costs]) {
             const bool is_known = place.address != 0 || next.named->source != nullptr ||
                                   next.named->kind == symbol_kind::whole_image;
-            visit({&owner, entry.of, next.named, is_known ? std::optional(place.address) : std::nullopt,
-                   place.line, entry.value, entry.value});
+            visit({.owner = &owner,
+                   .of = entry.of,
+                   .named = next.named,
+                   .address = is_known ? std::optional(place.address) : std::nullopt,
+                   .line = place.line,
+                   .value = entry.value,
+                   .inclusive = entry.value,
+                   .all_classes = place.costs});
         }
 }
 

@@ -1,8 +1,9 @@
 // A report as one flat table, for CSV and JSON: a record for each class of each row, or of each address.
 #pragma once
 
-#include "libpp/report/report.h"
+#include "libpp/report/ratio.h"
 
+#include <array>
 #include <functional>
 
 namespace opsift {
@@ -25,7 +26,13 @@ struct record {
     cost inclusive;
     std::optional<baseline_cost> baseline; // in a diff, the cost in the first profile
     bool has_line_number = true;           // not with --by=file
+    stretch<class_cost> all_classes;       // what its ratios are of
 };
+
+// The three columns of a ratio: what their names end in, and their values.
+inline constexpr std::array<std::string_view, 3> ratio_endings = {"", "_low", "_high"};
+std::array<std::optional<double>, 3> ratio_values(const report& built, const ratio& which, class_id of,
+                                                  stretch<class_cost> costs);
 
 // The thread, CPU and input of a class.
 group_values task_of(const profile_class& column);

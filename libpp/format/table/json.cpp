@@ -62,13 +62,14 @@ public:
         if (built_.inclusive)
             write_cost(json_, "inclusive_samples", "inclusive_period", entry.inclusive,
                        decimals_of(entry.of));
+        write_ratios(entry.of, entry.all_classes);
         for (const auto& [key, value] : options_.labels)
             json_.key(key).value(value);
         if (const std::optional<baseline_cost>& before = entry.baseline)
             write_cost(json_, "baseline_samples", "baseline_period", before->value, before->decimals);
     }
 
-    void of_arc(const row& caller, const row& callee, const class_cost& share) {
+    void of_arc(const row& caller, const row& callee, const arc& call, const class_cost& share) {
         class_key(share.of);
         json_.key("app").value(built_.image_of(callee.app).name);
         json_.key("caller_image").value(built_.image_of(caller.image).name);
@@ -76,10 +77,19 @@ public:
         json_.key("callee_image").value(built_.image_of(callee.image).name);
         json_.key("callee").value(built_.symbols[callee.symbol].name);
         write_cost(json_, "samples", "period", share.value, decimals_of(share.of));
+        write_ratios(share.of, call.costs);
     }
 
 private:
     u8 decimals_of(class_id of) const { return built_.measure_of(of).counted.decimals; }
+
+    void write_ratios(class_id of, stretch<class_cost> costs) {
+        for (const ratio& each : built_.ratios) {
+            const auto values = ratio_values(built_, each, of, costs);
+            for (size_t at = 0; at < values.size(); ++at)
+                json_.key(each.name + std::string(ratio_endings[at])).value(values[at]);
+        }
+    }
 
     void event_key(class_id of, const std::optional<u64>& count) {
         const event& counted = built_.measure_of(of).counted;
@@ -169,7 +179,7 @@ void write_arcs(const report& built, const format_options& options, output& out)
             return;
         for (const class_cost& share : built[call.costs])
             lines.add(built, [&](json_members members) {
-                members.of_arc(built.rows[caller], built.rows[callee], share);
+                members.of_arc(built.rows[caller], built.rows[callee], call, share);
             });
     };
     for (const u32 at : built.shown) {

@@ -3,6 +3,7 @@
 
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/percent.h"
+#include "libpp/format/common/ratio_text.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/key_text.h"
 #include "libpp/report/short_paths.h"
@@ -26,6 +27,8 @@ public:
     grouped_table(const report& built, const format_options& options) : built_(built), options_(options) {
         for (const class_id of : built.classes.ids())
             add_costs(of);
+        for (const ratio_column& each : ratio_columns(built))
+            add_ratio(each);
         const group_query& by = built.grouping->by;
         std::vector<group_key> keys = by.keys;
         std::ranges::stable_partition(keys, [](group_key key) { return key != group_key::symbol; });
@@ -82,6 +85,14 @@ private:
                 return built_.cost_in(built_.inclusive_of(row_at(place)), of);
             });
         columns_[first].event = built_.measure_of(of).name;
+    }
+
+    void add_ratio(const ratio_column& shown) {
+        columns_.push_back({on_one_line(shown.pair->title),
+                            [this, shown](text_buffer& text, size_t place) {
+                                text << shown.text(built_, built_.ranked_costs(row_at(place)));
+                            },
+                            shown.width});
     }
 
     void add_name(std::string title, std::string_view group_values::* name) {

@@ -20,7 +20,8 @@ void write_header(const format_options& options, text_buffer& text) {
             text << line << '\n';
 }
 
-std::string summary_headings(const report& built, std::string_view indent) {
+std::string summary_headings(const report& built, std::span<const ratio_column> ratios,
+                             std::string_view indent) {
     constexpr size_t width = 17;
     const class_axis axis = find_axis(*built.source, built.classes);
     std::string names(indent);
@@ -32,11 +33,15 @@ std::string summary_headings(const report& built, std::string_view indent) {
         names += '|';
         titles += "  samples|      %|";
     }
+    for (const ratio_column& column : ratios)
+        titles += std::string(column.width + 1 - column.pair->title.size(), ' ') +
+                  on_one_line(column.pair->title) + '|';
     return names + '\n' + titles + '\n' + std::string(indent) +
-           std::string((width + 1) * built.classes.size(), '-') + '\n';
+           std::string(titles.size() - indent.size(), '-') + '\n';
 }
 
 void write_summary(const report& built, const format_options& options, output& out) {
+    const std::vector<ratio_column> ratios = ratio_columns(built);
     text_buffer text;
     const auto write_line = [&](stretch<class_cost> costs, const app_summary* parent, image_id named) {
         dense_costs values(built[costs]);
@@ -51,14 +56,18 @@ void write_summary(const report& built, const format_options& options, output& o
             write_percent(text << ' ', share(built.weight(of, value), whole) * 100);
             text << ' ';
         }
+        for (const ratio_column& column : ratios) {
+            const size_t start = text.size();
+            (text << column.text(built, costs) << ' ').align_right(start, column.width + 2);
+        }
         const std::string_view path = built.image_of(named).name;
         text.name(options.long_filenames ? path : base_name(path)) << '\n';
     };
 
     write_header(options, text);
-    const std::string inner_headings = options.show_header ? summary_headings(built, "\t") : "";
+    const std::string inner_headings = options.show_header ? summary_headings(built, ratios, "\t") : "";
     if (options.show_header)
-        text << summary_headings(built, "");
+        text << summary_headings(built, ratios, "");
     for (const app_summary& owner : *built.summary) {
         write_line(owner.costs, nullptr, owner.app);
         const auto is_own = [&](u32 index) {

@@ -46,7 +46,8 @@ text_table::text_table(const report& first, std::span<const row_ref> rows, const
     : options_(options), changes_(changes), classes_(first.classes.size()),
       has_addresses_(options.show_addresses || first.details), has_lines_(first.has_lines),
       has_inclusive_(first.inclusive.has_value()),
-      has_apps_(first.has_several_apps || (changes && changes->after->has_several_apps)) {
+      has_apps_(first.has_several_apps || (changes && changes->after->has_several_apps)),
+      ratios_(ratio_columns(first)) {
     has_images_ = std::ranges::any_of(rows, [](const row_ref& at) {
         return at.entry->image != at.entry->app &&
                at.owner->image_of(at.entry->image).name != at.owner->image_of(at.entry->app).name;
@@ -75,6 +76,8 @@ void text_table::write_headings(text_buffer& text) const {
         heading(has_inclusive_, percent_width, "incl. %");
         heading(changes_ != nullptr, change_width, "diff %");
     }
+    for (const ratio_column& column : ratios_)
+        line.next(column.width + 2).name(column.pair->title);
     heading(has_lines_, location_width, "linenr info");
     heading(has_images_, name_width, "image name");
     heading(has_apps_, name_width, "app name");
@@ -122,6 +125,8 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
         else if (pair)
             line.next(change_width) << (has_vanished ? "---" : "+++");
     }
+    for (const ratio_column& column : ratios_)
+        line.next(column.width + 2) << column.text(owner, has_inclusive_ ? shown.inclusive : shown.costs);
 }
 
 std::string_view text_table::shorten(std::string_view path) const {
@@ -162,6 +167,8 @@ void text_table::write_detail(text_buffer& text, const report& owner, const deta
     write_classes(line, owner, shown, sums, nullptr);
     if (has_lines_)
         write_location(line, entry.line);
+    else if (!ratios_.empty()) // which may be blank
+        text.truncate(text.view().find_last_not_of(' ') + 1);
 }
 
 } // namespace opsift

@@ -3,6 +3,7 @@
 
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/format.h"
+#include "libpp/format/common/ratio_text.h"
 
 namespace opsift {
 
@@ -62,6 +63,7 @@ private:
     bool has_inclusive_;
     bool has_images_ = false;
     bool has_apps_;
+    std::vector<ratio_column> ratios_;
 };
 
 } // namespace opsift

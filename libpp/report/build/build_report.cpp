@@ -5,6 +5,7 @@
 #include "libpp/report/build/passes.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/order.h"
+#include "libpp/report/ratio.h"
 #include "libpp/report/symbol_filter.h"
 #include "libutil++/error.h"
 
@@ -191,17 +192,22 @@ report build_ungrouped(const named_profile& named, const query& asked) {
     return built;
 }
 
-} // namespace
-
-report build_report(const named_profile& named, const query& asked) {
-    if (asked.by.keys.empty())
-        return build_ungrouped(named, asked);
+report build_grouped(const named_profile& named, const query& asked) {
     // Groups are made of all samples, and only then chosen.
     query whole = asked;
     whole.threshold = 0;
     whole.included_symbols = whole.excluded_symbols = {};
     report built = build_ungrouped(named, whole);
     group_rows(asked, filter_symbols(asked, *named.files, built), built);
+    return built;
+}
+
+} // namespace
+
+report build_report(const named_profile& named, const query& asked) {
+    report built = asked.by.keys.empty() ? build_ungrouped(named, asked) : build_grouped(named, asked);
+    for (const std::string& name : asked.ratios)
+        built.ratios.push_back(find_ratio(built, name));
     return built;
 }
 
