@@ -59,6 +59,12 @@ TEST_F(frames_and_names, compact_names_keep_what_tells_rows_apart) {
               (shown_rows{{"shop::tax(double)", 7}, {"std::sort", 5}, {"shop::tax(unsigned long)", 3}}));
 }
 
+TEST_F(frames_and_names, compact_names_go_with_code_that_has_no_name) {
+    folder.write("s.txt", "p 1/1 1.0: 1 cpu-clock:\n\t10 _ZN4shop3taxEd (/p)\n\t20 [unknown] (/l.so)\n\n");
+    EXPECT_EQ(folded("-D compact s.txt"), "p;[l.so];shop::tax 1\n");
+    EXPECT_EQ(folded("-D compact --show=tax s.txt"), "p;shop::tax 1\n");
+}
+
 TEST_F(frames_and_names, filters_go_by_the_compact_or_the_printed_name) {
     for (const std::string mode : {"none", "normal", "smart", "compact", "short"}) {
         EXPECT_EQ(rows_of(folder, "-l --focus='^std::sort$' shop.folded -D " + mode).at(0).samples, 5)

@@ -56,8 +56,9 @@ std::shared_ptr<const void> demangle_symbols(const profile& samples, id_vector<s
     // Compact names depend on each other, so all are made at the first call.
     if (mode == demangling::compact) {
         const report_symbols only{&samples, &symbols};
-        const bool are_made =
-            std::ranges::any_of(symbols, [](const symbol& entry) { return !entry.name.empty(); });
+        const bool are_made = std::ranges::any_of(symbols, [](const symbol& entry) {
+            return entry.kind == symbol_kind::named && !entry.name.empty();
+        });
         return are_made ? nullptr : compact_symbols({&only, 1}, files, pool);
     }
     const auto pools = std::make_shared<std::vector<string_pool>>(pool.count);
