@@ -45,6 +45,19 @@ void add_files_read(tool_run& steps, file_set& read) {
             read.add(std::move(path));
 }
 
+// A file's name does not choose its format, as that would change what scripts get.
+void tell_of_text(const request& given, diagnostics& messages) {
+    constexpr std::pair<std::string_view, std::string_view> endings[] = {
+        {".html", "html"},   {".htm", "html"},           {".csv", "csv"},       {".json", "json"},
+        {".xml", "xml"},     {".md", "markdown"},        {".folded", "folded"}, {".pb.gz", "pprof"},
+        {".pprof", "pprof"}, {".callgrind", "callgrind"}};
+    const std::string path = given.output_file.value();
+    for (const auto& [ending, format] : endings)
+        if (path.ends_with(ending) && !given.format && !given.xml)
+            messages.tell(
+                format_message("note: wrote text to {}; for {}, add --format={}", path, format, format));
+}
+
 } // namespace
 
 void check_replaceable(const std::string& path, file_set& read) {
@@ -68,6 +81,7 @@ void write_report(tool_run& steps, const std::function<void(output&)>& write) {
     output& out = file ? *file : steps.around().out;
     write(out);
     out.commit();
+    tell_of_text(steps.given(), steps.messages());
 }
 
 void commit_folder(tool_run& steps, staged_folder& staged) {

@@ -175,7 +175,8 @@ int oparchive(request& given, const surroundings& around) {
         save_pipes(inputs.places, staged.emplace(folder));
     read_request how = steps.reading(true);
     how.kept.input = true;
-    const profile samples = steps.read_to_convert(inputs, how);
+    profile samples = steps.read_to_convert(inputs, how);
+    inputs.spec = settle_events(inputs.spec, samples);
     tell_of_move(given, inputs, messages);
     const archive_plan plan = archiver(inputs, samples, steps, staged ? &*staged : nullptr).plan();
 

@@ -37,16 +37,25 @@ struct merging {
     bool cpu = false, tid = false, tgid = false, unit_mask = false, lib = false, all = false;
 };
 
+enum class colouring { automatic, always, never };
+
 struct request {
     std::string invoked;          // the program's path
     word_list typed;              // everything after it
     word_list words;              // those that are no options
     std::vector<word_list> sides; // the same as profile specifications: two for `{ } { }`, else one
     word_list config_files;       // those that were read
+    std::string likely_mistakes;  // lines to add to an error
 
     // From the environment.
     std::string home, debuginfod_urls, objdump;
     std::optional<std::string> events_dir;
+    std::string pager; // a command for the shell; empty if there is to be none
+    std::string no_color, terminal_type;
+
+    // The terminal.
+    valued<colouring> color{"color"};
+    flag no_pager{"no-pager"};
 
     // Inputs and binaries.
     valued<word_list> input{"input"}, image_path{"image-path"};

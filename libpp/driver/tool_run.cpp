@@ -102,6 +102,7 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
     });
     profile_spec& spec = chosen.spec;
     spec.excludes_dependent = given_.exclude_dependent;
+    spec.abbreviates_events = !spec.events.empty() && !given_.events_from;
     if (given_.events_from) {
         if (!counters_)
             counters_ = read_counter_list(given_.events_from.value());
@@ -200,6 +201,17 @@ query tool_run::query_for(part_set parts) const {
         {given_.by.value(), given_.inclusive, {given_.include_file.value(), given_.exclude_file.value()}});
 }
 
+screen tool_run::display() const {
+    const bool is_seen = around_.is_on_terminal && !given_.output_file && !given_.output_dir;
+    const bool wants_colour = given_.no_color.empty() && given_.terminal_type != "dumb";
+    const colouring when = given_.color.value();
+    screen shown{is_seen ? around_.columns : 0,
+                 when == colouring::automatic ? is_seen && wants_colour : when == colouring::always};
+    if (!given_.demangle || given_.demangle.is_default)
+        shown.compact = [](std::string_view name) { return std::string(name); };
+    return shown;
+}
+
 format_options tool_run::layout() const {
     named_values echoed;
     if (!given_.sides.front().empty())
@@ -221,7 +233,8 @@ format_options tool_run::layout() const {
             .labels = given_.label.value(),
             .settings = std::move(echoed),
             .command_line = given_.typed.empty() ? "opreport" : "opreport " + join(given_.typed, " "),
-            .pool = pool_};
+            .pool = pool_,
+            .display = display()};
 }
 
 profile tool_run::read(const chosen_inputs& inputs, const read_request& how, const sum_options& merged) {
@@ -238,6 +251,7 @@ profile tool_run::read(const chosen_inputs& inputs, const read_request& how, con
         check_counters({});
         throw;
     }
+    settle_events(inputs.spec, samples);
     check_counters(samples);
     messages_.progress("", 1, 1);
     log(fmt::format("read {} slices of {} images, with {} frames", samples.slices.size(),

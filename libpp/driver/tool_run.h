@@ -42,6 +42,7 @@ public:
     // These say what the options do, to each stage.
     read_request reading(bool wants_stacks);
     query query_for(part_set parts) const;
+    screen display() const;
     format_options layout() const; // all but the header and the warnings
 
     // Reads and selects.

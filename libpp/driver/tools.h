@@ -15,6 +15,8 @@ struct surroundings {
     std::FILE* log = stderr;                           // for --verbose
     bool shows_notes = false;                          // and progress; if not, the work for them is skipped
     std::function<void(const report&)> on_report = {}; // sees each report before it is printed
+    bool is_on_terminal = false;                       // `out` is
+    size_t columns = 0;                                // of that terminal, if it says
 };
 
 using tool = int(request& given, const surroundings& around);

@@ -23,6 +23,7 @@ struct profile_spec {
     bool excludes_dependent = false; // -x
 
     word_list events;
+    bool abbreviates_events = false; // they may lack their modifiers: see settle_events()
     std::vector<u64> counts;
     std::vector<u64> unit_masks;
     std::vector<i32> tgids;
@@ -30,6 +31,11 @@ struct profile_spec {
     std::vector<i32> cpus;
     word_list comms;
 };
+
+inline constexpr std::string_view specification_tags[] = {
+    "archive",       "input", "session", "session-exclude", "image", "lib-image",
+    "image-exclude", "event", "count",   "unit-mask",       "tgid",  "tid",
+    "cpu",           "comm"};
 
 // One list of words, or two for `{ A } { B }`, each with the words from outside the braces in front.
 std::vector<word_list> split_sides(const word_list& words);

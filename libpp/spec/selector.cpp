@@ -1,5 +1,6 @@
 #include "libpp/spec/selector.h"
 
+#include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
 #include "libutil++/strings.h"
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace opsift {
 namespace {
@@ -74,9 +76,14 @@ bool names_event(const profile_spec& spec, const std::string& name) {
     return passes(spec.events, name) || passes(spec.events, as_xml_name(name));
 }
 
+bool abbreviates(const profile_spec& spec, const event& counted) {
+    return std::ranges::any_of(
+        spec.events, [&](const std::string& word) { return abbreviates_event(word, counted.family); });
+}
+
 // Of twins, which one input counted at two rates, the name without a rate may be one's own.
 bool is_twin_of_named(const profile_spec& spec, const profile& samples, const event& counted) {
-    return !names_event(spec, counted.name) &&
+    return !names_event(spec, counted.name) && names_event(spec, counted.family) &&
            std::ranges::count(samples.events, counted.family, &event::name) != 0;
 }
 
@@ -97,7 +104,8 @@ axes selector::filtered_axes() const {
 
 bool selector::accepts_event(const event& counted) const {
     // A sum of inputs calls an event by its name without the rate.
-    return (names_event(spec_, counted.name) || names_event(spec_, counted.family)) &&
+    return (names_event(spec_, counted.name) || names_event(spec_, counted.family) ||
+            (spec_.abbreviates_events && abbreviates(spec_, counted))) &&
            passes(spec_.counts, counted.count) &&
            passes(spec_.unit_masks, std::optional<u64>(counted.unit_mask));
 }
@@ -162,6 +170,35 @@ bool selector::apply(profile& samples) const {
         return false;
     std::erase_if(samples.slices, is_unwanted);
     return true;
+}
+
+profile_spec settle_events(profile_spec spec, profile& samples) {
+    if (!std::exchange(spec.abbreviates_events, false))
+        return spec;
+    std::set<std::string> exact;
+    word_list families;
+    const auto add = [&](const auto& counted) {
+        exact.insert({counted.name, counted.family, as_xml_name(counted.name), as_xml_name(counted.family)});
+        families.push_back(counted.family);
+    };
+    std::ranges::for_each(samples.events, add);
+    for (const input& source : samples.inputs)
+        std::ranges::for_each(source.events, add);
+
+    const profile_spec typed = spec;
+    for (std::string& word : spec.events)
+        if (const auto found = exact.contains(word) ? std::nullopt : find_event(word, families))
+            word = families[*found];
+    id_vector<event_id, u8> is_extra;
+    for (const event& counted : samples.events)
+        is_extra.add(abbreviates(typed, counted) && !names_event(spec, counted.name) &&
+                     !names_event(spec, counted.family));
+    std::erase_if(samples.slices, [&](const slice& part) { return is_extra[part.key.event] != 0; });
+    if (samples.is_empty())
+        throw nothing_selected(format_message(
+            "no sample files found: profile specification too strict ?\nNo sample of event:{} is selected.",
+            join(spec.events, ",")));
+    return spec;
 }
 
 std::string selector::describe_choices(const profile& samples) const {

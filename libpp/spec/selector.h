@@ -38,6 +38,10 @@ private:
     symbol_finder& files_;
 };
 
+// Which event an abbreviation means is known only when all inputs are read, so the selector accepts each that
+// fits. This removes those that were not meant, and spells the others out. Throws if several fit.
+profile_spec settle_events(profile_spec spec, profile& samples);
+
 // Nothing if it was not recorded.
 inline std::optional<std::string_view> comm_of(const profile& samples, const slice_key& key) {
     return key.comm == no<string_id> ? std::nullopt : std::optional(samples.strings[key.comm]);

@@ -26,6 +26,10 @@ bool names_a_descriptor(std::string_view path) {
 
 output::output() : name_("standard output"), fd_(STDOUT_FILENO) {}
 
+output::output(std::function<void(std::string_view)> sink) : output() {
+    sink_ = std::move(sink);
+}
+
 output::output(const std::string& path) : name_(path), final_path_(real_path(path).value_or(path)) {
     struct stat old{};
     const bool is_there = ::stat(path.c_str(), &old) == 0;
@@ -59,7 +63,7 @@ void output::write(std::string_view bytes) {
     if (pending_.size() + bytes.size() > buffer_size)
         flush();
     if (bytes.size() > buffer_size)
-        write_all(fd_, bytes, name_);
+        send(bytes);
     else
         pending_ << bytes;
 }
@@ -92,8 +96,15 @@ void output::limit_permissions_to(const std::string& original) const {
         limit_permissions(temporary_->path(), original);
 }
 
+void output::send(std::string_view bytes) {
+    if (sink_)
+        sink_(bytes);
+    else
+        write_all(fd_, bytes, name_);
+}
+
 void output::flush() {
-    write_all(fd_, pending_.view(), name_);
+    send(pending_.view());
     pending_.clear();
 }
 

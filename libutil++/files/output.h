@@ -16,6 +16,8 @@ class output {
 public:
     // Standard output.
     output();
+    // The same, but the bytes go to `sink`.
+    explicit output(std::function<void(std::string_view)> sink);
     // A regular or absent file is written beside `path` and renamed by commit(); through a link, the
     // target is replaced. A device or a FIFO is written in place.
     explicit output(const std::string& path);
@@ -40,6 +42,7 @@ public:
 
 private:
     std::string create_temporary();
+    void send(std::string_view bytes);
     void flush();
 
     std::string name_;
@@ -47,6 +50,7 @@ private:
     std::optional<unfinished_path> temporary_; // nothing when writing in place
     descriptor owned_;
     int fd_;
+    std::function<void(std::string_view)> sink_;
     text_buffer pending_;
 };
 

@@ -45,8 +45,8 @@ _opsift() {
         local letter=${BASH_REMATCH[2]} name=${BASH_REMATCH[3]} value=${BASH_REMATCH[4]}
         valued[$name]=${value:+$name$value}
         [[ -z $letter ]] || valued[-$letter]=${valued[$name]}
-        # --tree takes a value only after an equals sign.
-        [[ $name == --tree ]] || name+=${value:+=}
+        # These take a value only after an equals sign.
+        [[ $name == @(--tree|--color) ]] || name+=${value:+=}
         names+=("$name")
     done < <("${1/#\~\//$HOME/}" --help 2>/dev/null)
 
@@ -59,7 +59,7 @@ _opsift() {
     COMPREPLY=()
     if [[ $word == --*=* ]]; then
         _opsift_value "${valued[${word%%=*}]-}" "${word#*=}"
-    elif [[ $previous != --tree && -n ${valued[$previous]-} ]]; then
+    elif [[ $previous != @(--tree|--color) && -n ${valued[$previous]-} ]]; then
         _opsift_value "${valued[$previous]}" "$word"
     elif [[ $word == -* ]]; then
         _opsift_offer '' "$word" -W "${names[*]}"

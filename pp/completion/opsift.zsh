@@ -43,7 +43,7 @@ for line in $entries; do
     (*=[[:lower:]]*) action="(${kind//\|/ })" ;;
     (*) action=' ' ;;
   esac
-  if [[ $name == --tree ]]; then
+  if [[ $name == (--tree|--color) ]]; then
     specs+=("$name=-${about}::${kind}:$action")
   else
     specs+=("*$name${kind:+=}$about${kind:+:${kind}:$action}")

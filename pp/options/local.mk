@@ -1,4 +1,5 @@
 libtools_a_SOURCES += \
+  pp/options/mistakes.cpp pp/options/mistakes.h \
   pp/options/opreport_options.cpp \
   pp/options/options.cpp pp/options/options.h \
   pp/options/presets.cpp \

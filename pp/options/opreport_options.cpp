@@ -1,3 +1,4 @@
+#include "pp/options/mistakes.h"
 #include "pp/options/settings.h"
 
 namespace opsift {
@@ -52,7 +53,7 @@ std::vector<order_key> parse_order(const std::string& text) {
                                           {"symbol", symbol},
                                           {"debug", debug},
                                           {"vma", vma}},
-                                         "unknown sort option: "));
+                                         "unknown sort option: ", sort_keys_of_perf(text)));
     return keys;
 }
 
@@ -177,9 +178,9 @@ option_group output_options(request& r) {
 } // namespace
 
 bool parse_opreport(const invocation& started, request& given) {
-    const option_table settings = {report_kinds(given),      input_options(given), sample_options(given),
-                                   selection_options(given), stack_options(given), baseline_options(given),
-                                   output_options(given)};
+    const option_table settings = {report_kinds(given),      input_options(given),   sample_options(given),
+                                   selection_options(given), stack_options(given),   baseline_options(given),
+                                   output_options(given),    terminal_options(given)};
     option_table table = settings;
     table.push_back(preset_options(given));
     return parse_request(started, table, given, [&] { apply_presets(started, settings, given); });

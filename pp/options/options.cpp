@@ -3,6 +3,7 @@
 #include "config.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
+#include "pp/options/mistakes.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <popt.h>
@@ -63,7 +64,7 @@ std::string unshielded(const std::string& word) {
 struct help_flags {
     flag help{"help"}, usage{"usage"}, version{"version"};
     option_group group{"Help:",
-                       {{help, '?', "show this help"},
+                       {{help, 'h', "show this help"},
                         {usage, 0, "show a brief list of the options"},
                         {version, 'v', "show the version"}}};
 };
@@ -89,11 +90,15 @@ bool read_command_line(const invocation& started, const option_table& table, req
     popt_tables tables;
     for (const option_group& group : table)
         tables.add(group);
+    const auto help_position = static_cast<int>(tables.known.size() + 1);
     tables.add(asked.group);
+    tables.top.push_back(
+        {nullptr, '?', POPT_ARG_NONE | POPT_ARGFLAG_DOC_HIDDEN, nullptr, help_position, nullptr, nullptr});
     tables.top.emplace_back();
 
     given.invoked = argv.empty() ? "" : argv.front();
     given.typed.assign(argv.begin() + (argv.empty() ? 0 : 1), argv.end());
+    given.likely_mistakes = misread_options(given.typed, tables.known);
     std::vector<std::string> words = with_implied_values(given.typed, tables.known);
     // With either of these, popt would take the options after a profile for the names of images.
     ::unsetenv("POSIXLY_CORRECT");
@@ -119,10 +124,12 @@ bool read_command_line(const invocation& started, const option_table& table, req
             entry.of->drop();
         entry.of->texts.push_back(unshielded(value && entry.value_name ? value.get() : ""));
     }
-    if (position != -1)
-        fail("{}: {}\n{} --help lists the options.",
-             unshielded(poptBadOption(context.get(), POPT_BADOPTION_NOALIAS)), poptStrerror(position),
-             invoked);
+    if (position != -1) {
+        const std::string word = unshielded(poptBadOption(context.get(), POPT_BADOPTION_NOALIAS));
+        throw error(format_message("{}: {}", word, poptStrerror(position)) +
+                    explain_option(word, tables.known) +
+                    format_message("\n{} --help lists the options.", invoked));
+    }
     while (const char* word = poptGetArg(context.get()))
         given.words.push_back(unshielded(word));
     return !print_help(program, context.get(), asked);
@@ -137,6 +144,17 @@ void read_environment(const invocation& started, request& given) {
     take("DEBUGINFOD_URLS", given.debuginfod_urls);
     take("OBJDUMP", given.objdump);
     take("OPROFILE_EVENTS_DIR", given.events_dir);
+    take("NO_COLOR", given.no_color);
+    take("TERM", given.terminal_type);
+}
+
+// It comes from the environment alone: a config file may be a stranger's, and must not name a command.
+std::string pager_of(const invocation& started, const option_table& table, const request& given) {
+    const char* const chosen = started.environment("PAGER");
+    for (const option_group& group : table)
+        if (std::ranges::count(group.options, &given.no_pager, &option::of) != 0 && !given.no_pager)
+            return chosen ? std::string(trim(chosen)) : "command -v less >/dev/null && less -FRX";
+    return {};
 }
 
 } // namespace
@@ -147,6 +165,7 @@ bool parse_request(const invocation& started, const option_table& table, request
         return false;
     read_environment(started, given);
     add_defaults();
+    given.pager = pager_of(started, table, given);
     given.sides = split_sides(given.words);
     for (const option_group& group : table)
         for (const option& entry : group.options)

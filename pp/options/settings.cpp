@@ -64,6 +64,12 @@ demangling parse_demangling(const std::string& text) {
         "invalid option --demangle=");
 }
 
+colouring parse_colouring(const std::string& text) {
+    using enum colouring;
+    return choose<colouring>(text, {{"auto", automatic}, {"always", always}, {"never", never}},
+                             "invalid option --color=");
+}
+
 } // namespace
 
 axes parse_axes(const word_list& texts) {
@@ -126,6 +132,13 @@ option_group selection_options(request& r, merging (*merge_parser)(const std::st
              {r.exclude_symbols, 'e', "NAMES", "all but these symbols", split_list},
              {r.threshold, 't', "PCT", "leave out what has a smaller share", parse_threshold},
              {r.demangle, 'D', "MODE", "none, normal (default), smart, compact or short", parse_demangling}}};
+}
+
+option_group terminal_options(request& r) {
+    return {"Terminal:",
+            {{r.color, 0, "auto|always|never", "colour the text (default: on a terminal)", parse_colouring,
+              "always"},
+             {r.no_pager, 0, "do not show a tall report through $PAGER"}}};
 }
 
 option shared_option(request& given, const setting& field) {

@@ -44,8 +44,10 @@ bool parse_opannotate(const invocation& started, request& given) {
          {given.include_file, 0, "GLOBS", "only files with such a folder or name in their path", split_list},
          {given.exclude_file, 0, "GLOBS", "all but those", split_list}}};
     const option_group selection = selection_options(given, parse_listing_merges);
-    return parse_request(started, {listings, sources, input_options(given), sample_options(given), selection},
-                         given);
+    return parse_request(
+        started,
+        {listings, sources, input_options(given), sample_options(given), selection, terminal_options(given)},
+        given);
 }
 
 bool parse_oparchive(const invocation& started, request& given) {

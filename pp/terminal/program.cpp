@@ -4,14 +4,16 @@
 #include "libutil++/files/file.h"
 #include "libutil++/files/unfinished.h"
 #include "libutil++/strings.h"
+#include "pp/options/mistakes.h"
+#include "pp/terminal/message_stream.h"
+#include "pp/terminal/pager.h"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <mutex>
 
 #ifdef HAVE_MALLOPT
 #include <malloc.h>
@@ -19,61 +21,6 @@
 
 namespace opsift {
 namespace {
-
-// Standard error, with its progress bar. Any thread may call it.
-class message_stream {
-public:
-    void show(std::string_view text) {
-        // Messages quote names from profiles.
-        std::string lines;
-        for (const std::string_view line : split(text, '\n'))
-            lines += on_one_line(line) + '\n';
-        const std::lock_guard lock(mutex_);
-        replace_bar(lines);
-    }
-
-    // Without a name, it says only that the work goes on. Once all is done, the bar goes.
-    void show_progress(std::string_view work, u64 done, u64 total) {
-        using namespace std::chrono_literals;
-        constexpr size_t width = 30;
-        const std::lock_guard lock(mutex_);
-        const auto now = std::chrono::steady_clock::now();
-        if (total != 0 && done >= total) {
-            last_ = {};
-            return replace_bar("");
-        }
-        if (!work.empty())
-            last_ = {on_one_line(work), done, total};
-        if (now - start_ > 1s && now - last_drawn_ > 100ms) {
-            const auto filled =
-                static_cast<size_t>(last_.total == 0 ? ++turns_ % width : last_.done * width / last_.total);
-            has_bar_ = true;
-            replace_bar(
-                fmt::format("{} [{:{}}] {}", last_.work, std::string(filled, '#'), width,
-                            last_.total == 0 ? "" : fmt::format("{}%", last_.done * 100 / last_.total)));
-            last_drawn_ = now;
-            has_bar_ = true;
-        }
-    }
-
-private:
-    struct progress {
-        std::string work = "Working";
-        u64 done = 0;
-        u64 total = 0;
-    };
-
-    void replace_bar(const std::string& text) {
-        std::fputs(((std::exchange(has_bar_, false) ? "\r\033[K" : "") + text).c_str(), stderr);
-    }
-
-    std::mutex mutex_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::chrono::steady_clock::time_point last_drawn_;
-    progress last_;
-    u64 turns_ = 0;
-    bool has_bar_ = false;
-};
 
 // A run is short, and each pass would otherwise hand its pages back for the next to fault them in again.
 // Huge pages are not asked for. They gain a fifth at best, and in a virtual machine that gives free memory
@@ -112,6 +59,32 @@ void watch_mapped_files() {
     ::sigaction(SIGBUS, &action, nullptr);
 }
 
+int run_on_terminal(request& given, tool* body, surroundings around, message_stream& stream) {
+    winsize size{};
+    ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    around.is_on_terminal = true;
+    around.columns = size.ws_col;
+    if (given.pager.empty() || given.output_file || given.output_dir || size.ws_row == 0)
+        return body(given, around);
+
+    pager paged(given.pager, size.ws_row, size.ws_col == 0 ? 80 : size.ws_col);
+    output out([&](std::string_view bytes) {
+        stream.start_report();
+        paged.write(bytes);
+    });
+    if (around.shows_notes)
+        stream.hold();
+    int status = 0;
+    try {
+        status = body(given, {out, around.messages, stderr, around.shows_notes, {}, true, around.columns});
+    } catch (...) {
+        stream.release(paged.finish());
+        throw;
+    }
+    stream.release(paged.finish());
+    return status;
+}
+
 } // namespace
 
 int run_program(const invocation& started, request_parser* parse, tool* body) {
@@ -131,16 +104,21 @@ int run_program(const invocation& started, request_parser* parse, tool* body) {
             if (is_terminal)
                 stream.show_progress(work, done, total);
         });
+    request given;
     try {
-        request given;
+        if (!parse(started, given))
+            return 0;
         output out;
-        const int status = parse(started, given) ? body(given, {out, messages, stderr, is_terminal}) : 0;
+        const surroundings around{out, messages, stderr, is_terminal};
+        const int status =
+            out.is_terminal() ? run_on_terminal(given, body, around, stream) : body(given, around);
         stream.show_progress("", 1, 1);
         return status;
     } catch (const std::bad_alloc&) {
         stream.show(fmt::format("{} error: out of memory", started.program));
     } catch (const std::exception& problem) {
-        stream.show(fmt::format("{} error: {}", started.program, problem.what()));
+        stream.show(fmt::format("{} error: {}{}{}", started.program, problem.what(), given.likely_mistakes,
+                                misplaced_words(given)));
     }
     return 1;
 }

@@ -2,14 +2,33 @@
 
 #include "libutil++/width.h"
 
+#include <algorithm>
+
 namespace opsift {
 
-size_t screen::room_after(std::string_view text) const {
-    constexpr size_t least_room = 12;
+namespace {
+
+constexpr size_t least_room = 8;
+
+} // namespace
+
+size_t screen::room_after(std::string_view text, size_t spare) const {
     if (columns == 0)
         return std::string_view::npos;
-    const size_t used = width_of(text.substr(text.rfind('\n') + 1));
-    return std::max(columns, used + least_room) - used;
+    const size_t used = width_of(text.substr(text.rfind('\n') + 1)) + spare;
+    // A row that wraps anyway may as well be legible.
+    return used + least_room <= columns ? columns - used : std::max(columns / 2, least_room);
+}
+
+void screen::narrow(std::span<size_t* const> widths, size_t used, size_t last) const {
+    const size_t room = columns - std::min(columns, used);
+    const size_t share = room - std::min(last, room * 3 / 5);
+    const auto width = [](const size_t* each) { return *each; };
+    size_t sum = 0;
+    for (size_t* each : widths)
+        sum += * each = std::min(*each, std::max(columns, least_room));
+    for (; sum > share && *std::ranges::max(widths, {}, width) > least_room; --sum)
+        --*std::ranges::max(widths, {}, width);
 }
 
 std::string screen::fit_symbol(std::string_view name, size_t room) const {
@@ -23,7 +42,7 @@ std::string screen::fit(std::string_view text, size_t room) const {
 
 void screen::write_symbol(text_buffer& text, std::string_view name, size_t spare) const {
     if (fits_rows())
-        text << fit_symbol(name, room_after(text.view()) - std::min(spare, room_after(text.view()) - 1));
+        text << fit_symbol(name, room_after(text.view(), spare));
     else
         text.name(name);
 }
@@ -40,7 +59,7 @@ std::string screen::wrap(std::string_view text) const {
             start = blank + 1;
         }
         blank = at;
-        start = lines[at] == '\n' ? at + 1 : start;
+        start = at < lines.size() && lines[at] == '\n' ? at + 1 : start;
     }
     return lines;
 }

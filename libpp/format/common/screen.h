@@ -5,6 +5,7 @@
 #include "libutil++/text_buffer.h"
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,13 @@ struct screen {
     // Whether each row is to be one line.
     bool fits_rows() const { return columns != 0 && compact; }
 
-    // The columns that are left after the last line of `text`: never fewer than a name needs to be read.
-    size_t room_after(std::string_view text) const;
+    // The columns that are left after the last line of `text`, but for `spare` ones. Never fewer than a name
+    // needs to be read.
+    size_t room_after(std::string_view text, size_t spare = 0) const;
+
+    // Narrows the widest columns of names until they fit beside `used` columns of figures and gaps. The name
+    // that ends the row, and would like `last` columns, gets the larger part.
+    void narrow(std::span<size_t* const> widths, size_t used, size_t last) const;
 
     // These blot out control characters, and make the text fit `room` columns. A symbol that is too long is
     // first made compact. Then either is cut in the middle.

@@ -2,10 +2,12 @@
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
 #include "libutil++/strings.h"
+#include "libutil++/width.h"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <numeric>
 
 namespace opsift {
 namespace {
@@ -38,42 +40,74 @@ std::vector<const compared_row*> total_first(const compared_event& counted) {
     return rows;
 }
 
-void write_text_table(const comparison& compared, const compared_event& counted, bool has_headings,
-                      output& out) {
+tone tone_of(verdict found) {
+    return found == verdict::same                                   ? tone::plain
+           : found == verdict::slower || found == verdict::appeared ? tone::bad
+                                                                    : tone::good;
+}
+
+// A label is the values of other keys, and then the symbol, if it has one.
+std::string fit_label(const screen& display, std::string_view label, std::string_view name, size_t room) {
+    if (!display.fits_rows() || width_of(label) <= room)
+        return on_one_line(label);
+    const std::string_view keys = label.substr(0, label.size() - name.size());
+    if (name.empty())
+        return display.fit(keys, room);
+    const std::string fitted = display.fit(keys, room / 2);
+    return fitted + display.fit_symbol(name, room - width_of(fitted));
+}
+
+void write_text_table(const comparison& compared, const compared_event& counted,
+                      const format_options& options, output& out) {
+    constexpr size_t verdict_width = std::string_view("slower !").size();
+    const screen& display = options.display;
     const std::vector<const compared_row*> rows = total_first(counted);
     const figure_cells headings{"baseline", "candidate", "change", "%", "low", "high"};
     std::vector<figure_cells> figures;
     std::array<size_t, headings.size()> widths{};
     std::ranges::transform(headings, widths.begin(), &std::string::size);
     size_t image_width = std::string_view("image").size();
+    size_t label_width = 0;
     for (const compared_row* entry : rows) {
         figures.push_back(figures_of(*entry, counted.unit));
         for (size_t at = 0; at < widths.size(); ++at)
             widths[at] = std::max(widths[at], figures.back()[at].size());
         image_width =
             std::clamp(compared.symbols[entry->symbol].image.size(), image_width, widest_image_column);
+        label_width = std::max(label_width, row_label(compared, entry->symbol).size());
     }
+    if (display.fits_rows())
+        display.narrow(std::array{&image_width},
+                       std::accumulate(widths.begin(), widths.end(), verdict_width + 2 * (widths.size() + 2)),
+                       label_width);
 
     text_buffer text;
-    const auto write_line = [&](std::string_view verdict, const figure_cells& cells, std::string_view image,
-                                std::string_view label) {
-        (text << verdict).fill(std::string_view("slower !").size() - verdict.size());
+    const auto write_line = [&](std::string_view verdict, tone shade, const figure_cells& cells,
+                                std::string_view image, std::string_view label, std::string_view name) {
+        (text << display.paint(verdict, shade)).fill(verdict_width - verdict.size());
         for (size_t at = 0; at < cells.size(); ++at) {
             text.fill(2 + widths[at] - cells[at].size());
             text << cells[at];
         }
-        if (compared.by.keys.empty() || compared.by.has(group_key::image))
-            (text << "  " << on_one_line(image))
-                .fill(label.empty() ? 0 : image_width - std::min(image_width, image.size()));
-        text << (label.empty() ? "" : "  ") << on_one_line(label) << '\n';
+        if (compared.by.keys.empty() || compared.by.has(group_key::image)) {
+            const std::string shown =
+                display.fits_rows() ? display.fit(image, image_width) : on_one_line(image);
+            const size_t used = display.fits_rows() ? width_of(shown) : shown.size();
+            (text << "  " << shown).fill(label.empty() ? 0 : image_width - std::min(image_width, used));
+        }
+        text << (label.empty() ? "" : "  ");
+        text << fit_label(display, label, name, display.room_after(text.view())) << '\n';
         out.write(text.view());
         text.clear();
     };
-    if (has_headings)
-        write_line("verdict", headings, "image", label_heading(compared));
-    for (size_t at = 0; at < rows.size(); ++at)
-        write_line(std::string(name_of(rows[at]->found)) + (rows[at]->fails_gate ? " !" : ""), figures[at],
-                   compared.symbols[rows[at]->symbol].image, row_label(compared, rows[at]->symbol));
+    if (options.show_header)
+        write_line("verdict", tone::plain, headings, "image", label_heading(compared), "");
+    for (size_t at = 0; at < rows.size(); ++at) {
+        const compared_row& entry = *rows[at];
+        const paired_symbol& named = compared.symbols[entry.symbol];
+        write_line(std::string(name_of(entry.found)) + (entry.fails_gate ? " !" : ""), tone_of(entry.found),
+                   figures[at], named.image, row_label(compared, entry.symbol), named.name);
+    }
 }
 
 // Within a code span a name cannot become markup, a link or a mention. Only a table's bars need escaping.
@@ -135,17 +169,21 @@ void write_markdown_event(const comparison& compared, const compared_event& coun
 
 void write_text_comparison(const comparison& compared, const format_options& options, output& out) {
     if (options.show_header)
-        out.write(fmt::format(
+        out.write(options.display.wrap(fmt::format(
             "Baseline:  {}\nCandidate: {}\n{}\n", on_one_line(describe_runs(compared.runs.baseline_names())),
-            on_one_line(describe_runs(compared.runs.candidate_names())), join(method_notes(compared), "\n")));
+            on_one_line(describe_runs(compared.runs.candidate_names())),
+            join(method_notes(compared), "\n"))));
     for (const compared_event& counted : compared.events) {
         // Without its heading, nothing would tell one event's table from the next.
         if (options.show_header || compared.events.size() > 1)
             out.write(fmt::format("\n{}: {}\n", on_one_line(counted.name), verdict_counts(counted)));
-        write_text_table(compared, counted, options.show_header, out);
+        write_text_table(compared, counted, options, out);
     }
     if (options.show_header && compared.limit)
-        out.write("\n" + gate_sentence(compared) + "\n");
+        out.write("\n" +
+                  options.display.paint(options.display.wrap(gate_sentence(compared)),
+                                        compared.gate_failures() == 0 ? tone::good : tone::bad) +
+                  "\n");
 }
 
 void write_markdown_comparison(const comparison& compared, const format_options& options, output& out) {
