@@ -24,6 +24,19 @@ void blot_out_other_controls(std::string& line) {
     }
 }
 
+// objdump puts a symbol in angle brackets, perhaps with "+0x10" or "@plt" after it. Mangled names start with
+// an underscore.
+void demangle_names(std::string& line, const listing_options& options) {
+    for (size_t at = line.find("<_"); at != std::string::npos; at = line.find("<_", at)) {
+        const size_t end = line.find_first_of("+-@<> ", ++at);
+        if (end == std::string::npos || line[end] == '<' || line[end] == ' ') // objdump -C has been there
+            return;
+        const std::string name = on_one_line(options.demangle(std::string_view(line).substr(at, end - at)));
+        line.replace(at, end - at, name);
+        at += name.size();
+    }
+}
+
 // In a module every section starts at 0, and addresses stand for .text alone.
 bool has_own_addresses(const elf_file& binary, std::string_view section_name) {
     const elf_section* section = binary.is_relocatable() ? binary.find_section(section_name) : nullptr;
@@ -35,8 +48,8 @@ bool has_own_addresses(const elf_file& binary, std::string_view section_name) {
 
 disassembly::disassembly(const report& samples, const elf_file& binary, std::span<const code_range> ranges,
                          const listing_options& options, text_buffer& out)
-    : samples_(samples), binary_(binary), ranges_(ranges), is_brief_(options.context.has_value()), out_(out),
-      lines_(samples, options, false, out) {}
+    : samples_(samples), binary_(binary), ranges_(ranges), options_(options),
+      is_brief_(options.context.has_value()), out_(out), lines_(samples, options, false, out) {}
 
 void disassembly::add(std::string_view line) {
     const objdump_line parsed = parser_.parse(line);
@@ -44,6 +57,8 @@ void disassembly::add(std::string_view line) {
     if (parsed.kind == objdump_line::instruction && range_ == nullptr && range_at(parsed.address) == nullptr)
         return;
     blot_out_other_controls(cleaned_.assign(line));
+    if (is_brief_ && parsed.kind != objdump_line::other)
+        demangle_names(cleaned_, options_);
     line = cleaned_;
     switch (parsed.kind) {
     case objdump_line::section:
@@ -112,8 +127,9 @@ void disassembly::add_instruction(u64 address, std::string_view line) {
         // objdump has no label here, so we end one symbol and start the next as it would.
         if (!is_brief_)
             add_other({});
+        const auto name = is_brief_ ? &symbol::name : &symbol::raw_name;
         enter(range, range ? fmt::format("{:0{}x} <{}>:", address, binary_.is_64_bit() ? 16 : 8,
-                                         on_one_line(samples_.symbols[range->entry->symbol].raw_name))
+                                         on_one_line(samples_.symbols[range->entry->symbol].*name))
                            : std::string());
     }
     if (range_ != nullptr)

@@ -29,6 +29,7 @@ private:
     const report& samples_;
     const elf_file& binary_;
     std::span<const code_range> ranges_;
+    const listing_options& options_;
     bool is_brief_; // with a context, objdump's headings and blank lines go
     text_buffer& out_;
     listing lines_;

@@ -16,21 +16,26 @@ constexpr size_t share_width = 8; // with the space before it
 constexpr size_t titled_width = titled_count_width + share_width;
 constexpr size_t number_width = 7;
 
-void write_cells(const report& samples, cost_list costs, size_t width, bool is_spaced, text_buffer& out) {
-    for (const class_id column : samples.classes.ids()) {
+size_t count_columns(const report& samples) {
+    return samples.classes.size() * (samples.inclusive ? 2 : 1);
+}
+
+void write_cells(const report& samples, cost_list costs, size_t columns, size_t width, bool is_spaced,
+                 text_buffer& out) {
+    for (u32 column = 0; column < columns; ++column) {
         cost value;
-        if (!costs.empty() && costs.front().of == column) {
+        if (!costs.empty() && index_of(costs.front().of) == column) {
             value = costs.front().value;
             costs = costs.subspan(1);
         }
+        const class_id of = class_of_column(samples, class_id{column});
         const size_t start = out.size();
-        if (is_spaced && index_of(column) != 0)
+        if ((is_spaced || samples.inclusive) && column != 0)
             out << ' ';
-        write_amount(out, value.samples, samples.measure_of(column).counted.decimals);
+        write_amount(out, value.samples, samples.measure_of(of).counted.decimals);
         out.align_right(start, width);
         out << ' ';
-        write_percent(
-            out, share(samples.weight(column, value), samples.weight(column, samples.totals[column])) * 100);
+        write_percent(out, share(samples.weight(of, value), samples.total_weight(of)) * 100);
     }
 }
 
@@ -63,23 +68,25 @@ void write_banner(const listing_options& options, std::span<const std::string> p
 }
 
 void write_cells(const report& samples, cost_list costs, const listing_options& options, text_buffer& out) {
-    write_cells(samples, costs, count_width, options.context.has_value(), out);
+    write_cells(samples, costs, count_columns(samples), count_width, options.context.has_value(), out);
 }
 
 listing::listing(const report& samples, const listing_options& options, bool is_numbered, text_buffer& out)
-    : samples_(samples), context_(options.context), titles_(options.column_titles),
-      is_numbered_(is_numbered && context_), out_(out) {}
+    : samples_(samples), columns_(count_columns(samples)), context_(options.context),
+      titles_(options.column_titles), is_numbered_(is_numbered && context_), out_(out) {}
 
 void listing::write_titles() {
     if (!context_)
         return;
-    for (const std::string& title : titles_)
+    for (size_t column = 0; column < columns_; ++column) {
+        const std::string& title = titles_[column % titles_.size()];
         write_right(
             on_one_line(title.size() < titled_width ? title : title.substr(0, titled_width - 4) + "..."),
             titled_width, out_);
+    }
     out_ << '\n';
-    for (size_t column = 0; column < titles_.size(); ++column) {
-        write_right("samples", titled_count_width, out_);
+    for (size_t column = 0; column < columns_; ++column) {
+        write_right(column < titles_.size() ? "samples" : "inclusive", titled_count_width, out_);
         write_right("%", share_width, out_);
     }
     if (is_numbered_)
@@ -116,7 +123,7 @@ u32 listing::add_plain(std::string_view& text, u32 last, u32 end) {
     // Most lines of most listings go through this loop. Copies of a constant size need no call.
     constexpr std::string_view blank_column = "                ";
     constexpr std::string_view last_blank_column = "               :";
-    const size_t columns = samples_.classes.size();
+    const size_t columns = columns_;
     std::string_view rest = text;
     for (; !rest.empty() && last + 1 < end; ++last) {
         const size_t size = std::min(rest.find('\n'), rest.size());
@@ -129,20 +136,29 @@ u32 listing::add_plain(std::string_view& text, u32 last, u32 end) {
     return last;
 }
 
+void listing::write_costs_of(const row& entry, text_buffer& note) const {
+    const size_t classes = samples_.classes.size();
+    write_cells(samples_, samples_[entry.costs], classes, count_width, context_.has_value(), note);
+    if (samples_.inclusive)
+        write_cells(samples_, samples_[samples_.inclusive_of(entry)], classes, count_width, true,
+                    note << " inclusive: ");
+}
+
 void listing::write_note(std::span<const row* const> symbols, text_buffer& note) {
     note << " /* ";
-    note_total_.clear();
-    for (const row* entry : symbols) {
-        add_costs(note_total_, samples_[entry->costs]);
-        note.name(samples_.symbols[entry->symbol].name);
-        note << ' ';
-        if (symbols.size() > 1) {
-            write_cells(samples_, samples_[entry->costs], count_width, context_.has_value(), note);
+    if (symbols.size() == 1) {
+        write_costs_of(*symbols[0], note.name(samples_.symbols[symbols[0]->symbol].name) << " total: ");
+    } else {
+        note_total_.clear();
+        for (const row* entry : symbols) {
+            add_costs(note_total_, samples_[entry->costs]);
+            write_costs_of(*entry, note.name(samples_.symbols[entry->symbol].name) << ' ');
             note << ", ";
         }
+        // Inclusive costs do not add up, as one of the symbols may call another.
+        write_cells(samples_, note_total_, samples_.classes.size(), count_width, context_.has_value(),
+                    note << "total: ");
     }
-    note << "total: ";
-    write_cells(samples_, note_total_, count_width, context_.has_value(), note);
     note << " */";
 }
 
@@ -166,22 +182,21 @@ void listing::drop_held_beyond(size_t count) {
 }
 
 void listing::write_gap(std::string_view note) {
-    write_right("...", samples_.classes.size() * titled_width + (is_numbered_ ? number_width : 0), out_);
+    write_right("...", columns_ * titled_width + (is_numbered_ ? number_width : 0), out_);
     out_ << " :" << note << '\n';
     has_gap_ = false;
     is_in_gap_ = true;
 }
 
 void listing::write(cost_list costs, std::string_view text, std::string_view note, u32 number) {
-    const size_t columns = samples_.classes.size();
     const size_t width = context_ ? titled_count_width : count_width;
     if (costs.empty())
-        out_.fill(columns * (width + share_width));
+        out_.fill(columns_ * (width + share_width));
     else
-        write_cells(samples_, costs, width, context_.has_value(), out_);
+        write_cells(samples_, costs, columns_, width, context_.has_value(), out_);
     // OProfile puts the space that belongs between its columns after the last one.
     if (!context_)
-        out_.fill(2 * (columns - 1));
+        out_.fill(2 * (columns_ - 1));
     if (is_numbered_) {
         const size_t start = out_.size();
         out_.decimal(number);

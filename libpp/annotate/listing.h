@@ -5,6 +5,7 @@
 #include "libutil++/text_buffer.h"
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,18 +19,30 @@ struct listing_options {
     std::vector<std::string> header;        // lines that describe the recording and the classes
     std::vector<std::string> column_titles; // one a class
     std::optional<u32> context;             // show only sampled lines, and this many around them
+    // With a context, it gives the names in objdump's lines as they are to be printed.
+    std::function<std::string(std::string_view)> demangle;
     workers pool;
 };
 
 // As in a report: in class order, with no entry for a class that has nothing.
 using cost_list = std::span<const class_cost>;
 
+// A report with inclusive costs has a second column for each class. Those follow all the first, and in a
+// cost_list they are further classes.
+inline class_id inclusive_column(const report& samples, class_id of) {
+    return static_cast<class_id>(samples.classes.size() + index_of(of));
+}
+
+inline class_id class_of_column(const report& samples, class_id column) {
+    return static_cast<class_id>(index_of(column) % samples.classes.size());
+}
+
 void add_costs(std::vector<class_cost>& sum, cost_list more);
 
 // `purpose` has the lines below "Interpretation of command line".
 void write_banner(const listing_options& options, std::span<const std::string> purpose, text_buffer& out);
 
-// A count and a percentage for each class. Without a context, a long count runs into the cell before it, as
+// A count and a percentage for each column. Without a context, a long count runs into the cell before it, as
 // in OProfile.
 void write_cells(const report& samples, cost_list costs, const listing_options& options, text_buffer& out);
 
@@ -68,9 +81,11 @@ private:
 
     void write(cost_list costs, std::string_view text, std::string_view note, u32 number);
     void write_gap(std::string_view note);
+    void write_costs_of(const row& entry, text_buffer& note) const;
     void drop_held_beyond(size_t count);
 
     const report& samples_;
+    size_t columns_;
     std::optional<u32> context_;
     std::span<const std::string> titles_;
     bool is_numbered_;

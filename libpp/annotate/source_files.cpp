@@ -2,8 +2,11 @@
 
 #include "libpp/annotate/listing.h"
 #include "libpp/report/costs.h"
+#include "libpp/report/stacks/group_costs.h"
 #include "libutil++/error.h"
 #include "libutil++/hash.h"
+
+#include <boost/filesystem/path.hpp>
 
 #include <algorithm>
 #include <map>
@@ -41,6 +44,10 @@ void move_samples(source_file& from, source_file& to) {
     to.lines.insert(to.lines.end(), from.lines.begin(), from.lines.end());
     to.symbols.insert(to.symbols.end(), from.symbols.begin(), from.symbols.end());
     to.mentions.insert(to.mentions.end(), from.mentions.begin(), from.mentions.end());
+    // Both may be on one stack, so a file's inclusive cost is no sum.
+    std::ranges::copy_if(from.total, std::back_inserter(to.total), [&](const class_cost& entry) {
+        return std::ranges::count(to.total, entry.of, &class_cost::of) == 0;
+    });
     from.lines = {};
     from.symbols = {};
 }
@@ -117,16 +124,40 @@ void add_rows(const report& samples, std::span<const row* const> rows,
     }
 }
 
+// The inclusive columns: of each line, and in `total` of each file.
+std::vector<source_file> find_inclusive_costs(const report& samples, workers pool) {
+    group_pairing shown{.same_symbol =
+                            id_vector<symbol_id, symbol_id>(samples.symbols.size(), no<symbol_id>)};
+    for (const u32 index : samples.shown)
+        shown.same_symbol[samples.rows[index].symbol] = samples.rows[index].symbol;
+    std::vector<source_file> parts;
+    file_table files(parts);
+    for (const group_key key : {group_key::line, group_key::file}) {
+        const group_table table = cost_groups(samples, {.keys = {key}, .is_inclusive = true}, shown, pool);
+        for (const group_cost& entry : table.costs) {
+            const source_line& place = table.groups[entry.group].line;
+            const class_cost added{entry.inclusive, inclusive_column(samples, entry.of)};
+            if (key == group_key::line)
+                files.add_costs(place, {&added, 1});
+            else if (source_file* file = files.find(place))
+                file->total.push_back(added);
+        }
+    }
+    return parts;
+}
+
 // Sorts and adds up what was appended to a file.
 void settle(const report& samples, source_file& file) {
     const auto key_of = [](const line_cost& entry) { return pair_key(entry.line, entry.of); };
     if (!std::ranges::is_sorted(file.lines, {}, key_of))
         std::ranges::sort(file.lines, {}, key_of);
     size_t kept = 0;
-    file.total.clear();
+    const auto is_self = [&](const auto& entry) { return index_of(entry.of) < samples.classes.size(); };
+    std::erase_if(file.total, is_self);
+    std::ranges::sort(file.total, {}, &class_cost::of);
     for (const line_cost& entry : file.lines) {
-        const class_cost added{entry.value, entry.of};
-        add_costs(file.total, {&added, 1});
+        if (const class_cost added{entry.value, entry.of}; is_self(added))
+            add_costs(file.total, {&added, 1});
         if (kept > 0 && file.lines[kept - 1].line == entry.line && file.lines[kept - 1].of == entry.of)
             file.lines[kept - 1].value += entry.value;
         else
@@ -143,10 +174,11 @@ void settle(const report& samples, source_file& file) {
         return left.line != right.line ? left.line < right.line : place_of(left) < place_of(right);
     });
 
-    for (const class_cost& entry : file.total)
+    for (const auto& [value, column] : file.total) {
+        const class_id of = class_of_column(samples, column);
         file.best_share =
-            std::max(file.best_share,
-                     share(samples.weight(entry), samples.weight(entry.of, samples.totals[entry.of])));
+            std::max(file.best_share, share(samples.weight(of, value), samples.total_weight(of)));
+    }
 }
 
 } // namespace
@@ -165,12 +197,19 @@ std::vector<source_file> group_by_source(const report& samples, bool charges_cal
                                           : std::vector<std::vector<inlined_call>>(),
                  file_table(parts[at]));
     });
+    if (samples.inclusive)
+        parts.push_back(find_inclusive_costs(samples, pool));
 
+    // For inclusive costs, "src/../a.h" and "a.h" are one file. Else they are two, only to match OProfile.
+    const auto identity = [&](std::string name) {
+        return samples.inclusive ? boost::filesystem::path(name).lexically_normal().string() : name;
+    };
     std::vector<std::vector<source_file*>> namesakes;
-    text_map<std::string_view, size_t> by_name;
+    text_map<std::string, size_t> by_name;
     for (std::vector<source_file>& batch : parts)
         for (source_file& part : batch) {
-            const auto [known, is_new] = by_name.try_emplace(part.name, namesakes.size());
+            const auto [known, is_new] =
+                by_name.try_emplace(identity(std::string(part.name)), namesakes.size());
             (is_new ? namesakes.emplace_back() : namesakes[known->second]).push_back(&part);
         }
     std::vector<source_file> files(namesakes.size());

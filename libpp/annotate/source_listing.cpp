@@ -5,8 +5,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <tuple>
+
 namespace opsift {
 namespace {
+
+std::string warning_of(const source_text& source) {
+    if (!source.doubt.empty())
+        return fmt::format("opannotate (warning): {} {}", source.path, source.doubt);
+    return source.text ? "" : "opannotate (warning): unable to open for reading: " + source.path;
+}
 
 // Writes one file. It takes the file's samples and symbols from the front as it goes down the lines.
 class file_writer {
@@ -31,8 +40,7 @@ public:
     }
 
     // Returns a warning, or nothing.
-    std::string write_lines() {
-        const source_text source = read_source(file_.path, file_.mentions);
+    std::string write_lines(const source_text& source) {
         const std::optional<std::string>& text = source.text;
         listing lines(samples_, options_, true, out_);
         if (!text && !options_.context) {
@@ -69,12 +77,6 @@ public:
     }
 
 private:
-    static std::string warning_of(const source_text& source) {
-        if (!source.doubt.empty())
-            return fmt::format("opannotate (warning): {} {}", source.path, source.doubt);
-        return source.text ? "" : "opannotate (warning): unable to open for reading: " + source.path;
-    }
-
     const std::vector<class_cost>& take_costs(u32 line) {
         costs_.clear();
         for (; !lines_.empty() && lines_.front().line == line; lines_ = lines_.subspan(1))
@@ -106,15 +108,35 @@ private:
     text_buffer note_;
 };
 
-text_buffer banner_of(const listing_options& options, double threshold) {
-    const std::string purpose[] = {
+text_buffer banner_of(const report& samples, const listing_options& options, double threshold) {
+    std::vector<std::string> purpose = {
         "Output annotated source file with samples",
         threshold == 0
             ? "Output all files"
             : fmt::format("Output files where samples count reach {:g}% of the samples", threshold)};
+    if (samples.inclusive)
+        purpose.emplace_back("The later columns are inclusive: they count what a line calls too");
     text_buffer banner;
     write_banner(options, purpose, banner);
     return banner;
+}
+
+// One line for each file whose text is absent: its total, and where it costs most.
+void write_absent(const report& samples, std::span<const source_file* const> files,
+                  const listing_options& options, text_buffer& out) {
+    out << "/* \n * Files whose text is absent, each with its costliest line\n */\n\n";
+    listing lines(samples, options, false, out);
+    lines.write_titles();
+    for (const source_file* file : files) {
+        // The first column of the last kind that there is, so an inclusive one if there are any.
+        const auto rank = [&](const line_cost& entry) {
+            const class_id of = class_of_column(samples, entry.of);
+            return std::tuple(entry.line != 0, of != entry.of, ~index_of(of),
+                              samples.weight(of, entry.value));
+        };
+        lines.add(file->total, fmt::format("{}:{}", on_one_line(file->name),
+                                           std::ranges::max(file->lines, {}, rank).line));
+    }
 }
 
 // In the order of the files, whichever thread came to them first.
@@ -128,13 +150,25 @@ void warn_in_order(const std::vector<std::string>& warnings, diagnostics& messag
 
 void write_sources(const report& samples, std::span<const source_file> files, const listing_options& options,
                    double threshold, output& out, diagnostics& messages) {
-    out.write(banner_of(options, threshold).view());
+    out.write(banner_of(samples, options, threshold).view());
     std::vector<std::string> warnings(files.size());
+    std::vector<const source_file*> absent(files.size());
     out.write_chunks(options.pool, files.size(), [&](size_t at, text_buffer& text) {
+        const source_text source = read_source(files[at].path, files[at].mentions);
+        if (options.context && !source.text) {
+            absent[at] = &files[at];
+            warnings[at] = source.doubt.empty() ? "" : warning_of(source);
+            return;
+        }
         file_writer writer(samples, files[at], options, text);
         writer.write_summary();
-        warnings[at] = writer.write_lines();
+        warnings[at] = writer.write_lines(source);
     });
+    std::erase(absent, nullptr);
+    if (text_buffer text; !absent.empty()) {
+        write_absent(samples, absent, options, text);
+        out.write(text.view());
+    }
     warn_in_order(warnings, messages);
 }
 
@@ -142,12 +176,12 @@ void write_sources_apart(const report& samples, std::span<const source_file> fil
                          const listing_options& options, double threshold,
                          const std::function<void(const source_file&, std::string_view)>& save,
                          diagnostics& messages) {
-    const text_buffer banner = banner_of(options, threshold);
+    const text_buffer banner = banner_of(samples, options, threshold);
     std::vector<std::string> warnings(files.size());
     parallel_for(options.pool, files.size(), [&](size_t at) {
         text_buffer text;
         file_writer writer(samples, files[at], options, text);
-        warnings[at] = writer.write_lines();
+        warnings[at] = writer.write_lines(read_source(files[at].path, files[at].mentions));
         writer.write_summary();
         text << banner.view();
         save(files[at], text.view());

@@ -12,7 +12,8 @@ namespace opsift {
 
 // Both warn of files that cannot be read or have changed. `threshold` is only for the banner.
 
-// The banner, and then each file's summary and lines.
+// The banner, and then each file's summary and lines. With a context, the files without text come last, and
+// have one line each.
 void write_sources(const report& samples, std::span<const source_file> files, const listing_options& options,
                    double threshold, output& out, diagnostics& messages);
 

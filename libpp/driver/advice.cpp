@@ -1,8 +1,11 @@
 #include "libpp/driver/advice.h"
 
+#include "libpp/driver/request.h"
 #include "libpp/format/common/amount.h"
+#include "libpp/report/analysis/function_views.h"
 #include "libpp/report/costs.h"
 #include "libutil++/error.h"
+#include "libutil++/nearest.h"
 
 #include <fmt/core.h>
 
@@ -89,6 +92,23 @@ void advise_on_lines(const report& built, bool shows_notes, diagnostics& message
                             is_of_system))
         messages.note(
             "note: --exclude-file=/usr counts the system's code for the lines of yours that call it");
+}
+
+void advise_on_functions(const request& given, const report& built, std::span<const function_view> views,
+                         diagnostics& messages) {
+    if (views.empty() && given.threshold.value() > 0) {
+        messages.warn("warning: no function that --function matches reaches the threshold");
+    } else if (views.empty()) {
+        std::vector<std::string> names;
+        for (const row& entry : built.rows)
+            names.push_back(frame_name(built, entry.symbol));
+        const std::string& pattern = given.function.parsed.front();
+        throw error(format_message("--function={} matches no function that has samples or calls.{}", pattern,
+                                   given.inlined ? "" : " If it was inlined, add --inline.") +
+                    suggest_names(pattern, true, names));
+    } else if (!built.stacks->has_callers() && built.stacks->calls.empty()) {
+        messages.note("note: no callers were recorded; perf record -g --user-callchains records them");
+    }
 }
 
 void warn_of_fractions(const profile& samples, diagnostics& messages) {

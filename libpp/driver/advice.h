@@ -10,6 +10,9 @@
 
 namespace opsift {
 
+struct function_view;
+struct request;
+
 // For formats that travel without standard error. Sorted, since threads give them in any order.
 std::vector<std::string> warnings_to_show(const diagnostics& messages);
 
@@ -22,5 +25,9 @@ void advise_on_lines(const report& built, bool shows_notes, diagnostics& message
 
 // For output that has only whole numbers and no place for a unit.
 void warn_of_fractions(const profile& samples, diagnostics& messages);
+
+// Throws, with the nearest names, if --function matches nothing. Says why there are no callers.
+void advise_on_functions(const request& given, const report& built, std::span<const function_view> views,
+                         diagnostics& messages);
 
 } // namespace opsift

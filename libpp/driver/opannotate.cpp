@@ -7,6 +7,7 @@
 #include "libpp/driver/header.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/driver/tool_run.h"
+#include "libpp/name/compact_names.h"
 #include "libpp/write/folders.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
@@ -22,7 +23,7 @@ void check_options(request& given) {
          {{&given.base_dirs},
           {!given.search_dirs},
           "--base-dirs is useless unless you specify an alternative source location with --search-dirs"},
-         {{&given.output_dir, &given.charge_caller},
+         {{&given.output_dir, &given.charge_caller, &given.inclusive},
           {given.assembly},
           "--{0} is meaningless with --assembly"},
          {{&given.include_file, &given.exclude_file},
@@ -33,11 +34,18 @@ void check_options(request& given) {
         fail("Output path of / would over-write the source files");
 }
 
-listing_options listing_options_of(const request& given, const report& built, workers pool) {
+listing_options listing_options_of(const request& given, const report& built, tool_run& steps) {
     listing_options options{.command_line = fmt::format("{} {} ", given.invoked, join(given.typed, " ")),
                             .header = header_lines(given, built, true),
                             .context = given.context.value(),
-                            .pool = pool};
+                            .demangle =
+                                [&images = steps.images(),
+                                 mode = given.demangle.value_or(demangling::normal)](std::string_view name) {
+                                    std::string printed;
+                                    images.demangle(name, mode, false, false, printed);
+                                    return mode == demangling::compact ? compact_name(printed) : printed;
+                                },
+                            .pool = steps.pool()};
     const class_axis axis = find_axis(*built.source, built.classes);
     for (const profile_class& column : built.classes)
         options.column_titles.push_back(axis == class_axis::event ? column.event
@@ -109,13 +117,18 @@ int opannotate(request& given, const surroundings& around) {
             "warning: --search-dirs and --base-dirs have no effect with --assembly, where objdump finds the "
             "sources: give it --objdump-params=--prefix=DIR");
     tool_run steps(given, around, "session-dir");
-    query options = steps.query_for(part_set{report_part::details}.add(report_part::lines, !is_assembly));
+    query options = steps.query_for(part_set{report_part::details}
+                                        .add(report_part::lines, !is_assembly)
+                                        .add(report_part::inclusive, given.inclusive)
+                                        .add(report_part::places, given.inclusive));
     // In source, the threshold is for files.
     const double threshold = is_assembly ? 0 : std::exchange(options.threshold, 0);
     options.arranging.merges_libraries = true;
 
-    const analysis result = steps.analyse(steps.choose_inputs(), options);
-    const listing_options layout = listing_options_of(given, result.built, steps.pool());
+    const analysis result = steps.analyse(steps.choose_inputs(), options, given.inclusive);
+    if (given.inclusive)
+        require_stacks(*result.built.source, "--inclusive");
+    const listing_options layout = listing_options_of(given, result.built, steps);
     const objdump_options objdump{given.objdump.empty() ? "objdump" : given.objdump, given.source,
                                   given.objdump_params.value()};
     output& out = around.out;

@@ -6,6 +6,8 @@
 #include "libpp/driver/header.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/driver/tool_run.h"
+#include "libpp/report/analysis/function_views.h"
+#include "libpp/report/symbol_match.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +15,7 @@
 namespace opsift {
 namespace {
 
-part_set parts_of(const request& given, const output_format& format) {
+part_set parts_of(const request& given, const output_format& format, bool reads_a_session) {
     using enum report_part;
     return part_set(format.parts)
         .add(symbols, given.symbols || given.cover_set)
@@ -21,7 +23,8 @@ part_set parts_of(const request& given, const output_format& format) {
         .add(details, given.details)
         .add(code, given.details && format.shows_code)
         .add(graph, given.callgraph)
-        .add(inclusive, given.inclusive);
+        .add(places, given.function || (given.tree && given.debug_info))
+        .add(inclusive, given.inclusive || (given.function && !reads_a_session));
 }
 
 void check_stacks(const request& given, const output_format& format, const profile& samples) {
@@ -50,6 +53,18 @@ source_reader source_reader_of(const request& given, tool_run& steps, const outp
             out.protect(source.path);
             return source;
         };
+}
+
+std::vector<function_view> chosen_functions(const request& given, tool_run& steps, const query& asked,
+                                            const report& built) {
+    if (!given.function)
+        return {};
+    const word_list& patterns = given.function.parsed;
+    std::vector<function_view> views = view_functions(
+        built, match_symbols(*built.source, built.symbols, steps.images(), asked, "--function", patterns),
+        asked.threshold, asked.pool);
+    advise_on_functions(given, built, views, steps.messages());
+    return views;
 }
 
 // The filters may empty one side of a diff, but for a session, only to match OProfile. It is then the other
@@ -99,9 +114,9 @@ int opreport(request& given, const surroundings& around) {
     sides.reserve(given.sides.size());
     for (const word_list& side : given.sides)
         sides.push_back(steps.choose_inputs(side));
-    const output_format& format =
-        settle_options(given, std::ranges::any_of(sides, &chosen_inputs::has_session), messages);
-    query options = steps.query_for(parts_of(given, format));
+    const bool reads_a_session = std::ranges::any_of(sides, &chosen_inputs::has_session);
+    const output_format& format = settle_options(given, reads_a_session, messages);
+    query options = steps.query_for(parts_of(given, format, reads_a_session));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
     format_options layout = steps.layout();
 
@@ -114,14 +129,18 @@ int opreport(request& given, const surroundings& around) {
     const report& first = results.front().built;
     const report& last = results.back().built;
     advise_on_lines(last, around.shows_notes, messages);
+    const std::vector<function_view> views = chosen_functions(given, steps, options, last);
+    layout.is_brief = !given.threshold;
     describe(given, results, format, messages, layout);
 
     write_report(steps, [&](output& out) {
-        if (format.heeds(option_kind::sources) && !given.no_source)
+        if (quotes_sources(given) && !given.no_source)
             layout.read_source = source_reader_of(given, steps, out);
         if (sides.size() > 1) {
             check_comparable(*first.source, first.classes, *last.source, last.classes);
             format.write_difference(compare_shares(first, last, options), layout, out);
+        } else if (given.function) {
+            format.write_functions(first, views, layout, out);
         } else {
             format.write(first, layout, out);
         }

@@ -33,4 +33,7 @@ void settle_conflicts(request& given, bool reads_a_session = false);
 // The same once they are known, and it drops the options that have no effect. Returns the format to write.
 const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages);
 
+// Whether the report has source text, unless --no-source is given.
+bool quotes_sources(const request& given);
+
 } // namespace opsift

@@ -17,7 +17,7 @@ const output_format& shown_format(const request& r) {
 }
 
 bool asks_for_symbols(const request& r) {
-    return r.symbols || r.by || r.inclusive || r.cover_set || r.details || r.callgraph;
+    return r.symbols || r.by || r.function || r.inclusive || r.cover_set || r.details || r.callgraph;
 }
 
 // Whether it has a row for each image or symbol of each program.
@@ -77,6 +77,21 @@ std::vector<rule> key_conflicts(request& r) {
     };
 }
 
+std::vector<rule> function_conflicts(request& r) {
+    const circumstance viewed{bool(r.function), "", {&r.function}};
+    return {
+        {{&r.by, &r.baseline, &r.callgraph, &r.details, &r.tree, &r.breakdown, &r.cover_set, &r.show_address,
+          &r.accumulated, &r.global_percent, &r.sort, &r.reverse_sort, &r.include_symbols, &r.exclude_symbols,
+          &r.ratio},
+         viewed,
+         "--{0} is incompatible with --function"},
+        {{&r.format, &r.xml},
+         {r.function && !named_format(r).write_functions, named_format(r).name, {&r.function}},
+         "--format={1} has no place for --function: use text, csv or json"},
+        {{&r.function}, {r.sides.size() > 1}, "differential profiles are incompatible with --function"},
+    };
+}
+
 std::vector<rule> conflicts(request& r, bool reads_a_session) {
     const output_format& format = named_format(r);
     const auto format_that = [&](bool holds) {
@@ -101,8 +116,8 @@ std::vector<rule> conflicts(request& r, bool reads_a_session) {
         {{&r.format, &r.xml},
          {r.baseline && !format.write_comparison, format.name},
          "--format={1} is incompatible with --baseline\nThe choices are: text, markdown, csv, json, html."},
-        {{&r.xml, &r.callgraph, &r.details, &r.breakdown, &r.cover_set, &r.debug_info, &r.show_address,
-          &r.accumulated, &r.sort, &r.reverse_sort, &r.ratio},
+        {{&r.xml, &r.callgraph, &r.details, &r.breakdown, &r.cover_set, &r.show_address, &r.accumulated,
+          &r.sort, &r.reverse_sort, &r.ratio},
          {bool(r.tree), "", {&r.tree}},
          "--{0} is incompatible with --tree"},
         {{&r.tree}, no_text, "--tree is text, so it is incompatible with --format={1}"},
@@ -186,13 +201,18 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
          "warning: --symbols has no effect with --by: add symbol to the keys"},
         {{&r.label}, without(labels), no_effect},
         {{&r.threshold}, without(threshold), no_effect},
-        {{&r.no_source, &r.source_dirs}, r.baseline ? comparison : without(sources), no_effect},
+        {{&r.no_source, &r.source_dirs},
+         r.baseline ? comparison : circumstance{!quotes_sources(r), name},
+         no_effect},
         {{&r.no_header, &r.show_address}, without(header), no_effect},
         {{&r.accumulated, &r.global_percent}, without(columns), no_effect},
         // Whole paths are printed anyway, but they may change the order.
-        {{&r.long_filenames}, {!format.heeds(columns) && !(is_table(r) && r.sort), name}, no_effect},
+        {{&r.long_filenames},
+         {!format.heeds(columns) && !(is_table(r) && r.sort) && !(r.tree && r.debug_info), name},
+         no_effect},
         {{&r.sort}, {is_summary, "summary"}, no_effect},
-        {{&r.sort, &r.reverse_sort, &r.debug_info}, without(rows), no_effect},
+        {{&r.sort, &r.reverse_sort}, without(rows), no_effect},
+        {{&r.debug_info}, r.tree ? circumstance{} : without(rows), no_effect},
         {{&r.symbols}, r.baseline ? comparison : without(rows), no_effect},
         {{&r.details, &r.callgraph, &r.inclusive}, r.baseline ? circumstance{} : without(rows), no_effect},
         {{&r.separate}, without(separation), no_effect},
@@ -214,8 +234,16 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
 
 } // namespace
 
+bool quotes_sources(const request& given) {
+    const output_format& format = shown_format(given);
+    const group_query by{given.by.value()};
+    return format.heeds(option_kind::sources) || given.function ||
+           (&format == &default_format() && by.has(group_key::line) && !by.has(group_key::symbol));
+}
+
 void settle_conflicts(request& given, bool reads_a_session) {
-    while (!enforce(key_conflicts(given)) || !enforce(conflicts(given, reads_a_session))) {
+    while (!enforce(function_conflicts(given)) || !enforce(key_conflicts(given)) ||
+           !enforce(conflicts(given, reads_a_session))) {
     }
     if (given.sides.size() > 1 && lacks_symbols(given))
         fail("different profiles are meaningless without --symbols");

@@ -80,7 +80,7 @@ struct request {
     flag symbols{"symbols"}, details{"details"}, callgraph{"callgraph"}, inclusive{"inclusive"};
     valued<std::optional<exact_share>> cover_set{"cover-set"};
     valued<std::vector<group_key>> by{"by"};
-    valued<word_list> baseline{"baseline"}, ratio{"ratio"};
+    valued<word_list> baseline{"baseline"}, ratio{"ratio"}, function{"function"};
     valued<std::optional<double>> fail_above{"fail-above"};
     valued<const output_format*> format{"format"}, xml{"xml"}, tree{"tree"}, breakdown{"breakdown"};
     valued<std::string> output_file{"output-file"};

@@ -96,6 +96,8 @@ bool is_column(const request& given, std::string_view key) {
     for (const std::string& name : given.ratio.texts)
         if (key.starts_with(name) && is_among(key.substr(name.size()), {"", "_low", "_high"}))
             return true;
+    if (given.function)
+        return is_among(key, {"function", "relation", "via", "text"});
     if (given.baseline)
         return is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit",
                               "fails_gate", "baseline_runs", "candidate_runs"});
@@ -128,6 +130,7 @@ option_group report_kinds(request& r) {
               "with --by, only lines of such files; they get the samples of the rest", split_list},
              {r.exclude_file, 0, "GLOBS", "all but those, such as /usr", split_list},
              {r.inclusive, 0, "add the samples on whose stack a symbol is, and sort by them"},
+             pattern_option(r.function, "show such a function's callers, callees and hot lines"),
              {r.ratio, 0, "A/B", "add event A's period over event B's, with its 95% interval", parse_ratios},
              {r.cover_set, 0, "PCT", "list the fewest symbols that make up PCT of each event", parse_cover},
              {r.breakdown, 0, nullptr, "divide each event among application, libraries, kernel and JIT code",
@@ -171,8 +174,8 @@ option_group output_options(request& r) {
              {r.reverse_sort, 'r', "reverse the order"},
              {r.label, 0, "KEY=VALUE", "add a column or a tag to csv, json, pprof, callgrind or html",
               [&r](const word_list& texts) { return parse_labels(r, texts); }},
-             {r.source_dirs, 0, "DIRS", "let html take source text from beneath these too", split_list},
-             {r.no_source, 0, "put no source text into html"}}};
+             {r.source_dirs, 0, "DIRS", "take source text from beneath these too", split_list},
+             {r.no_source, 0, "put no source text into html, --function or --by=line"}}};
 }
 
 } // namespace

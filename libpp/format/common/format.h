@@ -17,6 +17,7 @@ namespace opsift {
 
 struct comparison;
 struct difference;
+struct function_view;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
 
@@ -27,6 +28,7 @@ struct format_options {
     bool accumulated = false;
     bool global_percent = false;
     bool long_filenames = false;
+    bool is_brief = false;        // lists are cut to what fits one screen
     bool separates_comms = false; // --separate=comm, even if no input records them
     double threshold = 0;         // in percent, for formats that prune stacks
     named_values labels;          // --label
@@ -70,6 +72,8 @@ struct output_format {
     void (*write)(const report&, const format_options&, output&) = nullptr;
     void (*write_difference)(const difference&, const format_options&, output&) = nullptr;
     void (*write_comparison)(const comparison&, const format_options&, output&) = nullptr;
+    void (*write_functions)(const report&, std::span<const function_view>, const format_options&,
+                            output&) = nullptr;
     bool has_one_axis = false;       // classes may differ along one axis only
     bool needs_whole_stacks = false; // so it refuses inputs that have only edges
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost

@@ -2,6 +2,8 @@
 
 #include "libutil++/strings.h"
 
+#include <algorithm>
+
 namespace opsift {
 namespace {
 
@@ -18,6 +20,13 @@ std::string clipped(std::string_view line) {
 }
 
 } // namespace
+
+std::string line_label(const source_line& line, bool is_whole_path) {
+    const std::string_view path = line.file_name();
+    return path.empty()
+               ? ""
+               : std::string(is_whole_path ? path : base_name(path)) + ':' + std::to_string(line.line);
+}
 
 source_lines::known_file& source_lines::file(std::string_view name) {
     const auto [found, is_new] = files_.try_emplace(std::string(name));
@@ -37,6 +46,12 @@ std::optional<std::string> source_lines::text(std::string_view name, u64 line) {
         return std::nullopt;
     quoted_.insert(known.source.path);
     return clipped(known.lines[static_cast<size_t>(line - 1)]);
+}
+
+std::string source_lines::trimmed(const source_line& line) {
+    std::string found = text(line.file_name(), line.line).value_or("");
+    std::ranges::replace(found, '\t', ' ');
+    return found.erase(0, found.find_first_not_of(' '));
 }
 
 } // namespace opsift

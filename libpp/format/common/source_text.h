@@ -1,7 +1,7 @@
 // The text of a source file, as listings and pages get it.
 #pragma once
 
-#include "libutil++/ids.h"
+#include "libpp/model/symbols.h"
 
 #include <functional>
 #include <map>
@@ -22,6 +22,9 @@ struct source_text {
 // By the name that the debug information or the profile gives.
 using source_reader = std::function<source_text(std::string_view name)>;
 
+// "a.c:12", or nothing if it is not known.
+std::string line_label(const source_line& line, bool is_whole_path);
+
 // Single lines, for a report that quotes them. Each file is read once.
 class source_lines {
 public:
@@ -30,6 +33,8 @@ public:
 
     // Lines count from 1. It has no blanks at its end, and a very long one is cut.
     std::optional<std::string> text(std::string_view name, u64 line);
+    // Without its indent, and empty if there is none.
+    std::string trimmed(const source_line& line);
     const std::string& doubt(std::string_view name) { return file(name).source.doubt; }
 
     // Where the files are whose text was given. What quotes them must be no more readable than they are.

@@ -3,7 +3,7 @@
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/csv_cell.h"
-#include "libpp/format/table/flat_rows.h"
+#include "libpp/format/table/function_records.h"
 
 #include <fmt/core.h>
 
@@ -120,6 +120,15 @@ void write_csv_difference(const difference& changes, const format_options& optio
         out.write(text.view());
         text.clear();
     });
+}
+
+void write_csv_functions(const report& built, std::span<const function_view> views,
+                         const format_options& options, output& out) {
+    function_records records(options);
+    const csv_table table(built, records.options());
+    table.write_header(out, "");
+    records.write(built, views, out,
+                  [&](text_buffer& text, const record& entry) { table.write(text, entry); });
 }
 
 } // namespace opsift

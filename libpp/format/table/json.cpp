@@ -4,7 +4,7 @@
 
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/json_writer.h"
-#include "libpp/format/table/flat_rows.h"
+#include "libpp/format/table/function_records.h"
 
 #include <fmt/core.h>
 
@@ -211,6 +211,18 @@ void write_json_difference(const difference& changes, const format_options& opti
         lines.add(side, [&](json_members members) { members.of_row(entry); });
         out.write(text.view());
         text.clear();
+    });
+    out.write("]}\n");
+}
+
+void write_json_functions(const report& built, std::span<const function_view> views,
+                          const format_options& options, output& out) {
+    write_head(built, options, out);
+    function_records records(options);
+    bool is_first = true;
+    records.write(built, views, out, [&](text_buffer& text, const record& entry) {
+        json_lines(records.options(), text, std::exchange(is_first, false))
+            .add(built, [&](json_members members) { members.of_row(entry); });
     });
     out.write("]}\n");
 }

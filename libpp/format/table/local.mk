@@ -1,5 +1,6 @@
 libpp_a_SOURCES += \
   libpp/format/table/csv.cpp \
   libpp/format/table/flat_rows.cpp libpp/format/table/flat_rows.h \
+  libpp/format/table/function_records.cpp libpp/format/table/function_records.h \
   libpp/format/table/json.cpp \
   libpp/format/table/table_formats.h

@@ -24,7 +24,8 @@ struct column {
 
 class grouped_table {
 public:
-    grouped_table(const report& built, const format_options& options) : built_(built), options_(options) {
+    grouped_table(const report& built, const format_options& options, source_lines& sources)
+        : built_(built), options_(options) {
         for (const class_id of : built.classes.ids())
             add_costs(of);
         for (const ratio_column& each : ratio_columns(built))
@@ -35,6 +36,8 @@ public:
         for (const group_key key : keys)
             if (key != group_key::file || !by.has(group_key::line))
                 add_key(key);
+        if (options.read_source)
+            add_text(sources);
         std::ranges::for_each(std::span(columns_).first(columns_.size() - 1),
                               [&](column& each) { measure(each); });
     }
@@ -125,6 +128,16 @@ private:
             add_name("process", &group_values::process_name);
     }
 
+    void add_text(source_lines& sources) {
+        std::vector<std::string> texts;
+        for (size_t place = 0; place < built_.shown.size(); ++place)
+            texts.push_back(sources.trimmed(built_.keys_of(row_at(place)).line));
+        columns_.push_back({"", [this, texts = std::move(texts)](text_buffer& text, size_t place) {
+                                text << options_.display.fit(texts[place],
+                                                             options_.display.room_after(text.view()));
+                            }});
+    }
+
     // Base names, with as many folders as tell namesakes apart.
     void add_path(group_key key) {
         std::set<std::string_view> paths;
@@ -200,7 +213,10 @@ private:
 } // namespace
 
 void write_grouped_text(const report& built, const format_options& options, output& out) {
-    grouped_table(built, options).write(out);
+    source_lines sources(options.read_source);
+    grouped_table(built, options, sources).write(out);
+    for (const std::string& path : sources.quoted())
+        out.limit_permissions_to(path);
 }
 
 } // namespace opsift

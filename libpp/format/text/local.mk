@@ -1,5 +1,6 @@
 libpp_a_SOURCES += \
   libpp/format/text/analyses.cpp \
+  libpp/format/text/functions.cpp \
   libpp/format/text/grouped_text.cpp \
   libpp/format/text/text.cpp \
   libpp/format/text/text_formats.h \

@@ -12,6 +12,10 @@ void write_text_difference(const difference& changes, const format_options& opti
 // The rows of --by, for write_text().
 void write_grouped_text(const report& built, const format_options& options, output& out);
 
+// --function: a screen for each.
+void write_text_functions(const report& built, std::span<const function_view> views,
+                          const format_options& options, output& out);
+
 // --tree: the call tree of each class, from the roots down.
 void write_tree(const report& shown, const format_options& options, output& out);
 

@@ -53,6 +53,13 @@ std::string branches(const outline_line& node, const std::vector<bool>& has_more
     return text;
 }
 
+// What follows a frame's name.
+std::string site_text(const call_site& site, const format_options& options) {
+    const std::string line = line_label(site.line, options.long_filenames);
+    const std::string via = line_label(site.via, options.long_filenames);
+    return on_one_line((line.empty() ? "" : "  at " + line) + (via.empty() ? "" : " via " + via));
+}
+
 void write_outline(const report& shown, const report_trees& trees, class_id of, const format_options& options,
                    bool is_inverted, output& out) {
     const std::vector<outline_line> lines = trees.outline_of(of, is_inverted, options.threshold);
@@ -72,7 +79,9 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
             line += fmt::format("{:6.2f}%  ", percent_of(node.self, whole));
         has_more.resize(node.depth + 1);
         has_more[node.depth] = !node.is_last;
-        line.append(branches(node, has_more)).append(on_one_line(trees.name(node.key)));
+        line.append(branches(node, has_more))
+            .append(on_one_line(trees.name(node.key)))
+            .append(site_text(trees.site(node.key), options));
         clip(line, room);
         out.write(line.append("\n"));
     }
@@ -83,7 +92,9 @@ void write_trees(const report& shown, const format_options& options, bool is_inv
         for (const std::string& line : options.header)
             out.write(line + "\n");
 
-    const report_trees trees(shown);
+    report_trees trees(shown);
+    if (shown.has_lines)
+        trees.split_by_calls(is_inverted, options.pool);
     std::string_view gap;
     for (const measure& group : shown.measures)
         for (const class_id of : group.classes) {

@@ -17,7 +17,9 @@ public:
         u32 base = child(0, keys_.of_app[sample.app]);
         if (keys_.is_flat)
             base = child(base, keys_.of_image[built_.symbols[nodes_[sample.stack].symbol].image]);
-        const u32 end = merge(base, sample.stack);
+        const stack_node& leaf = nodes_[sample.stack];
+        const u32 end = keys_.has_plain_leaves ? child(merge(base, leaf.parent), keys_.of_symbol[leaf.symbol])
+                                               : merge(base, sample.stack);
         tree_[end].self += value;
     }
 
@@ -50,8 +52,9 @@ private:
             pending_.push_back(stack);
         }
         for (; !pending_.empty(); pending_.pop_back()) {
-            at = child(at, keys_.of_symbol[nodes_[pending_.back()].symbol]);
-            merged_.emplace(pair_key(base, index_of(pending_.back())), at);
+            const node_id id = pending_.back();
+            at = child(at, keys_.of_node.empty() ? keys_.of_symbol[nodes_[id].symbol] : keys_.of_node[id]);
+            merged_.emplace(pair_key(base, index_of(id)), at);
         }
         return at;
     }

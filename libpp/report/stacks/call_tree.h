@@ -37,6 +37,8 @@ struct tree_keys {
     id_vector<image_id, u32> of_app;
     id_vector<image_id, u32> of_image;
     bool is_flat = false;
+    id_vector<node_id, u32> of_node = {}; // if there are any, they replace of_symbol,
+    bool has_plain_leaves = false;        // with this but for the innermost frames
 };
 
 struct weighted_sample {

@@ -1,5 +1,7 @@
 #include "libpp/report/stacks/line_stacks.h"
 
+#include "libutil++/numbering.h"
+
 #include <map>
 
 namespace opsift {
@@ -17,9 +19,10 @@ struct inlined_sites {
 };
 
 // Each binary is asked once, and for each address once.
-std::map<const symbol_source*, inlined_sites> find_sites(const report& built, workers pool) {
+std::map<const symbol_source*, inlined_sites> find_sites(const report& built,
+                                                         std::span<const stack_node> frames, workers pool) {
     std::map<const symbol_source*, inlined_sites> found;
-    for (const stack_node& node : built.stacks->nodes)
+    for (const stack_node& node : frames)
         if (const symbol_source* binary = built.symbols[node.symbol].source)
             found[binary].addresses.push_back(node.address);
     for (auto& [binary, sites] : found) {
@@ -41,7 +44,7 @@ stack_table stacks_of_lines(const report& built, workers pool) {
         lined.nodes = plain.nodes;
         return lined;
     }
-    const auto sites = find_sites(built, pool);
+    const auto sites = find_sites(built, plain.nodes, pool);
     id_vector<node_id, node_id> innermost;
     for (stack_node node : plain.nodes) {
         if (node.parent != no<node_id>)
@@ -54,6 +57,23 @@ stack_table stacks_of_lines(const report& built, workers pool) {
     for (stack_sample& sample : lined.samples)
         sample.stack = innermost[sample.stack];
     return lined;
+}
+
+site_table find_call_sites(const report& built, std::span<const stack_node> frames, workers pool) {
+    const auto sites = find_sites(built, built.has_inlined_frames ? frames.first(0) : frames, pool);
+    site_table table;
+    numbering<decltype(call_site().content())> numbers;
+    for (const stack_node& frame : frames) {
+        call_site site{frame.line};
+        if (const auto binary = sites.find(built.symbols[frame.symbol].source); binary != sites.end())
+            if (const auto calls = binary->second.at(frame.address);
+                !calls.empty() && calls.front().call_site.file)
+                site = {calls.front().call_site, frame.line};
+        table.of_frames.push_back(numbers.add(site.content()));
+        if (table.of_frames.back() == table.distinct.size())
+            table.distinct.push_back(site);
+    }
+    return table;
 }
 
 } // namespace opsift

@@ -3,11 +3,29 @@
 
 #include "libpp/report/report.h"
 
+#include <tuple>
+
 namespace opsift {
 
 // The stacks of a report with places, without its edges. Above a node in inlined code there is one more for
 // each inlined call, outermost first, with the node's symbol and address and the line of that call. A report
 // with --inline has such nodes already, under the names of the inlined functions, and gets no more.
 stack_table stacks_of_lines(const report& built, workers pool);
+
+// Where a frame makes its call.
+struct call_site {
+    source_line line; // in the text of its own function
+    source_line via;  // if that line's call was inlined, where the inlined code makes the real one
+
+    auto content() const { return std::tuple(line.file_name(), line.line, via.file_name(), via.line); }
+};
+
+struct site_table {
+    std::vector<call_site> distinct;
+    std::vector<u32> of_frames;
+};
+
+// `frames` have symbols of `built`, and their addresses and lines.
+site_table find_call_sites(const report& built, std::span<const stack_node> frames, workers pool);
 
 } // namespace opsift

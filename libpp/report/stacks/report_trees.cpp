@@ -1,5 +1,6 @@
 #include "libpp/report/stacks/report_trees.h"
 
+#include "libutil++/numbering.h"
 #include "libutil++/strings.h"
 
 #include <tuple>
@@ -17,6 +18,22 @@ report_trees::report_trees(const report& shown)
     }
     for (const stack_sample& sample : shown.stacks->samples)
         samples_[sample.of].push_back(&sample);
+}
+
+void report_trees::split_by_calls(bool is_inverted, workers pool) {
+    const id_vector<node_id, stack_node>& nodes = shown_.stacks->nodes;
+    site_table sites = find_call_sites(shown_, nodes, pool);
+    numbering<std::pair<symbol_id, u32>> splits;
+    for (const node_id id : nodes.ids()) {
+        const node_id caller = is_inverted ? id : nodes[id].parent;
+        keys_.of_node.add(caller == no<node_id>
+                              ? index_of(nodes[id].symbol)
+                              : first_split() +
+                                    splits.add({nodes[id].symbol, sites.of_frames[index_of(caller)]}));
+    }
+    keys_.has_plain_leaves = is_inverted;
+    sites_ = std::move(sites.distinct);
+    splits_ = splits.keys();
 }
 
 call_tree report_trees::tree_of(std::span<const class_id> classes) const {
@@ -54,13 +71,19 @@ std::vector<outline_line> report_trees::outline_of(class_id of, bool is_inverted
 }
 
 image_id report_trees::image(u32 key) const {
+    key = unsplit(key);
     return key < symbol_count() ? shown_.symbols[symbol_id{key}].image : image_id{(key - symbol_count()) / 2};
 }
 
 std::string report_trees::name(u32 key) const {
+    key = unsplit(key);
     if (key < symbol_count())
         return frame_name(shown_, symbol_id{key});
     return std::string(program_name(shown_.image_of(image(key)).name));
+}
+
+call_site report_trees::site(u32 key) const {
+    return key < first_split() ? call_site{} : sites_[splits_[key - first_split()].second];
 }
 
 } // namespace opsift

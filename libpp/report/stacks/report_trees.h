@@ -1,8 +1,10 @@
 // The call trees of a report, as a person reads them. Their keys are the report's symbols, numbered as
-// they are, and after those the applications and images that stacks are grouped under.
+// they are, and after those the applications and images that stacks are grouped under, and last any
+// pairs of a symbol and a call site.
 #pragma once
 
 #include "libpp/report/stacks/call_tree.h"
+#include "libpp/report/stacks/line_stacks.h"
 
 #include <string>
 
@@ -23,6 +25,10 @@ class report_trees {
 public:
     explicit report_trees(const report& shown);
 
+    // Tells frames apart by the call that joins them to the node above: their caller's, or in a tree that is
+    // to be inverted, their own. The report needs places.
+    void split_by_calls(bool is_inverted, workers pool);
+
     call_tree tree_of(std::span<const class_id> classes) const;
 
     // The root, at depth 0, and the nodes that have `percent` of the class's total.
@@ -32,11 +38,19 @@ public:
     u32 symbol_count() const { return shown_.symbols.size(); }
     std::string name(u32 key) const;
     image_id image(u32 key) const;
+    call_site site(u32 key) const;
 
 private:
+    u32 first_split() const { return symbol_count() + 2 * shown_.source->images.size(); }
+    u32 unsplit(u32 key) const {
+        return key < first_split() ? key : index_of(splits_[key - first_split()].first);
+    }
+
     const report& shown_;
     tree_keys keys_;
     id_vector<class_id, std::vector<const stack_sample*>> samples_;
+    std::vector<call_site> sites_;
+    std::vector<std::pair<symbol_id, u32>> splits_;
 };
 
 } // namespace opsift
