@@ -33,7 +33,7 @@ protected:
                          samples(100, 1000, "cycles:u", "g", 2) + samples(9, 2000, "instructions:u", "g", 2));
         folder.write("hybrid.txt", samples(100, 10, "cpu_core/cycles/", "f") +
                                        samples(100, 30, "cpu_core/instructions/", "f") +
-                                       samples(100, 20, "cpu_atom/cycles/", "f") +
+                                       samples(100, 20, "cpu_atom/cycles:ppp/", "f") +
                                        samples(100, 10, "cpu_atom/instructions/", "f") +
                                        samples(100, 1, "page-faults", "f"));
     }
@@ -102,6 +102,21 @@ TEST_F(ratios, separated_threads_pair_with_themselves) {
                 AllOf(HasSubstr(",400,400000,,2,"), HasSubstr(",100,100000,,,,\n")));
 }
 
+TEST_F(ratios, weights_without_samples_have_no_interval) {
+    report built;
+    for (const u8 decimals : {0, 1}) {
+        const measure_id id =
+            built.measures.add({.counted = {.counts_samples = false, .decimals = decimals}});
+        built.classes.add({.measure = id});
+    }
+    built.totals.add({6, 6});
+    built.totals.add({15, 15});
+    const auto found = estimate_total_ratio(built, {"", class_id{0}, class_id{1}});
+    ASSERT_TRUE(found);
+    EXPECT_DOUBLE_EQ(found->value, 4);
+    EXPECT_FALSE(found->low || found->high);
+}
+
 TEST_F(ratios, each_kind_of_core_has_its_own) {
     EXPECT_THAT(ipc("-l hybrid.txt"),
                 AllOf(HasSubstr("cpu_atom instructions/cycles cpu_core instructions/cycles"),
@@ -110,7 +125,7 @@ TEST_F(ratios, each_kind_of_core_has_its_own) {
                 AllOf(HasSubstr(",100,3000,,3,"), HasSubstr(",100,2000,,0.5,"), HasSubstr(",100,100,,,,\n")));
     EXPECT_THAT(out("-l --ratio=cpu_core/instructions//cpu_core/cycles/ hybrid.txt"),
                 AllOf(HasSubstr("3.00 ("), Not(HasSubstr("0.500 ("))));
-    expect_refusal("--ratio=cpu_core/instructions//cpu_atom/cycles/ hybrid.txt", "one kind of core");
+    expect_refusal("--ratio=cpu_core/instructions//cpu_atom/cycles:ppp/ hybrid.txt", "one kind of core");
     expect_refusal("--ratio=page-faults/cycles hybrid.txt", "one kind of core");
 }
 

@@ -24,9 +24,11 @@ bool abbreviates_event(std::string_view word, std::string_view name) {
     const std::vector<std::string_view> parts = split(plain, '/');
     if (word == plain || parts.size() != 3)
         return word == plain;
-    // cpu-clock/freq=999/ or cpu_core/cycles,period=9/
+    // cpu-clock/freq=999/, cpu_core/cycles,period=9/ or cpu_core/cycles:ppp/
     const std::string_view term = parts[1].substr(0, parts[1].find(','));
-    return word == (term.empty() || term.find('=') != std::string_view::npos ? parts[0] : term);
+    if (term.empty() || term.find('=') != std::string_view::npos)
+        return word == parts[0];
+    return word == term || word == without_modifiers(term);
 }
 
 std::optional<size_t> find_event(std::string_view word, std::span<const std::string> names) {
