@@ -3,11 +3,14 @@
 #include "libpp/compare/difference.h"
 
 namespace opsift {
+namespace {
 
 // A symbol's address, unless it has none of its own.
-static std::optional<u64> known_address(const symbol& named) {
+std::optional<u64> known_address(const symbol& named) {
     return named.source != nullptr || named.address != 0 ? std::optional(named.address) : std::nullopt;
 }
+
+} // namespace
 
 std::array<std::optional<double>, 3> ratio_values(const report& built, const ratio& which, class_id of,
                                                   stretch<class_cost> costs) {
