@@ -28,6 +28,7 @@ opsift_tests_SOURCES += \
   testsuite/session_input_test.cpp \
   testsuite/source_text_test.cpp \
   testsuite/stacks_test.cpp \
+  testsuite/terminal_test.cpp \
   testsuite/text_report_test.cpp \
   testsuite/totals_test.cpp \
   testsuite/xml_report_test.cpp \

@@ -3,6 +3,7 @@ libpp_a_SOURCES += \
   libpp/driver/baseline.cpp \
   libpp/driver/destination.cpp libpp/driver/destination.h \
   libpp/driver/header.cpp libpp/driver/header.h \
+  libpp/driver/idle_filters.cpp libpp/driver/idle_filters.h \
   libpp/driver/opannotate.cpp \
   libpp/driver/oparchive.cpp \
   libpp/driver/opgprof.cpp \

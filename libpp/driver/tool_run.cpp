@@ -1,6 +1,8 @@
 #include "libpp/driver/tool_run.h"
 
+#include "libpp/driver/idle_filters.h"
 #include "libpp/driver/option_rules.h"
+#include "libpp/name/compact_names.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
 #include "libutil++/error.h"
@@ -128,6 +130,9 @@ chosen_inputs tool_run::choose_inputs(const word_list& words) {
                              {folder, resolve_path(folder).value_or(folder), "", true});
     } else if (chosen.places.empty()) {
         chosen.places.push_back(default_input());
+        // If there is one, its own complaint says so.
+        if (!exists(chosen.places.front().path + (chosen.has_session() ? "/samples" : "")))
+            given_.likely_mistakes += describe_absent_files(spec);
     }
 
     drop_companion_files(chosen.places);
@@ -208,8 +213,25 @@ screen tool_run::display() const {
     screen shown{is_seen ? around_.columns : 0,
                  when == colouring::automatic ? is_seen && wants_colour : when == colouring::always};
     if (!given_.demangle || given_.demangle.is_default)
-        shown.compact = [](std::string_view name) { return std::string(name); };
+        shown.compact = [this](std::string_view name) {
+            const auto found = compact_names_.find(std::string(name));
+            return found == compact_names_.end() ? compact_name(name) : found->second;
+        };
     return shown;
+}
+
+// They are made together, so that no two rows read alike.
+void tool_run::make_compact_names(const report& built) {
+    for (const symbol& entry : built.symbols)
+        if (!entry.name.empty())
+            compact_names_.try_emplace(std::string(entry.name));
+    std::vector<std::string_view> names;
+    for (const auto& [name, compact] : compact_names_)
+        names.emplace_back(name);
+    std::vector<std::string> made = compact_names(names, pool_);
+    auto next = made.begin();
+    for (auto& [name, compact] : compact_names_)
+        compact = std::move(*next++);
 }
 
 format_options tool_run::layout() const {
@@ -313,6 +335,11 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
     result.built = build_report(result.named, asked);
     result.built.filters = filters_in_force(inputs);
     log(fmt::format("built {} rows in {} classes", result.built.rows.size(), result.built.classes.size()));
+    for (const auto& [filter, text] : find_idle_filters(given_, asked, result.built, images_))
+        if (++idle_sides_[filter] == given_.sides.size())
+            messages_.tell(text);
+    if (display().fits_rows())
+        make_compact_names(result.built);
     if (around_.on_report)
         around_.on_report(result.built);
     return result;

@@ -9,6 +9,8 @@
 #include "libpp/spec/counter_list.h"
 
 #include <chrono>
+#include <map>
+#include <unordered_map>
 
 namespace opsift {
 
@@ -66,6 +68,7 @@ public:
 
 private:
     found_input default_input() const;
+    void make_compact_names(const report& built);
 
     request& given_;
     const surroundings& around_;
@@ -75,7 +78,9 @@ private:
     image_library images_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::vector<found_input> places_read_;
-    std::optional<counter_list> counters_; // of --events-from, which may be a pipe and so is read once
+    std::optional<counter_list> counters_;     // of --events-from, which may be a pipe and so is read once
+    std::map<std::string, size_t> idle_sides_; // of each filter, in how many it has matched nothing
+    std::unordered_map<std::string, std::string> compact_names_; // by printed name, for the screen
 };
 
 // The body of opreport --baseline. Returns the exit status: 3 if the gate fails.

@@ -1,6 +1,8 @@
 #include "libpp/report/symbol_match.h"
 
 #include "libpp/name/compact_names.h"
+#include "libutil++/error.h"
+#include "libutil++/nearest.h"
 #include "libutil++/pattern.h"
 
 #include <algorithm>
@@ -35,6 +37,19 @@ id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<s
         }
     });
     return matches;
+}
+
+std::string matches_nothing(const profile& samples, const id_vector<symbol_id, symbol>& symbols,
+                            const symbol_finder& files, std::string_view option, std::string_view word,
+                            bool is_pattern) {
+    const bool has_details = !is_pattern && word.find_first_of("(<") != std::string_view::npos;
+    std::vector<std::string> names;
+    for (const symbol& entry : symbols)
+        if (entry.kind == symbol_kind::named) {
+            const std::string normal = normal_name(samples, entry, files);
+            names.push_back(has_details ? normal : compact_name(normal));
+        }
+    return format_message("{}={} matches no symbol", option, word) + suggest_names(word, is_pattern, names);
 }
 
 } // namespace opsift

@@ -13,4 +13,9 @@ id_vector<symbol_id, u8> match_symbols(const profile& samples, const id_vector<s
                                        const symbol_finder& files, const query& asked,
                                        std::string_view option, std::span<const std::string> patterns);
 
+// Says that an option's name or pattern matches none of the symbols, and lists the nearest names.
+std::string matches_nothing(const profile& samples, const id_vector<symbol_id, symbol>& symbols,
+                            const symbol_finder& files, std::string_view option, std::string_view word,
+                            bool is_pattern);
+
 } // namespace opsift

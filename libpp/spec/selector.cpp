@@ -224,7 +224,12 @@ std::string selector::describe_choices(const profile& samples) const {
     if (filters_both || !spec_.images.empty())
         list_axis(text, "lib-image:", samples,
                   [&](key of) { return std::optional(samples.images[of.image].name); });
-    for (const std::string& name : spec_.names)
+    return text + describe_absent_files(spec_);
+}
+
+std::string describe_absent_files(const profile_spec& spec) {
+    std::string text;
+    for (const std::string& name : spec.names)
         if (name.find_first_of("*?[") == std::string::npos && !exists(name))
             text += format_message("\nThere is no file {}, so it was taken for the name of an image.", name);
     return text;

@@ -42,6 +42,9 @@ private:
 // fits. This removes those that were not meant, and spells the others out. Throws if several fit.
 profile_spec settle_events(profile_spec spec, profile& samples);
 
+// A line, after a newline, for each word that may be the misspelt name of a profile.
+std::string describe_absent_files(const profile_spec& spec);
+
 // Nothing if it was not recorded.
 inline std::optional<std::string_view> comm_of(const profile& samples, const slice_key& key) {
     return key.comm == no<string_id> ? std::nullopt : std::optional(samples.strings[key.comm]);

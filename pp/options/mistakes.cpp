@@ -76,6 +76,10 @@ std::string unknown_letter(std::string_view word, known_options known) {
 std::string did_you_mean(std::string_view word, const word_list& names, std::string_view before,
                          std::string_view after) {
     word_list found = nearest_names(word, names);
+    // Not --exclude-symbols, where --symbols is as near.
+    std::erase_if(found, [best = found.empty() ? "" : found.front()](const std::string& name) {
+        return name != best && name.ends_with(best);
+    });
     for (std::string& name : found)
         name = fmt::format("{}{}{}", before, name, after);
     return found.empty() ? "" : fmt::format("\nDid you mean {}?", join(found, " or "));
@@ -97,12 +101,9 @@ std::string explain_word(const std::string& word) {
         return {};
     const std::string value = on_one_line(word.substr(mark + 1));
     const auto known = of_perf.find(tag);
-    const std::string advice =
-        known != of_perf.end()
-            ? fmt::format("\nDid you mean {}{}?", known->second, value)
-            : did_you_mean(tag, {std::begin(specification_tags), std::end(specification_tags)}, "",
-                           ':' + value);
-    return advice.empty() ? "" : format_message("\n{} was taken for the name of an image.", word) + advice;
+    if (known != of_perf.end())
+        return fmt::format("\nDid you mean {}{}?", known->second, value);
+    return did_you_mean(tag, {std::begin(specification_tags), std::end(specification_tags)}, "", ':' + value);
 }
 
 } // namespace

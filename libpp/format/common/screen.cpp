@@ -22,7 +22,7 @@ size_t screen::room_after(std::string_view text, size_t spare) const {
 
 void screen::narrow(std::span<size_t* const> widths, size_t used, size_t last) const {
     const size_t room = columns - std::min(columns, used);
-    const size_t share = room - std::min(last, room * 3 / 5);
+    const size_t share = room - std::min(last, room * 2 / (widths.size() + 2));
     const auto width = [](const size_t* each) { return *each; };
     size_t sum = 0;
     for (size_t* each : widths)

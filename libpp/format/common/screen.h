@@ -27,7 +27,7 @@ struct screen {
     size_t room_after(std::string_view text, size_t spare = 0) const;
 
     // Narrows the widest columns of names until they fit beside `used` columns of figures and gaps. The name
-    // that ends the row, and would like `last` columns, gets the larger part.
+    // that ends the row, and would like `last` columns, counts double.
     void narrow(std::span<size_t* const> widths, size_t used, size_t last) const;
 
     // These blot out control characters, and make the text fit `room` columns. A symbol that is too long is

@@ -19,6 +19,7 @@ constexpr size_t most_warnings = 10;
 constexpr size_t longest_markdown_name = 240;
 
 constexpr size_t widest_image_column = 24;
+constexpr size_t least_label_column = 24;
 
 using figure_cells = std::array<std::string, 6>;
 
@@ -76,20 +77,28 @@ void write_text_table(const comparison& compared, const compared_event& counted,
             std::clamp(compared.symbols[entry->symbol].image.size(), image_width, widest_image_column);
         label_width = std::max(label_width, row_label(compared, entry->symbol).size());
     }
-    if (display.fits_rows())
-        display.narrow(std::array{&image_width},
-                       std::accumulate(widths.begin(), widths.end(), verdict_width + 2 * (widths.size() + 2)),
-                       label_width);
+    // On a narrow screen the images and then the intervals give way to the names.
+    bool has_images = compared.by.keys.empty() || compared.by.has(group_key::image);
+    size_t figure_count = widths.size();
+    if (display.fits_rows()) {
+        const size_t used =
+            std::accumulate(widths.begin(), widths.end(), verdict_width + 2 * (widths.size() + 1));
+        const size_t least = used + std::min(label_width, least_label_column);
+        display.narrow(std::array{&image_width}, used + 2, label_width);
+        if (least > display.columns && label_width != 0)
+            figure_count -= 2;
+        has_images &= compared.by.has(group_key::image) || least + 2 + image_width <= display.columns;
+    }
 
     text_buffer text;
     const auto write_line = [&](std::string_view verdict, tone shade, const figure_cells& cells,
                                 std::string_view image, std::string_view label, std::string_view name) {
         (text << display.paint(verdict, shade)).fill(verdict_width - verdict.size());
-        for (size_t at = 0; at < cells.size(); ++at) {
+        for (size_t at = 0; at < figure_count; ++at) {
             text.fill(2 + widths[at] - cells[at].size());
             text << cells[at];
         }
-        if (compared.by.keys.empty() || compared.by.has(group_key::image)) {
+        if (has_images) {
             const std::string shown =
                 display.fits_rows() ? display.fit(image, image_width) : on_one_line(image);
             const size_t used = display.fits_rows() ? width_of(shown) : shown.size();
@@ -105,8 +114,10 @@ void write_text_table(const comparison& compared, const compared_event& counted,
     for (size_t at = 0; at < rows.size(); ++at) {
         const compared_row& entry = *rows[at];
         const paired_symbol& named = compared.symbols[entry.symbol];
+        const bool needs_image = !has_images && compared.by.keys.empty() && named.name == no_symbols;
         write_line(std::string(name_of(entry.found)) + (entry.fails_gate ? " !" : ""), tone_of(entry.found),
-                   figures[at], named.image, row_label(compared, entry.symbol), named.name);
+                   figures[at], named.image,
+                   (needs_image ? named.image + ' ' : "") + row_label(compared, entry.symbol), named.name);
     }
 }
 

@@ -204,9 +204,7 @@ private:
 void write_text_functions(const report& built, std::span<const function_view> views,
                           const format_options& options, output& out) {
     text_buffer text;
-    if (options.show_header)
-        for (const std::string& line : options.header)
-            text << line << '\n';
+    write_header(options, text);
     source_lines sources(options.read_source);
     std::string_view gap = text.size() == 0 ? "" : "\n";
     for (const function_view& view : views) {

@@ -2,11 +2,11 @@
 #include "libpp/format/text/text_formats.h"
 
 #include "libpp/format/common/amount.h"
-#include "libpp/format/common/percent.h"
 #include "libpp/format/common/ratio_text.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/key_text.h"
 #include "libpp/report/short_paths.h"
+#include "libutil++/width.h"
 
 namespace opsift {
 namespace {
@@ -15,11 +15,14 @@ constexpr size_t widest_column = 40; // a longer value pushes the rest of its ow
 constexpr size_t rows_a_chunk = 1024;
 constexpr std::string_view not_recorded = "(not recorded)";
 
+enum class content { figure, name, symbol };
+
 struct column {
     std::string title;
     std::function<void(text_buffer&, size_t place)> write; // the place is in report::shown
     size_t width = 0;                                      // 0 for that of its values
     std::string_view event = {};                           // if it is the first of that event
+    content holds = content::figure;
 };
 
 class grouped_table {
@@ -40,6 +43,8 @@ public:
             add_text(sources);
         std::ranges::for_each(std::span(columns_).first(columns_.size() - 1),
                               [&](column& each) { measure(each); });
+        if (options.display.fits_rows())
+            fit_columns();
     }
 
     void write(output& out) const {
@@ -50,7 +55,7 @@ public:
                          [&](size_t chunk, text_buffer& text) {
                              for (size_t place = chunk * rows_a_chunk;
                                   place < std::min(count, (chunk + 1) * rows_a_chunk); ++place)
-                                 write_line(text, [&](const column& each) { each.write(text, place); });
+                                 write_line(text, [&](const column& each) { write_cell(text, each, place); });
                          });
     }
 
@@ -58,7 +63,7 @@ private:
     const row& row_at(size_t place) const { return built_.rows[built_.shown[place]]; }
 
     void add_cost(class_id of, std::string count_title, std::string share_title,
-                  const std::function<cost(size_t)>& cost_at) {
+                  const std::function<cost(size_t)>& cost_at, bool is_own = false) {
         const u8 decimals = built_.measure_of(of).counted.decimals;
         columns_.push_back({std::move(count_title), [=](text_buffer& text, size_t place) {
                                 write_amount(text, cost_at(place).samples, decimals);
@@ -66,7 +71,8 @@ private:
         columns_.push_back(
             {std::move(share_title),
              [=, this](text_buffer& text, size_t place) {
-                 write_percent(text, share(built_.weight(of, cost_at(place)), built_.total_weight(of)) * 100);
+                 write_share(text, share(built_.weight(of, cost_at(place)), built_.total_weight(of)) * 100,
+                             options_.display, is_own);
              },
              7});
     }
@@ -74,7 +80,7 @@ private:
     void add_costs(class_id of) {
         const size_t first = columns_.size();
         const auto self = [this, of](size_t place) { return built_.cost_in(row_at(place).costs, of); };
-        add_cost(of, "samples", "%", self);
+        add_cost(of, "samples", "%", self, true);
         if (options_.accumulated) {
             std::vector<cost> sums(built_.shown.size());
             cost sum;
@@ -107,6 +113,7 @@ private:
     void add_key(group_key key) {
         using enum group_key;
         std::string title(name_of(key));
+        const size_t first = columns_.size();
         if (is_path(key)) {
             add_path(key);
         } else if (key == comm || key == symbol) {
@@ -126,6 +133,9 @@ private:
             add_name("thread", &group_values::thread_name);
         if (key == tgid)
             add_name("process", &group_values::process_name);
+        for (column& each :
+             std::span(columns_).subspan(first + (key == tid || key == tgid || key == cpu ? 1 : 0)))
+            each.holds = key == symbol ? content::symbol : content::name;
     }
 
     void add_text(source_lines& sources) {
@@ -159,26 +169,60 @@ private:
              }});
     }
 
+    // Pipes are padded by bytes, but for those of colours.
+    size_t size_of(std::string_view cell) const {
+        return options_.display.fits_rows() || cell.starts_with('\033') ? width_of(cell) : cell.size();
+    }
+
     void measure(column& each) const {
         text_buffer text;
         const bool is_fixed = each.width != 0;
+        const size_t widest = options_.display.fits_rows() ? options_.display.columns : widest_column;
         each.width = std::max(each.width, each.title.size());
         for (size_t place = 0; !is_fixed && place < built_.shown.size(); ++place) {
             each.write(text, place);
-            each.width = std::max(each.width, std::min(text.size(), widest_column));
+            each.width = std::max(each.width, std::min(size_of(text.view()), widest));
             text.clear();
         }
     }
 
+    void fit_columns() {
+        std::vector<size_t*> widths;
+        size_t used = 0;
+        for (column& each : std::span(columns_).first(columns_.size() - 1)) {
+            used += 2 + (each.holds == content::figure ? each.width : 0);
+            if (each.holds != content::figure)
+                widths.push_back(&each.width);
+        }
+        // Source text, which has no title, matters less than the keys.
+        column& last = columns_.back();
+        measure(last);
+        options_.display.narrow(widths, used,
+                                last.title.empty() ? std::min(last.width, options_.display.columns / 4)
+                                                   : last.width);
+    }
+
+    void write_cell(text_buffer& text, const column& each, size_t place) const {
+        const screen& display = options_.display;
+        const size_t start = text.size();
+        each.write(text, place);
+        if (!display.fits_rows() || each.holds == content::figure)
+            return;
+        const std::string whole(text.view().substr(start));
+        text.truncate(start);
+        const size_t room = &each == &columns_.back() ? display.room_after(text.view()) : each.width;
+        text << (each.holds == content::symbol ? display.fit_symbol(whole, room) : display.fit(whole, room));
+    }
+
     // No line ends in blanks.
     template <class Write>
-    void write_line(text_buffer& text, Write write_cell) const {
+    void write_line(text_buffer& text, Write fill_cell) const {
         size_t end = text.size();
         for (const column& each : columns_) {
             const size_t start = text.size();
-            write_cell(each);
+            fill_cell(each);
             end = text.size() > start ? text.size() : end;
-            text.fill(2 + each.width - std::min(each.width, text.size() - start));
+            text.fill(2 + each.width - std::min(each.width, size_of(text.view().substr(start))));
         }
         text.truncate(end);
         text << '\n';
@@ -186,8 +230,7 @@ private:
 
     void write_headings(output& out) const {
         text_buffer text;
-        for (const std::string& line : options_.header)
-            text << line << '\n';
+        write_header(options_, text);
         // An event's name may run over the columns that follow, so each that does not fit starts a new line.
         std::string events;
         size_t position = 0;

@@ -14,12 +14,6 @@ namespace {
 constexpr size_t cells_a_chunk = 1536;
 constexpr size_t rule_width = 79;
 
-void write_header(const format_options& options, text_buffer& text) {
-    if (options.show_header)
-        for (const std::string& line : options.header)
-            text << line << '\n';
-}
-
 std::string summary_headings(const report& built, std::span<const ratio_column> ratios,
                              std::string_view indent) {
     constexpr size_t width = 17;
@@ -53,7 +47,8 @@ void write_summary(const report& built, const format_options& options, output& o
             const size_t start = text.size();
             write_amount(text, value.samples, built.measure_of(of).counted.decimals);
             text.align_right(start, 9);
-            write_percent(text << ' ', share(built.weight(of, value), whole) * 100);
+            write_share(text << ' ', share(built.weight(of, value), whole) * 100, options.display,
+                        is_of_totals);
             text << ' ';
         }
         for (const ratio_column& column : ratios) {
@@ -61,7 +56,9 @@ void write_summary(const report& built, const format_options& options, output& o
             (text << column.text(built, costs) << ' ').align_right(start, column.width + 2);
         }
         const std::string_view path = built.image_of(named).name;
-        text.name(options.long_filenames ? path : base_name(path)) << '\n';
+        text << options.display.fit(options.long_filenames ? path : base_name(path),
+                                    options.display.room_after(text.view()))
+             << '\n';
     };
 
     write_header(options, text);
@@ -183,8 +180,8 @@ private:
         running_sums sums = table_.start_sums();
         for (const arc& link : first_[list]) {
             table_.write_symbol(text << "  ", {&first_, &first_.rows[link.row]},
-                                {link.costs, total, link.costs}, sums);
-            text << (link.is_self ? " [self]\n" : "\n");
+                                {link.costs, total, link.costs, link.is_self ? " [self]" : ""}, sums);
+            text << '\n';
         }
     }
 
@@ -193,10 +190,30 @@ private:
     const format_options& options_;
     const difference* changes_;
     text_table table_;
-    std::string rule_ = std::string(rule_width, '-') + '\n';
+    std::string rule_ = std::string(std::min(rule_width, options_.display.room_after("")), '-') + '\n';
 };
 
 } // namespace
+
+void write_header(const format_options& options, text_buffer& text) {
+    // A command may be longer than the screen.
+    const screen& display = options.display;
+    if (options.show_header)
+        for (const std::string& line : options.header)
+            text << display.wrap(display.fit(line, line.starts_with("Recorded command") ? display.columns
+                                                                                        : line.size()))
+                 << '\n';
+}
+
+void write_share(text_buffer& text, double percent, const screen& display, bool is_of_total) {
+    const size_t start = text.size();
+    write_percent(text, percent);
+    if (display.has_colour && is_of_total) {
+        const std::string painted = display.paint_share(text.view().substr(start), percent);
+        text.truncate(start);
+        text << painted;
+    }
+}
 
 void write_text(const report& built, const format_options& options, output& out) {
     if (built.grouping) {
@@ -212,7 +229,7 @@ void write_text(const report& built, const format_options& options, output& out)
     for (const u32 index : built.shown)
         rows.push_back({&built, &built.rows[index]});
     symbol_listing(built, std::move(rows), options).write(out);
-    write_cover_sets(built, out);
+    write_cover_sets(built, options, out);
 }
 
 void write_text_difference(const difference& changes, const format_options& options, output& out) {

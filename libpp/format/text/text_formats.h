@@ -9,6 +9,12 @@ namespace opsift {
 void write_text(const report& built, const format_options& options, output& out);
 void write_text_difference(const difference& changes, const format_options& options, output& out);
 
+// The lines of format_options::header, if they are wanted.
+void write_header(const format_options& options, text_buffer& text);
+
+// Seven columns. Only a share of the total gets colour: one of a single function's cost is no alarm.
+void write_share(text_buffer& text, double percent, const screen& display, bool is_of_total = true);
+
 // The rows of --by, for write_text().
 void write_grouped_text(const report& built, const format_options& options, output& out);
 
@@ -26,6 +32,6 @@ void write_callers_tree(const report& shown, const format_options& options, outp
 void write_breakdown(const report& built, const format_options& options, output& out);
 
 // A line for each of report::covers.
-void write_cover_sets(const report& built, output& out);
+void write_cover_sets(const report& built, const format_options& options, output& out);
 
 } // namespace opsift

@@ -26,6 +26,7 @@ struct line_costs {
     stretch<class_cost> costs;
     std::optional<stretch<class_cost>> whole; // what shares are of, if not the totals
     stretch<class_cost> inclusive;
+    std::string_view remark = {}; // follows the symbol
 };
 
 // Borrows its options. Any thread may call it.
@@ -49,6 +50,8 @@ public:
 private:
     class cells;
 
+    void fit_columns(const report& first, std::span<const row_ref> rows);
+    void write_cost_headings(cells& line) const;
     void write_classes(cells& line, const report& owner, const line_costs& shown, running_sums& sums,
                        const row_pair* pair) const;
     void write_location(cells& line, const source_line& location) const;
@@ -58,6 +61,9 @@ private:
     const difference* changes_;
     size_t classes_;
     size_t address_digits_ = 8;
+    size_t location_width_ = 28;
+    size_t image_width_ = 25;
+    size_t app_width_ = 25;
     bool has_addresses_;
     bool has_lines_;
     bool has_inclusive_;

@@ -5,10 +5,9 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/stacks/report_trees.h"
 #include "libutil++/strings.h"
+#include "libutil++/width.h"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -17,36 +16,22 @@ namespace {
 
 // Deeper frames are indented no further and show their depth: else a recursion would print its square.
 constexpr size_t deepest_indent = 48;
+// On a screen, the line of a call is cut only to leave this much of a name.
+constexpr size_t least_name = 20;
 
-// How many characters fit on a line. Only a terminal has a limit: there, wrapped names would hide the tree.
-size_t line_room(const output& out) {
-    constexpr size_t least_room = 40;
-    winsize size{};
-    if (out.is_terminal() && ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= least_room)
-        return size.ws_col;
-    return std::string::npos;
-}
-
-void clip(std::string& line, size_t room) {
-    size_t count = 0;
-    size_t last = 0;
-    for (size_t at = 0; line.size() > room && at < line.size(); ++at) {
-        if ((line[at] & 0xc0) == 0x80)
-            continue;
-        if (++count > room) {
-            line.replace(last, std::string::npos, "…");
-            return;
-        }
-        last = at;
-    }
+// On a screen the branches leave half of what the figures leave.
+size_t deepest_on(const screen& display, size_t figures) {
+    if (display.columns == 0)
+        return deepest_indent;
+    return std::min(deepest_indent, (display.columns - std::min(display.columns, figures + 8)) / 4);
 }
 
 // `has_more` tells for each depth whether a sibling is still to come.
-std::string branches(const outline_line& node, const std::vector<bool>& has_more) {
+std::string branches(const outline_line& node, const std::vector<bool>& has_more, size_t deepest) {
     std::string text;
-    for (size_t depth = 2; depth < std::min<size_t>(node.depth, deepest_indent + 1); ++depth)
+    for (size_t depth = 2; depth < std::min<size_t>(node.depth, deepest + 1); ++depth)
         text += has_more[depth] ? "│ " : "  ";
-    if (node.depth > deepest_indent + 1)
+    if (node.depth > deepest + 1)
         text += fmt::format("  [{}] ", node.depth - 1);
     else if (node.depth > 1)
         text += node.is_last ? "└ " : "├ ";
@@ -70,27 +55,35 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
         out.write(fmt::format("{:>{}}  {:>7}  {}symbol\n",
                               shown.measure_of(of).by_period ? "period" : "samples", width,
                               is_inverted ? "share" : "total", is_inverted ? "" : "   self  "));
-    const size_t room = line_room(out);
+    const screen& display = options.display;
+    const size_t deepest = deepest_on(display, width + (is_inverted ? 11 : 20));
+    const auto share_text = [&](u64 part, bool is_painted) {
+        const double percent = percent_of(part, whole);
+        return display.paint_share(fmt::format("{:6.2f}%", percent), is_painted ? percent : 0);
+    };
     std::vector<bool> has_more;
+    text_buffer line;
     for (const outline_line& node : std::span(lines).subspan(1)) {
-        std::string line = fmt::format("{:>{}}  {:6.2f}%  ", amount_string(node.total, decimals), width,
-                                       percent_of(node.total, whole));
+        line << fmt::format("{:>{}}  {}  ", amount_string(node.total, decimals), width,
+                            share_text(node.total, is_inverted && node.depth == 1));
         if (!is_inverted)
-            line += fmt::format("{:6.2f}%  ", percent_of(node.self, whole));
+            line << share_text(node.self, true) << "  ";
         has_more.resize(node.depth + 1);
         has_more[node.depth] = !node.is_last;
-        line.append(branches(node, has_more))
-            .append(on_one_line(trees.name(node.key)))
-            .append(site_text(trees.site(node.key), options));
-        clip(line, room);
-        out.write(line.append("\n"));
+        line << branches(node, has_more, deepest);
+        std::string site = site_text(trees.site(node.key), options);
+        if (const size_t room = display.room_after(line.view()); display.fits_rows())
+            site = display.fit(site, room - std::min({room / 2, least_name, trees.name(node.key).size()}));
+        display.write_symbol(line, trees.name(node.key), width_of(site));
+        out.write((line << site << '\n').view());
+        line.clear();
     }
 }
 
 void write_trees(const report& shown, const format_options& options, bool is_inverted, output& out) {
-    if (options.show_header)
-        for (const std::string& line : options.header)
-            out.write(line + "\n");
+    text_buffer header;
+    write_header(options, header);
+    out.write(header.view());
 
     report_trees trees(shown);
     if (shown.has_lines)

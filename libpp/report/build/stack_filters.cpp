@@ -3,6 +3,8 @@
 #include "libpp/report/symbol_match.h"
 #include "libutil++/error.h"
 
+#include <algorithm>
+
 namespace opsift {
 namespace {
 
@@ -25,6 +27,16 @@ id_vector<symbol_id, u8> mark_symbols(const named_profile& named, const id_vecto
     mark("--hide", asked.filters.hide, hidden, true);
     mark("--show", asked.filters.show, hidden, false);
     return marks;
+}
+
+std::string why_empty(const named_profile& named, const id_vector<symbol_id, symbol>& symbols,
+                      const stack_filters& filters, const id_vector<symbol_id, u8>& marks) {
+    std::string text =
+        "no sample is left after --focus and --ignore; -l lists the names that they are matched against";
+    if (std::ranges::none_of(marks, [](u8 mark) { return (mark & focused) != 0; }))
+        for (const std::string& word : filters.focus)
+            text += '\n' + matches_nothing(*named.source, symbols, *named.files, "--focus", word, true);
+    return text;
 }
 
 } // namespace
@@ -80,8 +92,7 @@ named_samples select_samples(const named_profile& named, const id_vector<symbol_
         selected.add_slices(part, leaves);
     }
     if (selected.slices.empty())
-        throw nothing_selected(
-            "no sample is left after --focus and --ignore; -l lists the names that they are matched against");
+        throw nothing_selected(why_empty(named, symbols, filters, matches));
     selected.drop_unused_frames();
     return selected;
 }
