@@ -86,6 +86,11 @@ TEST_F(call_lines, a_call_counts_once_a_sample_and_long_lists_are_cut) {
     EXPECT_THAT(text("opreport -n --function='^f$' -t 1 p.folded"), HasSubstr("2 1.38% caller2\n\n"));
 }
 
+TEST_F(call_lines, of_two_that_cost_the_same_the_shorter_name_comes_first) {
+    folder.write("p.folded", "call_main;main 3\n");
+    EXPECT_THAT(text("opreport -n --function=main p.folded"), StartsWith("main\n"));
+}
+
 TEST_F(call_lines, a_session_has_calls_and_no_inclusive_cost) {
     const test_program demo(folder, "demo", "void hot(void) {}\nint main(void) { hot(); }\n");
     const session_builder session(folder);

@@ -81,6 +81,10 @@ void advise_on_lines(const report& built, bool shows_notes, diagnostics& message
                 ? "warning: no sample has a line in the files that were chosen; --by=file -f lists those "
                   "that have"
                 : "warning: no sample has a source line; compile with -g, or install the debug information");
+    else if (shows_notes && !is_filtered && !built.shown.empty() &&
+             !built.keys_of(built.rows[built.shown.front()]).line.file)
+        messages.note("note: the costliest code has no source lines, and --by=symbol,line names it. Compile "
+                      "it with -g; JIT code has lines only in a jitdump");
     const auto is_of_system = [&](u32 index) {
         const std::string_view file = built.keys_of(built.rows[index]).line.file_name();
         return file.starts_with("/usr/include/") || file.starts_with("/usr/lib") ||
@@ -100,6 +104,7 @@ void advise_on_functions(const request& given, const report& built, std::span<co
         messages.warn("warning: no function that --function matches reaches the threshold");
     } else if (views.empty()) {
         std::vector<std::string> names;
+        names.reserve(built.rows.size());
         for (const row& entry : built.rows)
             names.push_back(frame_name(built, entry.symbol));
         const std::string& pattern = given.function.parsed.front();

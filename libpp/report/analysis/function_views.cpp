@@ -150,12 +150,14 @@ private:
                     .lines.push_back({line.symbol, {line.line}, entry.self, entry.inclusive});
     }
 
-    // A function's first instruction may be of inlined code.
+    // A function's first instruction may be of inlined code. An input that names its functions does not say
+    // where they start.
     void add_starts() {
         std::vector<stack_node> starts;
         for (const auto& [key, view] : views_) {
             const symbol& named = built_.symbols[view.symbol];
-            starts.push_back({no<node_id>, view.symbol, named.address, named.start});
+            starts.push_back(
+                {no<node_id>, view.symbol, named.address, named.source ? named.start : source_line{}});
         }
         const site_table sites = find_call_sites(built_, starts, pool_);
         size_t at = 0;
@@ -170,8 +172,9 @@ private:
     // One inlined call of the standard library is a dozen lines that each have all its cost. They would crowd
     // out the function's own, so they go by their self cost.
     u64 rank_of(const function_view& view, const function_entry& entry) const {
-        return is_near(entry.site.line, view.start) ? weight_of(view, entry)
-                                                    : built_.weight(view.of, entry.self);
+        return built_.has_inlined_frames || is_near(entry.site.line, view.start)
+                   ? weight_of(view, entry)
+                   : built_.weight(view.of, entry.self);
     }
 
     // Without stacks there is no inclusive cost, and a function that only calls must not count as nothing.
@@ -213,10 +216,14 @@ private:
 
     // By the weight in each event in turn. The views of a function stay together.
     void sort(std::vector<function_view>& views) const {
+        // The shorter name is more likely the one meant: "main" before "__libc_start_main".
+        const auto tie_of = [&](symbol_id id) {
+            return std::pair(built_.symbols[id].name.size(), content_of(id));
+        };
         std::ranges::stable_sort(views, [&](const function_view& left, const function_view& right) {
             const std::vector<u64>& one = weights_.at(left.symbol);
             const std::vector<u64>& other = weights_.at(right.symbol);
-            return one != other ? one > other : content_of(left.symbol) < content_of(right.symbol);
+            return one != other ? one > other : tie_of(left.symbol) < tie_of(right.symbol);
         });
     }
 
