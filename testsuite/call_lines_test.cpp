@@ -82,7 +82,7 @@ TEST_F(call_lines, a_call_counts_once_a_sample_and_long_lists_are_cut) {
     folder.write("p.folded", stacks);
     EXPECT_THAT(text("opreport -n --function='^f$' p.folded"),
                 HasSubstr("called by\n100 68.97% f\n100 68.97% main\n9 6.21% caller9\n8 5.52% caller8\n"
-                          "7 4.83% caller7\nand 6 more"));
+                          "and 7 more"));
     EXPECT_THAT(text("opreport -n --function='^f$' -t 1 p.folded"), HasSubstr("2 1.38% caller2\n\n"));
 }
 

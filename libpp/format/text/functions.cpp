@@ -17,9 +17,9 @@ namespace {
 // A name that is longer pushes its text aside, or on a terminal is made to fit.
 constexpr size_t widest_name = 28;
 constexpr size_t share_width = 9;
-// With the headings, a brief view has 30 lines at most. The hot lines get what the calls leave.
-constexpr size_t brief_rows = 15;
-constexpr size_t brief_call_rows = 5;
+// With the header and a pager's prompt, a brief view fits 30 lines. The hot lines get what the calls leave.
+constexpr size_t brief_rows = 13;
+constexpr size_t brief_call_rows = 4;
 
 void pad(text_buffer& text, std::string_view cell, size_t width) {
     text << cell;
