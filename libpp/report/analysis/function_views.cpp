@@ -207,7 +207,7 @@ private:
         entries.resize(kept);
 
         std::erase_if(entries, [&](const function_entry& entry) {
-            return weight_of(view, entry) < std::max<u64>(least, 1);
+            return weight_of(view, entry) == 0 || rank_of(view, entry) < least;
         });
         std::ranges::stable_sort(entries, {}, [&](const function_entry& entry) {
             return std::tuple(~rank_of(view, entry), ~weight_of(view, entry), content_of(entry.symbol));
