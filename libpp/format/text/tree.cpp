@@ -56,7 +56,8 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
                               shown.measure_of(of).by_period ? "period" : "samples", width,
                               is_inverted ? "share" : "total", is_inverted ? "" : "   self  "));
     const screen& display = options.display;
-    const size_t deepest = deepest_on(display, width + (is_inverted ? 11 : 20));
+    const size_t deepest =
+        deepest_on(display, width + (is_inverted ? 11 : 20) + (shown.has_lines ? least_name : 0));
     const auto share_text = [&](u64 part, bool is_painted) {
         const double percent = percent_of(part, whole);
         return display.paint_share(fmt::format("{:6.2f}%", percent), is_painted ? percent : 0);
