@@ -250,7 +250,7 @@ TEST_F(perf_input, a_slow_pipe_draws_a_bar_that_is_gone_before_the_report) {
     folder.write("terminal.py", R"(
 import os, pty, subprocess, sys
 ours, theirs = pty.openpty()
-child = subprocess.Popen("opreport -ln --root . --input -".split(), stdin=subprocess.PIPE, stdout=theirs, stderr=theirs)
+child = subprocess.Popen("opreport -ln --color=never --root . --input -".split(), stdin=subprocess.PIPE, stdout=theirs, stderr=theirs)
 shown = os.read(ours, 999)
 child.communicate(open("piped", "rb").read())
 while not shown.endswith(b"\n"):
