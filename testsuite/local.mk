@@ -19,6 +19,7 @@ opsift_tests_SOURCES += \
   testsuite/option_rules_test.cpp \
   testsuite/ordinary_files_test.cpp \
   testsuite/jitdump_test.cpp \
+  testsuite/overview_test.cpp \
   testsuite/perf_input_test.cpp \
   testsuite/plain_text_test.cpp \
   testsuite/presets_test.cpp \

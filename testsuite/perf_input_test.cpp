@@ -257,9 +257,8 @@ while not shown.endswith(b"\n"):
     shown += os.read(ours, 999)
 sys.stdout.buffer.write(shown)
 )");
-    EXPECT_THAT(
-        output_of(folder, "python3 terminal.py"),
-        ::testing::AllOf(HasSubstr("Working [#"), ::testing::EndsWith("\r\033[K1        100.000  hot\r\n")));
+    EXPECT_THAT(output_of(folder, "python3 terminal.py"),
+                ::testing::AllOf(HasSubstr("Working [#"), HasSubstr("\r\033[K1        100.000  hot\r\n")));
 }
 
 } // namespace

@@ -119,7 +119,7 @@ TEST_F(stacks, on_a_terminal_the_tree_fits_the_width) {
     EXPECT_EQ(
         output_of(
             folder,
-            R"(python3 -c 'import pty; pty.spawn(["sh", "-c", "stty cols 40; NO_COLOR=1 opreport -n --tree p"])' </dev/null)"),
+            R"(python3 -c 'import pty; pty.spawn(["sh", "-c", "stty cols 40; NO_COLOR=1 opreport -n --tree p 2>notes"])' </dev/null)"),
         "      2  100.00%    0.00%  main\r\n"
         "      1   50.00%   50.00%  ├ xxxx…xxxxxx\r\n"
         "      1   50.00%   50.00%  └ yyyyyyyyyyy\r\n");

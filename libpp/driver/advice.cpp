@@ -1,35 +1,18 @@
 #include "libpp/driver/advice.h"
 
-#include "libpp/driver/request.h"
+#include "libpp/driver/tool_run.h"
 #include "libpp/format/common/amount.h"
 #include "libpp/report/analysis/function_views.h"
 #include "libpp/report/costs.h"
+#include "libpp/report/overview/doubts.h"
 #include "libutil++/error.h"
 #include "libutil++/nearest.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 namespace opsift {
-namespace {
-
-std::string_view remedy_for(const image& entry) {
-    if (entry.change != file_change::none)
-        return "the file at its path is not the one that ran; give that one's folder with --image-path";
-    if (entry.is_kernel)
-        return "give a copy of /proc/kallsyms, read as root, under --root";
-    if (entry.name == unknown_image)
-        return "the input does not say what was mapped there";
-    if (entry.offsets == addressing::no_symbol_table || entry.kind == image_kind::anonymous)
-        return "for JIT code, have the runtime write a perf map (node --perf-basic-prof, python -X perf)";
-    if (entry.offsets == addressing::named)
-        return "the input has no names for it; report on the recording that it was made from";
-    return "install its -dbgsym or -debuginfo package, set DEBUGINFOD_URLS, or try --find-functions";
-}
-
-} // namespace
 
 std::vector<std::string> warnings_to_show(const diagnostics& messages) {
     std::vector<std::string> warnings;
@@ -40,34 +23,18 @@ std::vector<std::string> warnings_to_show(const diagnostics& messages) {
     return warnings;
 }
 
-void note_unnamed_samples(const report& built, diagnostics& messages) {
-    constexpr size_t most_images = 5;
-    std::map<image_id, u64> by_image;
-    u64 total = 0;
-    u64 unnamed = 0;
-    for (const row& entry : built.rows)
-        for (const class_cost& part : built[entry.costs]) {
-            total += part.value.samples;
-            if (entry.symbol != no<symbol_id> && entry.image != no<image_id> &&
-                built.symbols[entry.symbol].kind != symbol_kind::named) {
-                by_image[entry.image] += part.value.samples;
-                unnamed += part.value.samples;
-            }
-        }
-    if (unnamed <= total / 20)
-        return;
-
-    std::vector<std::pair<image_id, u64>> images(by_image.begin(), by_image.end());
-    std::ranges::stable_sort(images, std::greater(), [](const auto& entry) { return entry.second; });
-    images.resize(std::min(images.size(), most_images));
-    std::string text = fmt::format("note: {:.0f}% of the samples have no name:", percent_of(unnamed, total));
-    for (const auto& [id, samples] : images) {
-        const image& entry = built.image_of(id);
-        text += format_message("\n  {:4.1f}% in {}{}: {}", percent_of(samples, total), entry.name,
-                               entry.build_id.empty() ? "" : " (build id " + entry.build_id + ")",
-                               remedy_for(entry));
+void note_doubts(const analysis& result, diagnostics& messages) {
+    word_list lines;
+    for (const doubt& found : judge_trust(result.named, result.built, symbol_roles(result.built)).doubts) {
+        lines.push_back((lines.empty() ? "note: " : "and ") + found.finding + '.');
+        for (const auto& [text, image, build_id, percent] : found.remedies)
+            lines.push_back(
+                image.empty() ? "  " + text
+                              : format_message("  {:4.1f}% in {}{}: {}", percent, image,
+                                               build_id.empty() ? "" : " (build id " + build_id + ")", text));
     }
-    messages.note(text);
+    if (!lines.empty())
+        messages.note(join(lines, "\n"));
 }
 
 void advise_on_lines(const report& built, bool shows_notes, diagnostics& messages) {
@@ -86,9 +53,7 @@ void advise_on_lines(const report& built, bool shows_notes, diagnostics& message
         messages.note("note: the costliest code has no source lines, and --by=symbol,line names it. Compile "
                       "it with -g; JIT code has lines only in a jitdump");
     const auto is_of_system = [&](u32 index) {
-        const std::string_view file = built.keys_of(built.rows[index]).line.file_name();
-        return file.starts_with("/usr/include/") || file.starts_with("/usr/lib") ||
-               file.starts_with("/usr/bin/../");
+        return is_system_path(built.keys_of(built.rows[index]).line.file_name());
     };
     constexpr size_t top_rows = 10;
     if (shows_notes && !is_filtered &&

@@ -1,5 +1,4 @@
-// What a report says besides its figures: the warnings that travel with it, and what would give it more
-// names.
+// What a report says besides its figures: the warnings that travel with it, and how far to trust it.
 #pragma once
 
 #include "libpp/report/report.h"
@@ -16,8 +15,10 @@ struct request;
 // For formats that travel without standard error. Sorted, since threads give them in any order.
 std::vector<std::string> warnings_to_show(const diagnostics& messages);
 
-// If over 5% of the samples have no name, says where they are and what would help.
-void note_unnamed_samples(const report& built, diagnostics& messages);
+struct analysis;
+
+// Says in one note what the overview would doubt, and what would help.
+void note_doubts(const analysis& result, diagnostics& messages);
 
 // For --by=line and --by=file: warns if no line is known, and with `shows_notes` says how to get past the
 // lines of the system's headers and libraries if they are at the top.

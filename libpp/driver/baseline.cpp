@@ -79,7 +79,7 @@ int compare_with_baseline(request& given, tool_run& steps) {
     layout.warnings = warnings_to_show(messages);
     write_report(steps, [&](output& out) { format.write_comparison(compared, layout, out); });
     if (steps.around().shows_notes)
-        note_unnamed_samples(all_runs.built, messages);
+        note_doubts(all_runs, messages);
     if (compared.gate_failures() == 0)
         return 0;
     // The text report has just said so, unless it went to a file.

@@ -4,6 +4,7 @@ libpp_a_SOURCES += \
   libpp/driver/destination.cpp libpp/driver/destination.h \
   libpp/driver/header.cpp libpp/driver/header.h \
   libpp/driver/idle_filters.cpp libpp/driver/idle_filters.h \
+  libpp/driver/next_commands.cpp libpp/driver/next_commands.h \
   libpp/driver/opannotate.cpp \
   libpp/driver/oparchive.cpp \
   libpp/driver/opgprof.cpp \

@@ -138,7 +138,7 @@ int opannotate(request& given, const surroundings& around) {
     out.commit();
     steps.log("wrote the listing");
     if (around.shows_notes)
-        note_unnamed_samples(result.built, messages);
+        note_doubts(result, messages);
     return has_succeeded ? 0 : 1;
 }
 

@@ -4,6 +4,8 @@
 #include "libpp/driver/advice.h"
 #include "libpp/driver/destination.h"
 #include "libpp/driver/header.h"
+#include "libpp/driver/idle_filters.h"
+#include "libpp/driver/next_commands.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/driver/tool_run.h"
 #include "libpp/report/analysis/function_views.h"
@@ -101,6 +103,35 @@ std::vector<analysis> analyse_sides(tool_run& steps, const std::vector<chosen_in
     return results;
 }
 
+void give_overview(const request& given, tool_run& steps, const chosen_inputs& inputs,
+                   const output_format& format) {
+    query needed = steps.query_for({report_part::lines, report_part::stacks});
+    needed.arranging.kept = {.tgid = true, .tid = true};
+    const named_profile named = steps.read_named(inputs, needed);
+    const time_window window = given.time.value().value_or(time_window());
+    const auto check_filters = [&](const report& built) {
+        for (const auto& [filter, text] : find_idle_filters(given, needed, built, steps.images()))
+            steps.messages().tell(text);
+    };
+    overview made =
+        build_overview(named, {steps.query_for({}), steps.filters_in_force(inputs), window.from, window.to,
+                               !given.demangle || needed.demangle == demangling::compact, check_filters});
+    made.next = next_commands(given, made);
+    steps.log("built the overview");
+    write_report(steps, [&](output& out) {
+        source_lines sources(given.no_source ? source_reader() : source_reader_of(given, steps, out));
+        for (top_list& list : made.lists)
+            for (top_entry& entry : list.entries)
+                if (entry.line != 0)
+                    entry.text = sources.text(entry.file, entry.line);
+        for (const std::string& path : sources.quoted())
+            out.limit_permissions_to(path);
+        format_options layout = steps.layout();
+        layout.warnings = warnings_to_show(steps.messages());
+        format.write_overview(made, layout, out);
+    });
+}
+
 } // namespace
 
 int opreport(request& given, const surroundings& around) {
@@ -116,6 +147,10 @@ int opreport(request& given, const surroundings& around) {
         sides.push_back(steps.choose_inputs(side));
     const bool reads_a_session = std::ranges::any_of(sides, &chosen_inputs::has_session);
     const output_format& format = settle_options(given, reads_a_session, messages);
+    if (given.overview) {
+        give_overview(given, steps, sides.front(), format);
+        return 0;
+    }
     query options = steps.query_for(parts_of(given, format, reads_a_session));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
     format_options layout = steps.layout();
@@ -146,8 +181,11 @@ int opreport(request& given, const surroundings& around) {
         }
     });
     steps.log("wrote the report");
-    if (around.shows_notes)
-        note_unnamed_samples(last, messages);
+    if (!around.shows_notes)
+        return 0;
+    note_doubts((results.back().named.source ? results.back() : results.front()), messages);
+    if (last.summary && &format == &default_format() && !sides.front().has_session())
+        messages.note("note: for threads, functions and lines on one screen: " + overview_command(given));
     return 0;
 }
 

@@ -17,7 +17,8 @@ const output_format& shown_format(const request& r) {
 }
 
 bool asks_for_symbols(const request& r) {
-    return r.symbols || r.by || r.function || r.inclusive || r.cover_set || r.details || r.callgraph;
+    return r.overview || r.symbols || r.by || r.function || r.inclusive || r.cover_set || r.details ||
+           r.callgraph;
 }
 
 // Whether it has a row for each image or symbol of each program.
@@ -92,6 +93,31 @@ std::vector<rule> function_conflicts(request& r) {
     };
 }
 
+std::vector<rule> overview_conflicts(request& r) {
+    const circumstance viewed{r.overview, "", {&r.overview}};
+    return {
+        {{&r.symbols, &r.by, &r.inclusive, &r.baseline, &r.callgraph, &r.details, &r.tree, &r.breakdown,
+          &r.cover_set, &r.function, &r.ratio, &r.separate},
+         viewed,
+         "--{0} is incompatible with --overview"},
+        {{&r.include_symbols, &r.exclude_symbols},
+         viewed,
+         "--{0} is incompatible with --overview: use --focus, --ignore or --hide"},
+        {{&r.format, &r.xml},
+         {r.overview && !named_format(r).write_overview, named_format(r).name, {&r.overview}},
+         "--format={1} has no place for --overview: use text, markdown, csv or json"},
+        {{&r.overview}, {r.sides.size() > 1}, "differential profiles are incompatible with --overview"},
+    };
+}
+
+// Its lists, their order and their columns are fixed.
+rule idle_in_overview(request& r) {
+    return {{&r.threshold, &r.merge, &r.sort, &r.reverse_sort, &r.debug_info, &r.show_address, &r.accumulated,
+             &r.global_percent, &r.long_filenames, &r.no_header, &r.label},
+            {r.overview},
+            "warning: --{0} has no effect with --overview"};
+}
+
 std::vector<rule> conflicts(request& r, bool reads_a_session) {
     const output_format& format = named_format(r);
     const auto format_that = [&](bool holds) {
@@ -127,8 +153,8 @@ std::vector<rule> conflicts(request& r, bool reads_a_session) {
          {bool(r.breakdown), "", {&r.breakdown}},
          "--breakdown is incompatible with --{0}"},
         {{&r.format},
-         {!format.write && !r.baseline, format.name},
-         "--format={1} is for comparisons: it needs --baseline"},
+         {!format.write && !r.baseline && !r.overview, format.name},
+         "--format={1} is for comparisons and first looks: it needs --baseline or --overview"},
         {{&r.callgraph}, {r.details, "", {&r.details}}, "--callgraph is incompatible with --details"},
         {{&r.callgraph, &r.details, &r.cover_set, &r.breakdown, &r.tree, &r.xml, &r.ratio},
          {is_difference},
@@ -237,13 +263,13 @@ std::vector<rule> idle_options(request& r, bool reads_a_session) {
 bool quotes_sources(const request& given) {
     const output_format& format = shown_format(given);
     const group_query by{given.by.value()};
-    return format.heeds(option_kind::sources) || given.function ||
+    return format.heeds(option_kind::sources) || given.function || given.overview ||
            (&format == &default_format() && by.has(group_key::line) && !by.has(group_key::symbol));
 }
 
 void settle_conflicts(request& given, bool reads_a_session) {
-    while (!enforce(function_conflicts(given)) || !enforce(key_conflicts(given)) ||
-           !enforce(conflicts(given, reads_a_session))) {
+    while (!enforce(overview_conflicts(given)) || !enforce(function_conflicts(given)) ||
+           !enforce(key_conflicts(given)) || !enforce(conflicts(given, reads_a_session))) {
     }
     if (given.sides.size() > 1 && lacks_symbols(given))
         fail("different profiles are meaningless without --symbols");
@@ -251,6 +277,7 @@ void settle_conflicts(request& given, bool reads_a_session) {
 
 const output_format& settle_options(request& given, bool reads_a_session, diagnostics& messages) {
     settle_conflicts(given, reads_a_session);
+    drop_idle({idle_in_overview(given)}, messages);
     drop_idle(idle_options(given, reads_a_session), messages);
     return shown_format(given);
 }

@@ -77,6 +77,7 @@ struct request {
     flag exclude_dependent{"exclude-dependent"}, inlined{"inline"}, data_addresses{"data-addresses"};
 
     // opreport.
+    flag overview{"overview"};
     flag symbols{"symbols"}, details{"details"}, callgraph{"callgraph"}, inclusive{"inclusive"};
     valued<std::optional<exact_share>> cover_set{"cover-set"};
     valued<std::vector<group_key>> by{"by"};

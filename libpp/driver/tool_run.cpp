@@ -302,7 +302,7 @@ profile tool_run::read_to_convert(const chosen_inputs& inputs, const read_reques
     return samples;
 }
 
-analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
+named_profile tool_run::read_named(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
     const bool expands = given_.inlined;
     const arrange_options& arranging = asked.arranging;
     read_request how = reading(asked.needs_callers());
@@ -311,6 +311,8 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
     how.wants_inlined |=
         keeps_inlined || (by.has_files() && (given_.inclusive || !by.has(group_key::symbol)));
     how.kept.input = arranging.kept.input;
+    if (given_.overview)
+        how.kept = arranging.kept;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= arranging.orders_by_thread && how.kept.tid && arranging.kept.tid;
     const bool has_addresses =
@@ -330,8 +332,14 @@ analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool
                                : !expands           ? naming_depth::symbols
                                : how.wants_stacks   ? naming_depth::inlined_stacks
                                                     : naming_depth::inlined_leaves;
-    analysis result{name_profile(std::move(samples), depth, images_, pool_)};
-    log(fmt::format("named {} symbols", result.named.symbols.slots.size()));
+    named_profile named = name_profile(std::move(samples), depth, images_, pool_);
+    log(fmt::format("named {} symbols", named.symbols.slots.size()));
+    return named;
+}
+
+analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
+    analysis result{read_named(inputs, asked, keeps_inlined)};
+    const std::jthread busy = heartbeat(around_);
     result.built = build_report(result.named, asked);
     result.built.filters = filters_in_force(inputs);
     log(fmt::format("built {} rows in {} classes", result.built.rows.size(), result.built.classes.size()));

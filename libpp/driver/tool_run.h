@@ -53,7 +53,10 @@ public:
     // The same for a program that converts a profile. It warns of options that have had no effect.
     profile read_to_convert(const chosen_inputs& inputs, const read_request& how);
 
-    // Reads what the query needs, names it, and builds the report.
+    // Reads what the query needs, and names it.
+    named_profile read_named(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
+
+    // And builds the report.
     analysis analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
 
     const request& given() const { return given_; }

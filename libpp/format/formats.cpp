@@ -1,6 +1,7 @@
 // The table of output formats.
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/html/html_formats.h"
+#include "libpp/format/overview/overview_formats.h"
 #include "libpp/format/stacks/stack_formats.h"
 #include "libpp/format/table/table_formats.h"
 #include "libpp/format/text/text_formats.h"
@@ -20,6 +21,7 @@ std::span<const output_format> output_formats() {
          .write_difference = write_text_difference,
          .write_comparison = write_text_comparison,
          .write_functions = write_text_functions,
+         .write_overview = write_text_overview,
          .has_one_axis = true},
         {.name = "xml",
          .parts = {symbols},
@@ -35,13 +37,15 @@ std::span<const output_format> output_formats() {
          .write = write_csv,
          .write_difference = write_csv_difference,
          .write_comparison = write_csv_comparison,
-         .write_functions = write_csv_functions},
+         .write_functions = write_csv_functions,
+         .write_overview = write_csv_overview},
         {.name = "json",
          .heeded = table | labels,
          .write = write_json,
          .write_difference = write_json_difference,
          .write_comparison = write_json_comparison,
-         .write_functions = write_json_functions},
+         .write_functions = write_json_functions,
+         .write_overview = write_json_overview},
         // They have no rows that a sample could belong to, so they keep every frame given.
         {.name = "folded",
          .parts = {stacks},
@@ -57,7 +61,8 @@ std::span<const output_format> output_formats() {
          .write_comparison = write_html_comparison},
         {.name = "markdown",
          .heeded = table | header | labels,
-         .write_comparison = write_markdown_comparison},
+         .write_comparison = write_markdown_comparison,
+         .write_overview = write_markdown_overview},
         {.chosen_by = format_choice::tree,
          .name = "callees",
          .parts = {stacks},

@@ -16,4 +16,5 @@ libpp_a_SOURCES += \
 
 include libpp/report/analysis/local.mk
 include libpp/report/build/local.mk
+include libpp/report/overview/local.mk
 include libpp/report/stacks/local.mk

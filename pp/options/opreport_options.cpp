@@ -121,7 +121,8 @@ named_values parse_labels(const request& given, const word_list& texts) {
 
 option_group report_kinds(request& r) {
     return {"Reports:",
-            {{r.symbols, 'l', "list symbols, not images"},
+            {{r.overview, 0, "one screen: what is hot, how far to trust it, and what to run next"},
+             {r.symbols, 'l', "list symbols, not images"},
              {r.details, 'd', "list each symbol's addresses too"},
              {r.callgraph, 'c', "list each symbol's callers and callees"},
              {r.by, 0, "KEYS", "rows by comm, tid, tgid, cpu, input, app, image, symbol, file or line",

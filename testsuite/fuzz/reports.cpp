@@ -1,6 +1,5 @@
 #include "testsuite/fuzz/reports.h"
 
-#include "libpp/driver/advice.h"
 #include "libutil++/files/input_stream.h"
 #include "testsuite/support/in_process.h"
 
@@ -12,13 +11,7 @@ namespace {
 std::string report_on(const scratch& root, const std::string& input, const char* options) {
     const std::string command =
         fmt::format("opreport --jobs 1 --root '{}' --input '{}' {}", root.path(), input, options);
-    // The note is for terminals only.
-    return run_here(root, command,
-                    [](const report& built) {
-                        diagnostics unheard;
-                        note_unnamed_samples(built, unheard);
-                    })
-        .out;
+    return run_here(root, command).out;
 }
 
 } // namespace
@@ -41,6 +34,8 @@ void write_some_report(const scratch& root, const std::string& input, size_t cho
         "--tree",
         "--tree=callers",
         "--breakdown",
+        "--overview",
+        "--overview --format=markdown --inline",
         "-l -m all --find-functions",
     };
     report_on(root, input, views[choice % std::size(views)]);

@@ -18,6 +18,7 @@ namespace opsift {
 struct comparison;
 struct difference;
 struct function_view;
+struct overview;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
 
@@ -74,6 +75,7 @@ struct output_format {
     void (*write_comparison)(const comparison&, const format_options&, output&) = nullptr;
     void (*write_functions)(const report&, std::span<const function_view>, const format_options&,
                             output&) = nullptr;
+    void (*write_overview)(const overview&, const format_options&, output&) = nullptr;
     bool has_one_axis = false;       // classes may differ along one axis only
     bool needs_whole_stacks = false; // so it refuses inputs that have only edges
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost

@@ -4,6 +4,7 @@ libpp_a_SOURCES += \
   libpp/format/common/csv_cell.h \
   libpp/format/common/format.h \
   libpp/format/common/json_writer.h \
+  libpp/format/common/markdown.cpp libpp/format/common/markdown.h \
   libpp/format/common/percent.cpp libpp/format/common/percent.h \
   libpp/format/common/ratio_text.cpp libpp/format/common/ratio_text.h \
   libpp/format/common/screen.cpp libpp/format/common/screen.h \

@@ -1,4 +1,5 @@
 // A comparison as text and as Markdown. Both put the total first.
+#include "libpp/format/common/markdown.h"
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
 #include "libutil++/strings.h"
@@ -16,7 +17,6 @@ namespace {
 constexpr size_t most_changed_rows = 50;
 constexpr size_t most_same_rows = 15;
 constexpr size_t most_warnings = 10;
-constexpr size_t longest_markdown_name = 240;
 
 constexpr size_t widest_image_column = 24;
 constexpr size_t least_label_column = 24;
@@ -119,24 +119,6 @@ void write_text_table(const comparison& compared, const compared_event& counted,
                    figures[at], named.image,
                    (needs_image ? named.image + ' ' : "") + row_label(compared, entry.symbol), named.name);
     }
-}
-
-// Within a code span a name cannot become markup, a link or a mention. Only a table's bars need escaping.
-std::string code_span(std::string_view name, bool is_in_table = true) {
-    const std::string clean = on_one_line(printable_utf8(name.substr(0, longest_markdown_name)));
-    std::string inside;
-    size_t longest_run = 0;
-    size_t run = 0;
-    for (const char letter : clean) {
-        run = letter == '`' ? run + 1 : 0;
-        longest_run = std::max(longest_run, run);
-        inside += letter == '|' && is_in_table ? "\\|" : std::string(1, letter);
-    }
-    if (inside.empty())
-        return "";
-    const std::string fence(longest_run + 1, '`');
-    return fmt::format("{0}{1}{2}{3}{1}{0}", fence, longest_run == 0 ? "" : " ", inside,
-                       name.size() > longest_markdown_name ? "..." : "");
 }
 
 void write_markdown_table(const comparison& compared, const compared_event& counted,

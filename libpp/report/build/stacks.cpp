@@ -174,8 +174,12 @@ private:
             }
             const placed_slice& member = in_.arranged.slices[entry.member];
             const slice& part = in_.samples.slices[member.index];
-            samples.push_back(
-                {id, in_.named.identity.same_name[part.key.app], member.of, part.cells[entry.index].value});
+            const image_id app = in_.named.identity.same_name[part.key.app];
+            // Threads that are merged bring many cells of one class, which then need no sorting.
+            if (std::ssize(samples) == first_sample || samples.back().app != app ||
+                samples.back().of != member.of)
+                samples.push_back({id, app, member.of});
+            samples.back().value += part.cells[entry.index].value;
         }
         result.frame_ends.push_back(static_cast<u32>(result.frames.size()));
         if (std::ssize(samples) - first_sample > 1)
