@@ -10,7 +10,7 @@ namespace opsift {
 namespace {
 
 // Fields that sort as classes do. Thread names stand in it by their rank.
-using class_key = std::array<i32, 6>;
+using class_key = std::array<i32, 7>;
 
 // The edge slices are numbered after the others.
 class arranger {
@@ -58,7 +58,8 @@ private:
              .tid = key.tid,
              .cpu = key.cpu,
              .comm = key.comm,
-             .input = options_.kept.input ? key.input : no<input_id>}));
+             .input = options_.kept.input ? key.input : no<input_id>,
+             .window = key.window}));
     }
 
     // Makes the classes, and returns the slices in class order.
@@ -73,9 +74,10 @@ private:
             const auto input = static_cast<i32>(key.input);
             const i32 comm = key.comm == no<string_id> ? all : static_cast<i32>(comm_ranks[index]);
             const auto event = static_cast<i32>(arranged_.measured.of_event[key.event]);
+            const auto window = static_cast<i32>(key.window);
             keyed.emplace_back(options_.orders_by_thread
-                                   ? class_key{key.tgid, key.tid, input, comm, event, key.cpu}
-                                   : class_key{input, comm, key.cpu, key.tgid, key.tid, event},
+                                   ? class_key{key.tgid, key.tid, input, comm, event, key.cpu, window}
+                                   : class_key{input, comm, key.cpu, key.tgid, key.tid, event, window},
                                index);
         }
         // With all merged there is one class, and the slices are in order.

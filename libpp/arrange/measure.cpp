@@ -145,7 +145,8 @@ void choose_weights(std::span<const slice> slices, weighting chosen, measure_tab
         measure& entry = table.measures[id];
         if (entry.counted.count || entry.by_period)
             continue;
-        for (const auto& [offset, value, callers] : part.cells) {
+        for (const cell& each : part.cells) {
+            const cost& value = each.value;
             if (!periods[id] && value.samples != 0)
                 periods[id] = value.period / value.samples;
             entry.by_period |= value.period != value.samples * periods[id].value_or(0);

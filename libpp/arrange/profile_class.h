@@ -23,6 +23,7 @@ struct profile_class {
     i32 cpu = all;
     string_id comm = no<string_id>;
     input_id input = no<input_id>;
+    u32 window = 0;
     image_id app{};                 // the first of its programs in path order, whatever --merge=lib says
     std::optional<counter> counted; // of the slice that describes the class
 };

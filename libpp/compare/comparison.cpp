@@ -123,9 +123,38 @@ private:
         paired_.symbols = std::move(groups.rows);
     }
 
-    both_sides summarize(std::span<const cost> by_run, const both_sides& usual) const {
-        return {summarize_runs(by_run.first(runs_.baselines), usual.baseline.sample_period),
-                summarize_runs(by_run.subspan(runs_.baselines), usual.candidate.sample_period)};
+    bool is_measured(const measure& compared) const {
+        return compared.counted.made_as && options_.content.weight != weighting::samples;
+    }
+
+    both_sides summarize(const measure& compared, std::span<const cost> by_run,
+                         const both_sides& usual) const {
+        const auto of_side = is_measured(compared) ? summarize_measured_runs : summarize_runs;
+        return {of_side(by_run.first(runs_.baselines), usual.baseline.sample_period),
+                of_side(by_run.subspan(runs_.baselines), usual.candidate.sample_period)};
+    }
+
+    // A side without any sample is taken to have the other's rate.
+    both_sides summarize_total(const measure& compared, std::span<const cost> totals) const {
+        std::vector<cost> sampled(totals.begin(), totals.end());
+        if (is_measured(compared)) {
+            std::ranges::fill(sampled, cost{});
+            for (const row& entry : all_runs_.rows)
+                for (const auto& [value, of] : all_runs_[entry.costs])
+                    if (&all_runs_.measure_of(of) == &compared && value.samples != 0)
+                        sampled[run_of(of)] += value;
+        }
+        const both_sides own = summarize({}, sampled, {});
+        const both_sides usual = summarize({}, sampled, {own.candidate, own.baseline});
+        if (!is_measured(compared))
+            return usual;
+        // Samples only share a thread's running time out, so they leave no doubt about all of it.
+        sampled.assign(totals.begin(), totals.end());
+        if (!options_.content.filters.any() && options_.content.included_symbols.empty() &&
+            options_.content.excluded_symbols.empty())
+            for (cost& run : sampled)
+                run.samples = 0;
+        return summarize(compared, sampled, usual);
     }
 
     static event_traits traits_of(const measure& compared, const both_sides& whole) {
@@ -133,16 +162,13 @@ private:
         const bool is_weight = !compared.counted.counts_samples ||
                                (compared.counted.count.value_or(1) == 1 && whole.baseline.sample_period == 1);
         return {.follows_speed = !compared.counted.counts_work && compared.counted.unit != "bytes",
-                .counts_samples = !is_weight};
+                .counts_samples = !is_weight || compared.counted.made_as.has_value()};
     }
 
     // The total comes first, and the rest by symbol.
     std::vector<compared_row> estimate_rows(const measure& compared, std::vector<run_cost>& costs,
                                             std::span<const cost> totals) const {
-        // A side without any sample is taken to have the other's rate.
-        const both_sides own = summarize(totals, {});
-        const both_sides whole = summarize(totals, {own.candidate, own.baseline});
-
+        const both_sides whole = summarize_total(compared, totals);
         parallel_sort(options_.content.pool, costs,
                       [](const run_cost& left, const run_cost& right) { return left.symbol < right.symbol; });
         std::vector<both_sides> sides{whole};
@@ -152,7 +178,7 @@ private:
             by_run[costs[at].run] += costs[at].value;
             if (at + 1 < costs.size() && costs[at + 1].symbol == costs[at].symbol)
                 continue;
-            sides.push_back(summarize(by_run, whole));
+            sides.push_back(summarize(compared, by_run, whole));
             rows.push_back({{}, costs[at].symbol});
             std::ranges::fill(by_run, cost{});
         }

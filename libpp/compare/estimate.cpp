@@ -81,7 +81,8 @@ double poisson_variance(const side_summary& left, const side_summary& right) {
     // also take the noise that the two would have if nothing had changed.
     const double left_exposure = left.runs / left.sample_period;
     const double right_exposure = right.runs / right.sample_period;
-    const double if_unchanged = left.mean / right_exposure + right.mean / left_exposure;
+    const double if_unchanged =
+        (left.mean - left.measured) / right_exposure + (right.mean - right.measured) / left_exposure;
     return std::max(of_means, if_unchanged);
 }
 
@@ -106,9 +107,12 @@ estimate with_interval(const both_sides& row, double low, double high) {
     return result;
 }
 
-side_summary single_run(double mean, double sample_period) {
-    return {
-        .runs = 1, .mean = mean, .sampling_variance = mean * sample_period, .sample_period = sample_period};
+side_summary single_run(double mean, double sample_period, double measured = 0) {
+    return {.runs = 1,
+            .mean = mean,
+            .sampling_variance = (mean - measured) * sample_period,
+            .sample_period = sample_period,
+            .measured = measured};
 }
 
 // Where the number of samples is lost, the lightest rows tell what one weighs, as in a real profile they have
@@ -147,7 +151,8 @@ double least_excess(const side_summary& before, const side_summary& after, const
         const double share = (before.mean + after.mean) / (whole_before.mean + whole_after.mean);
         slowdown = std::min(slowdown * std::pow(most_slowdown, square(share)), most_slowdown);
     }
-    const side_summary evened = single_run(after.mean / slowdown, after.sample_period / slowdown);
+    const side_summary evened =
+        single_run(after.mean / slowdown, after.sample_period / slowdown, after.measured / slowdown);
     const double own_variance = 2 * square(deviation * (before.mean + evened.mean) / 2);
     return evened.mean - before.mean - normal_margin(poisson_variance(before, evened) + own_variance, risk);
 }
@@ -204,6 +209,18 @@ side_summary summarize_runs(std::span<const cost> runs, double usual_period) {
     if (runs.size() > 1)
         for (const cost& run : runs)
             side.variance += square(static_cast<double>(run.period) - side.mean) / (side.runs - 1);
+    return side;
+}
+
+side_summary summarize_measured_runs(std::span<const cost> runs, double sample_period) {
+    side_summary side = summarize_runs(runs, sample_period);
+    double sampled = 0;
+    for (const cost& run : runs)
+        sampled +=
+            std::min(static_cast<double>(run.period), static_cast<double>(run.samples) * sample_period);
+    side.sample_period = sample_period;
+    side.sampling_variance = sampled / side.runs * sample_period;
+    side.measured = std::max(0.0, side.mean - sampled / side.runs);
     return side;
 }
 

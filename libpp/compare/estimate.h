@@ -21,10 +21,14 @@ struct side_summary {
     double variance = 0;          // between runs; 0 if there is one
     double sampling_variance = 0; // what one run would have if its samples were Poisson
     double sample_period = 1;     // what one sample stands for
+    double measured = 0;          // the part of the mean that was not sampled
 };
 
 // `usual_period` is that of a sample of this event on this side, for a row that has none.
 side_summary summarize_runs(std::span<const cost> runs, double usual_period);
+
+// For an event of time, in which each sample stands for `sample_period` and the rest is measured.
+side_summary summarize_measured_runs(std::span<const cost> runs, double sample_period);
 
 struct both_sides {
     side_summary baseline;

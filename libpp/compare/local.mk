@@ -2,6 +2,7 @@ libpp_a_SOURCES += \
   libpp/compare/comparison.cpp libpp/compare/comparison.h \
   libpp/compare/difference.cpp libpp/compare/difference.h \
   libpp/compare/estimate.cpp libpp/compare/estimate.h \
+  libpp/compare/measured_time.h \
   libpp/compare/paired_events.cpp \
   libpp/compare/paired_groups.cpp \
   libpp/compare/paired_images.cpp \

@@ -4,6 +4,7 @@
 #include "libpp/format/common/amount.h"
 #include "libpp/report/analysis/function_views.h"
 #include "libpp/report/costs.h"
+#include "libpp/report/leading_measure.h"
 #include "libpp/report/overview/doubts.h"
 #include "libutil++/error.h"
 #include "libutil++/nearest.h"
@@ -87,6 +88,18 @@ void warn_of_fractions(const profile& samples, diagnostics& messages) {
             messages.warn(
                 fmt::format("warning: this output holds no fractions, so each of its counts stands for {} {}",
                             amount_string(1, counted.decimals), on_one_line(counted.name)));
+}
+
+void tell_of_events_left_out(const report& built, diagnostics& messages) {
+    const measure& leading = built.measures[leading_measure(built)];
+    std::vector<std::string> others;
+    for (const measure& each : built.measures)
+        if (&each != &leading && each.counted.made_as != time_event::off_cpu)
+            others.push_back(each.name);
+    if (!others.empty())
+        messages.tell(
+            format_message("note: The tracks have the samples of {}. event: chooses those of {} instead.",
+                           leading.name, join(others, " or ")));
 }
 
 } // namespace opsift

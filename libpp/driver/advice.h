@@ -31,4 +31,7 @@ void warn_of_fractions(const profile& samples, diagnostics& messages);
 void advise_on_functions(const request& given, const report& built, std::span<const function_view> views,
                          diagnostics& messages);
 
+// A thread's track has room for one event, besides its waits.
+void tell_of_events_left_out(const report& built, diagnostics& messages);
+
 } // namespace opsift

@@ -13,5 +13,6 @@ libpp_a_SOURCES += \
   libpp/driver/option_rules.cpp libpp/driver/option_rules.h \
   libpp/driver/report_rules.cpp \
   libpp/driver/request.h \
+  libpp/driver/threads.cpp \
   libpp/driver/tool_run.cpp libpp/driver/tool_run.h \
   libpp/driver/tools.h

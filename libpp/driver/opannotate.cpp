@@ -125,7 +125,7 @@ int opannotate(request& given, const surroundings& around) {
     const double threshold = is_assembly ? 0 : std::exchange(options.threshold, 0);
     options.arranging.merges_libraries = true;
 
-    const analysis result = steps.analyse(steps.choose_inputs(), options, given.inclusive);
+    const analysis result = steps.analyse(steps.choose_inputs(), options, {.keeps_inlined = given.inclusive});
     if (given.inclusive)
         require_stacks(*result.built.source, "--inclusive");
     const listing_options layout = listing_options_of(given, result.built, steps);

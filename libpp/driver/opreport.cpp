@@ -44,6 +44,8 @@ void describe(const request& given, const std::vector<analysis>& sides, const ou
         add_second_profile(given, sides.back().built, layout.header);
     if (format.lacks_fractions)
         warn_of_fractions(*built.source, messages);
+    if (format.has_tracks)
+        tell_of_events_left_out(built, messages);
     layout.warnings = warnings_to_show(messages);
 }
 
@@ -77,7 +79,7 @@ std::vector<analysis> analyse_sides(tool_run& steps, const std::vector<chosen_in
     bool may_be_empty = sides.size() > 1;
     for (size_t side = 0; side < sides.size(); ++side) {
         try {
-            results[side] = steps.analyse(sides[side], options, format.keeps_inlined);
+            results[side] = steps.analyse(sides[side], options, format);
         } catch (const nothing_selected&) {
             if (!std::exchange(may_be_empty, false) || sides[side].has_session())
                 throw;
@@ -151,8 +153,14 @@ int opreport(request& given, const surroundings& around) {
         give_overview(given, steps, sides.front(), format);
         return 0;
     }
+    if (given.threads) {
+        report_threads(steps, sides.front(), format);
+        return 0;
+    }
     query options = steps.query_for(parts_of(given, format, reads_a_session));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
+    if (format.has_tracks)
+        options.arranging.kept = {.tgid = true, .tid = true, .input = true};
     format_options layout = steps.layout();
 
     // In a diff the threshold is for the changes.

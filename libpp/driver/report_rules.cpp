@@ -17,8 +17,8 @@ const output_format& shown_format(const request& r) {
 }
 
 bool asks_for_symbols(const request& r) {
-    return r.overview || r.symbols || r.by || r.function || r.inclusive || r.cover_set || r.details ||
-           r.callgraph;
+    return r.overview || r.symbols || r.by || r.function || r.timeline || r.inclusive || r.cover_set ||
+           r.details || r.callgraph;
 }
 
 // Whether it has a row for each image or symbol of each program.
@@ -118,6 +118,36 @@ rule idle_in_overview(request& r) {
             "warning: --{0} has no effect with --overview"};
 }
 
+std::vector<rule> time_conflicts(request& r) {
+    const output_format& format = named_format(r);
+    const circumstance listed{r.threads, "--threads", {&r.threads}};
+    const circumstance timed{bool(r.timeline), "--timeline", {&r.timeline}};
+    const std::vector<setting*> other_reports{
+        &r.baseline,       &r.callgraph, &r.details,    &r.tree,         &r.breakdown,
+        &r.cover_set,      &r.ratio,     &r.debug_info, &r.show_address, &r.accumulated,
+        &r.global_percent, &r.function,  &r.overview};
+    constexpr std::string_view incompatible = "--{0} is incompatible with {1}";
+    const circumstance either{
+        r.threads || r.timeline, r.threads ? listed.label : timed.label, {&r.threads, &r.timeline}};
+    return {
+        {other_reports, either, incompatible},
+        {{&r.timeline, &r.symbols, &r.by, &r.inclusive, &r.separate, &r.sort, &r.reverse_sort,
+          &r.data_addresses},
+         listed,
+         incompatible},
+        {{&r.focus, &r.ignore, &r.hide, &r.show, &r.collapse_recursion, &r.include_symbols,
+          &r.exclude_symbols, &r.exclude_dependent},
+         listed,
+         "--{0} is incompatible with --threads, which lists whole threads: use --by=tid event:wall"},
+        {{&r.format, &r.xml},
+         {either.holds && !format.write_threads, either.label, either.causes},
+         "{1} is written as text, csv or json"},
+        {{&r.threads, &r.timeline},
+         {r.sides.size() > 1},
+         "differential profiles are incompatible with --{0}"},
+    };
+}
+
 std::vector<rule> conflicts(request& r, bool reads_a_session) {
     const output_format& format = named_format(r);
     const auto format_that = [&](bool holds) {
@@ -205,7 +235,7 @@ std::vector<rule> conflicts(request& r, bool reads_a_session) {
 // message.
 bool merges_nothing(const request& r, bool reads_a_session) {
     const merging merged = r.merge.value();
-    return !reads_a_session && !shown_format(r).is_nested && !r.separate && !merged.all &&
+    return !reads_a_session && !r.threads && !shown_format(r).is_nested && !r.separate && !merged.all &&
            !merged.unit_mask && !(merged.lib && is_table(r));
 }
 
@@ -268,8 +298,9 @@ bool quotes_sources(const request& given) {
 }
 
 void settle_conflicts(request& given, bool reads_a_session) {
-    while (!enforce(overview_conflicts(given)) || !enforce(function_conflicts(given)) ||
-           !enforce(key_conflicts(given)) || !enforce(conflicts(given, reads_a_session))) {
+    while (!enforce(overview_conflicts(given)) || !enforce(time_conflicts(given)) ||
+           !enforce(function_conflicts(given)) || !enforce(key_conflicts(given)) ||
+           !enforce(conflicts(given, reads_a_session))) {
     }
     if (given.sides.size() > 1 && lacks_symbols(given))
         fail("different profiles are meaningless without --symbols");

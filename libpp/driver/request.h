@@ -82,6 +82,8 @@ struct request {
     valued<std::optional<exact_share>> cover_set{"cover-set"};
     valued<std::vector<group_key>> by{"by"};
     valued<word_list> baseline{"baseline"}, ratio{"ratio"}, function{"function"};
+    flag threads{"threads"};
+    valued<u64> timeline{"timeline"}; // the length of its windows, or 0 for a round one
     valued<std::optional<double>> fail_above{"fail-above"};
     valued<const output_format*> format{"format"}, xml{"xml"}, tree{"tree"}, breakdown{"breakdown"};
     valued<std::string> output_file{"output-file"};

@@ -1,10 +1,12 @@
 #include "libpp/driver/tool_run.h"
 
+#include "libpp/compare/measured_time.h"
 #include "libpp/driver/idle_filters.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/name/compact_names.h"
 #include "libpp/read/session/session_reader.h"
 #include "libpp/read/whole_input.h"
+#include "libpp/report/time/windows.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/resolve_path.h"
@@ -19,6 +21,27 @@ namespace {
 
 void append_inputs(const std::string& path, std::vector<found_input>& places) {
     std::ranges::move(locate_inputs(path), std::back_inserter(places));
+}
+
+// A timeline has the rows of -l. Its text has no room for the programs.
+std::vector<group_key> keys_of(const request& given) {
+    using enum group_key;
+    if (given.by || !given.timeline)
+        return given.by.value();
+    const axes apart = given.separate.value();
+    const bool is_text = given.format.value_or(&default_format()) == &default_format();
+    std::vector<group_key> keys;
+    for (const auto& [key, is_key] : {std::pair(input, apart.input),
+                                      {tgid, apart.tgid},
+                                      {tid, apart.tid},
+                                      {comm, apart.comm},
+                                      {cpu, apart.cpu},
+                                      {app, !is_text},
+                                      {symbol, true},
+                                      {image, true}})
+        if (is_key)
+            keys.push_back(key);
+    return keys;
 }
 
 axes axes_to_keep(const request& given) {
@@ -199,11 +222,11 @@ query tool_run::query_for(part_set parts) const {
                 .ratios = given_.ratio.value(),
                 .order = {given_.sort.value(), given_.reverse_sort, given_.long_filenames},
                 .pool = pool_};
-    if (!given_.by)
+    if (!given_.by && !given_.timeline)
         return asked;
     return grouped_by(
         asked,
-        {given_.by.value(), given_.inclusive, {given_.include_file.value(), given_.exclude_file.value()}});
+        {keys_of(given_), given_.inclusive, {given_.include_file.value(), given_.exclude_file.value()}});
 }
 
 screen tool_run::display() const {
@@ -251,6 +274,7 @@ format_options tool_run::layout() const {
             .global_percent = given_.global_percent,
             .long_filenames = given_.long_filenames,
             .separates_comms = axes_to_keep(given_).comm,
+            .is_gzipped = given_.output_file.value().ends_with(".gz"),
             .threshold = given_.threshold.value(),
             .labels = given_.label.value(),
             .settings = std::move(echoed),
@@ -302,26 +326,41 @@ profile tool_run::read_to_convert(const chosen_inputs& inputs, const read_reques
     return samples;
 }
 
-named_profile tool_run::read_named(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
-    const bool expands = given_.inlined;
+named_profile tool_run::read_named(const chosen_inputs& inputs, const query& asked,
+                                   const output_format& format) {
+    const bool expands = given_.inlined || format.has_tracks;
     const arrange_options& arranging = asked.arranging;
     read_request how = reading(asked.needs_callers());
     // An input's own inlined frames have the innermost lines, but they would also change the symbols.
     const group_query by{given_.by.value()};
     how.wants_inlined |=
-        keeps_inlined || (by.has_files() && (given_.inclusive || !by.has(group_key::symbol)));
+        format.keeps_inlined || (by.has_files() && (given_.inclusive || !by.has(group_key::symbol)));
     how.kept.input = arranging.kept.input;
     if (given_.overview)
         how.kept = arranging.kept;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= arranging.orders_by_thread && how.kept.tid && arranging.kept.tid;
+    axes summed = arranging.kept;
+    if (format.has_tracks || given_.timeline) {
+        // Each input has its own clock, and the idle task keeps no CPU busy.
+        how.kept.input = how.kept.tid = summed.input = summed.tid = true;
+        how.kept.tgid |= format.has_tracks;
+        how.timing.keeps_times = true;
+        if (format.has_tracks)
+            how.timing.offered = {time_event::off_cpu};
+    }
     const bool has_addresses =
         asked.parts.has(report_part::details) || asked.parts.has(report_part::lines) || expands;
     profile samples = read(inputs, how,
                            {has_addresses         ? granularity::address
                             : asked.needs_names() ? granularity::symbol
                                                   : granularity::image,
-                            arranging.kept, &images_});
+                            summed, &images_});
+    if (given_.timeline)
+        cut_into_windows(samples, {given_.timeline.value(), how.time.value_or(time_window())},
+                         axes_to_keep(given_));
+    if (given_.baseline && !how.weighs_by_samples)
+        uncount_waits(samples);
     for (const setting* option :
          setting_list{&given_.focus, &given_.ignore, &given_.hide, &given_.show, &given_.collapse_recursion})
         if (*option)
@@ -337,8 +376,8 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
     return named;
 }
 
-analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined) {
-    analysis result{read_named(inputs, asked, keeps_inlined)};
+analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, const output_format& format) {
+    analysis result{read_named(inputs, asked, format)};
     const std::jthread busy = heartbeat(around_);
     result.built = build_report(result.named, asked);
     result.built.filters = filters_in_force(inputs);

@@ -54,10 +54,12 @@ public:
     profile read_to_convert(const chosen_inputs& inputs, const read_request& how);
 
     // Reads what the query needs, and names it.
-    named_profile read_named(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
+    named_profile read_named(const chosen_inputs& inputs, const query& asked,
+                             const output_format& format = default_format());
 
     // And builds the report.
-    analysis analyse(const chosen_inputs& inputs, const query& asked, bool keeps_inlined = false);
+    analysis analyse(const chosen_inputs& inputs, const query& asked,
+                     const output_format& format = default_format());
 
     const request& given() const { return given_; }
     const surroundings& around() const { return around_; }
@@ -88,6 +90,9 @@ private:
 
 // The body of opreport --baseline. Returns the exit status: 3 if the gate fails.
 int compare_with_baseline(request& given, tool_run& steps);
+
+// The body of opreport --threads.
+void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_format& format);
 
 // Throws if an input has no stacks. `what` is the option that needs them.
 void require_stacks(const profile& samples, std::string_view what);

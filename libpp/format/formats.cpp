@@ -5,9 +5,17 @@
 #include "libpp/format/stacks/stack_formats.h"
 #include "libpp/format/table/table_formats.h"
 #include "libpp/format/text/text_formats.h"
+#include "libpp/format/time/time_formats.h"
 #include "libpp/format/xml/xml.h"
 
 namespace opsift {
+namespace {
+
+void write_text_or_timeline(const report& built, const format_options& options, output& out) {
+    (built.source->windows.empty() ? write_text : write_timeline)(built, options, out);
+}
+
+} // namespace
 
 std::span<const output_format> output_formats() {
     using enum report_part;
@@ -17,11 +25,12 @@ std::span<const output_format> output_formats() {
     static constexpr output_format formats[] = {
         {.name = "text",
          .heeded = table | columns | header,
-         .write = write_text,
+         .write = write_text_or_timeline,
          .write_difference = write_text_difference,
          .write_comparison = write_text_comparison,
          .write_functions = write_text_functions,
          .write_overview = write_text_overview,
+         .write_threads = write_threads_text,
          .has_one_axis = true},
         {.name = "xml",
          .parts = {symbols},
@@ -38,14 +47,16 @@ std::span<const output_format> output_formats() {
          .write_difference = write_csv_difference,
          .write_comparison = write_csv_comparison,
          .write_functions = write_csv_functions,
-         .write_overview = write_csv_overview},
+         .write_overview = write_csv_overview,
+         .write_threads = write_threads_csv},
         {.name = "json",
          .heeded = table | labels,
          .write = write_json,
          .write_difference = write_json_difference,
          .write_comparison = write_json_comparison,
          .write_functions = write_json_functions,
-         .write_overview = write_json_overview},
+         .write_overview = write_json_overview,
+         .write_threads = write_threads_json},
         // They have no rows that a sample could belong to, so they keep every frame given.
         {.name = "folded",
          .parts = {stacks},
@@ -54,6 +65,12 @@ std::span<const output_format> output_formats() {
          .keeps_inlined = true},
         {.name = "pprof", .parts = {places}, .heeded = classes | labels, .write = write_pprof},
         {.name = "callgrind", .parts = {places}, .heeded = classes | labels, .write = write_callgrind},
+        {.name = "firefox",
+         .parts = {places},
+         .write = write_firefox,
+         .needs_whole_stacks = true,
+         .keeps_inlined = true,
+         .has_tracks = true},
         {.name = "html",
          .parts = {lines, details, stacks},
          .heeded = classes | labels | threshold | sources,

@@ -8,4 +8,5 @@ include libpp/format/overview/local.mk
 include libpp/format/stacks/local.mk
 include libpp/format/table/local.mk
 include libpp/format/text/local.mk
+include libpp/format/time/local.mk
 include libpp/format/xml/local.mk

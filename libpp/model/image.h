@@ -43,6 +43,7 @@ enum class image_kind : u8 {
     jit,       // a file that a JIT or its agent wrote
     anonymous, // memory that a program mapped for itself, where a JIT may have put code
     memory,    // any other that no file describes: the heap, a stack, or who knows what
+    wait,      // wait_image, whose symbols are the states of threads
 };
 
 // The one stretch of one process's memory that an image stands for.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libpp/model/image.h"
+#include "libpp/model/time.h"
 #include "libutil++/ids.h"
 #include "libutil++/string_pool.h"
 
@@ -56,11 +57,14 @@ struct event {
     // Its input counted the same thing at another rate too, so a sum of the two would count it twice.
     bool has_twin = false;
     u8 decimals = 0; // costs are in units of 10^-decimals, as the input had fractional weights
+    // It was worked out from the threads' history. Its total is measured, and so is what lies in wait_image.
+    std::optional<time_event> made_as;
 
     // What its reader says of it, so that nothing else has to know how a format spells its names.
     std::string family = name; // what it is called at any rate
     bool is_cpu_time = false;  // it advances only while a thread runs: a clock of the CPU, or its cycles
     bool counts_work = false;  // such as instructions, which are the same on a slow or a busy machine
+    bool sums_waits = false;   // its periods are waits, as perf record --off-cpu writes them
 };
 
 // The family of an event that has several unit masks.
@@ -125,6 +129,19 @@ struct input {
     std::vector<std::string> side_files;
     // Where those of them were found that do not lie at that path, such as a container's.
     std::map<std::string, std::string> side_file_sources;
+
+    u64 first_sample_ns = 0; // these two by its own clock
+    u64 last_record_ns = 0;
+    // These two only if the request follows threads.
+    wait_level waits = wait_level::none;
+    std::vector<thread_times> threads; // by tid and then by time; none without switches
+
+    // What came before the first sample belongs to a window that starts there.
+    u64 duration_within(const time_window& window) const {
+        const u64 after = std::min(duration_ns, last_record_ns - std::min(last_record_ns, first_sample_ns));
+        return std::min(after, window.to) - std::min(after, window.from) +
+               (window.from == 0 ? duration_ns - after : 0);
+    }
 };
 
 // A place in an image that the input itself names. Places with one name and `start` are one symbol.
@@ -151,6 +168,7 @@ struct cell {
     u64 offset = 0; // in the slice's image
     cost value;
     stack_id callers = no<stack_id>;
+    span_id when = no<span_id>; // only if the request keeps times
 };
 
 struct slice_key {
@@ -162,6 +180,7 @@ struct slice_key {
     string_id comm = no<string_id>; // the thread's name at the time
     image_id app{};                 // the program that was running; only its name matters
     image_id image{};
+    u32 window = 0; // in profile::windows, if there are any
 
     auto operator<=>(const slice_key&) const = default;
 };
@@ -195,6 +214,8 @@ struct profile {
     id_vector<string_id, std::string_view> strings; // each followed by a NUL
     std::vector<named_place> names;
     id_vector<stack_id, frame> stacks;
+    id_vector<span_id, time_span> spans;
+    std::vector<timeline_window> windows;
     std::vector<slice> slices;
     std::vector<edge_slice> edges;
     string_pool string_bytes;

@@ -153,6 +153,8 @@ void profile_builder::add_edges(edge_slice part) {
 
 void profile_builder::add_cell(slice_id target, const cell& entry) {
     std::vector<cell>& cells = current().slices[index_of(target)].cells;
+    if (entry.when != no<span_id>) [[unlikely]]
+        return cells.push_back(entry);
     const auto [known, is_new] =
         state_->cells.try_emplace(cell_key(target, entry), static_cast<u32>(cells.size()));
     if (is_new)
@@ -170,7 +172,8 @@ void profile_builder::add_cells(std::span<const std::pair<slice_id, cell>> batch
     known.reserve(batch.size());
     for (const auto& next : batch) {
         const auto& [target, entry] = next;
-        if (const auto found = state_->cells.find(cell_key(target, entry)); found != state_->cells.end()) {
+        if (const auto found = state_->cells.find(cell_key(target, entry));
+            found != state_->cells.end() && entry.when == no<span_id>) {
             known.emplace_back(&current().slices[index_of(target)].cells[found->second].value, entry.value);
             __builtin_prefetch(known.back().first);
         } else {
@@ -227,7 +230,9 @@ void profile_builder::absorb(const profile& other) {
         const slice_id target = add_slice(key_of(part.key), counter_of(part.counter));
         for (const cell& entry : part.cells) {
             batch.push_back(
-                {target, {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers)}});
+                {target,
+                 {offset_of(part.key.image, entry.offset), entry.value, stack_of(entry.callers),
+                  entry.when == no<span_id> ? entry.when : current().spans.add(other.spans[entry.when])}});
             if (batch.size() == cells_a_batch) {
                 add_cells(batch);
                 batch.clear();

@@ -28,6 +28,7 @@ public:
     stack_id add_frame(const frame& entry);
     slice_id add_slice(const slice_key& key, counter_id counted = no<counter_id>);
 
+    // A cell that says when it was stays apart.
     void add_cell(slice_id target, const cell& entry);
     // The same for about so many, whose cache misses then overlap.
     static constexpr size_t cells_a_batch = 32;

@@ -104,12 +104,13 @@ named_samples inlined_places::expand(const named_samples& plain) const {
     for (const stack_id id : innermost.ids())
         if (plain.of_frames[id] != no<symbol_id>)
             innermost[id] = expanded.add_frame(add_outer_frames(plain.frame_at(id)));
-    std::vector<std::pair<named_frame, cost>> leaves;
+    std::vector<named_cell> leaves;
     for (size_t index = 0; index < plain.slices.size(); ++index) {
         const slice& part = plain.slices[index];
         leaves.clear();
         for (size_t at = 0; at < part.cells.size(); ++at)
-            leaves.emplace_back(add_outer_frames(plain.cell_at(index, at)), part.cells[at].value);
+            leaves.push_back(
+                {add_outer_frames(plain.cell_at(index, at)), part.cells[at].value, part.cells[at].when});
         expanded.add_slices(part, leaves);
     }
     return expanded;

@@ -13,8 +13,8 @@ stack_id named_samples::add_frame(const named_frame& entry) {
     return of_frames.add(entry.symbol);
 }
 
-void named_samples::add_slices(const slice& like, std::span<std::pair<named_frame, cost>> leaves) {
-    const auto image_of = [](const auto& leaf) { return leaf.first.at.image; };
+void named_samples::add_slices(const slice& like, std::span<named_cell> leaves) {
+    const auto image_of = [](const named_cell& entry) { return entry.leaf.at.image; };
     if (!std::ranges::is_sorted(leaves, {}, image_of))
         std::ranges::sort(leaves, {}, image_of);
     for (auto first = leaves.begin(), last = first; first != leaves.end(); first = last) {
@@ -22,8 +22,8 @@ void named_samples::add_slices(const slice& like, std::span<std::pair<named_fram
         slice& added = own_->slices.emplace_back(slice{like.key, like.counter});
         added.key.image = image_of(*first);
         added.cells.reserve(static_cast<size_t>(last - first));
-        for (const auto& [leaf, value] : std::span(first, last)) {
-            added.cells.push_back({leaf.at.offset, value, leaf.at.parent});
+        for (const auto& [leaf, value, when] : std::span(first, last)) {
+            added.cells.push_back({leaf.at.offset, value, leaf.at.parent, when});
             of_cells.push_back(leaf.symbol);
             cell_lines_.push_back(leaf.line);
         }

@@ -27,6 +27,12 @@ struct named_frame {
     line_id line = no<line_id>; // only that of an inlined call
 };
 
+struct named_cell {
+    named_frame leaf;
+    cost value;
+    span_id when = no<span_id>;
+};
+
 // Samples and the symbols of their cells and frames. The slices and frames are the profile's own, unless
 // inlined calls have added frames or a filter has left samples out. It can be moved, but not copied.
 class named_samples {
@@ -57,7 +63,7 @@ public:
     stack_id add_frame(const named_frame& entry);
     // Sorts the leaves by image, and adds a slice like `like` for each image. Their offsets are taken as they
     // are.
-    void add_slices(const slice& like, std::span<std::pair<named_frame, cost>> leaves);
+    void add_slices(const slice& like, std::span<named_cell> leaves);
     // Takes the symbol from each frame that no cell leads to.
     void drop_unused_frames();
 

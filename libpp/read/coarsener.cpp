@@ -90,7 +90,8 @@ void coarsener::apply(profile& samples) {
         std::ranges::transform(cells, offsets.begin(), &cell::offset);
         stand_in.apply(part.key.image, offsets);
         for (size_t at = 0; at < cells.size(); ++at)
-            coarse.add_cell(target, {offsets[at], cells[at].value, stack_of(cells[at].callers)});
+            coarse.add_cell(target,
+                            {offsets[at], cells[at].value, stack_of(cells[at].callers), cells[at].when});
     }
 
     for (edge_slice& part : samples.edges)

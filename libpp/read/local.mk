@@ -17,3 +17,4 @@ include libpp/read/recording/local.mk
 include libpp/read/script/local.mk
 include libpp/read/session/local.mk
 include libpp/read/text/local.mk
+include libpp/read/time/local.mk

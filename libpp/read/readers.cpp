@@ -31,11 +31,12 @@ struct input_format {
     bool has_times = false;
     bool has_data_addresses = false;
     bool has_printed_stacks = false;
+    bool has_switches = false;
 };
 
 // In the order in which they are tried: the loosest comes last.
 constexpr input_format input_formats[] = {
-    {"perf.data", is_perf_data, read_perf_data, true, true},
+    {"perf.data", is_perf_data, read_perf_data, true, true, false, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
     {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true, true},
@@ -101,8 +102,8 @@ const input_format* format_of(input_stream& source) {
 }
 
 void check_request(const input_format& format, const std::string& name, const read_request& request) {
-    if (request.time && !format.has_times)
-        fail("{}: --time needs the time of each sample, which {} do not have", name, format.name);
+    if (const std::string_view timed = request.what_needs_times(); !timed.empty() && !format.has_times)
+        fail("{}: {} needs the time of each sample, which {} do not have", name, timed, format.name);
     if (request.data_addresses && !format.has_data_addresses)
         fail("{}: --data-addresses needs a recording made with perf record -d; {} have none", name,
              format.name);
@@ -135,7 +136,11 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     if (format == nullptr)
         refuse_unknown_format(source);
     check_request(*format, source.name(), request);
-    profile samples = format->read(source, request);
+    // The others may have an event of their own by the name of one of time.
+    read_request suited = request;
+    if (!format->has_switches)
+        suited.timing = {.keeps_times = request.timing.keeps_times};
+    profile samples = format->read(source, suited);
     if (format->has_printed_stacks && !samples.stacks.empty())
         for (event_facts& facts : samples.inputs.begin()->events)
             facts.stacks.method = stack_method::printed;
@@ -173,6 +178,33 @@ void mark_twins(profile& samples) {
     }
 }
 
+void demand_time_events(const profile_spec& spec, time_request& timing) {
+    for (const std::string& name : spec.events)
+        if (const std::optional<time_event> named = time_event_named(name))
+            timing.demanded.push_back(*named);
+    timing.wants_recorded = spec.events.empty() || timing.demanded.size() < spec.events.size();
+    timing.tids = spec.tids;
+    timing.tgids = spec.tgids;
+}
+
+void check_time_events(const profile& samples, const time_request& timing) {
+    const input& source = *samples.inputs.begin();
+    for (const time_event named : timing.demanded)
+        if (std::ranges::count(samples.events, name_of(named), &event::family) == 0 &&
+            std::ranges::count(source.events, name_of(named), &event_facts::family) == 0)
+            fail("{}: event:{} needs the switches between threads, which are read only from perf.data.\n"
+                 "Record them with {}",
+                 source.name, name_of(named), recipe_for(wait_level::switches));
+}
+
+// What was stored of an event of time, as in a pprof file, is still one.
+void recognize_time_events(profile& samples) {
+    if (std::ranges::count(samples.images, image_kind::wait, &image::kind) != 0)
+        for (event& counted : samples.events)
+            if (counted.unit == "nanoseconds")
+                counted.made_as = time_event_named(counted.name);
+}
+
 selection read_and_select(const found_input& place, const selector& wanted, read_request request) {
     const axes separated = request.kept;
     const axes filtered = wanted.filtered_axes();
@@ -184,6 +216,7 @@ selection read_and_select(const found_input& place, const selector& wanted, read
                                                               : place.path);
     request.symbols = &wanted.files();
     request.named_events = wanted.spec().events;
+    demand_time_events(wanted.spec(), request.timing);
     const std::optional<whole_input> whole = find_whole(place);
     if (whole && request.time)
         request.time = window_in_excerpt(*request.time, *whole);
@@ -195,7 +228,9 @@ selection read_and_select(const found_input& place, const selector& wanted, read
         restore(*whole, samples);
     for (event_facts& facts : samples.inputs.begin()->events)
         facts.family = event_family(facts.name);
-    if (!place.is_session &&
+    check_time_events(samples, request.timing);
+    const bool lists_threads = request.timing.lists_threads && !samples.inputs.begin()->threads.empty();
+    if (!place.is_session && !lists_threads &&
         std::ranges::all_of(samples.slices, [](const slice& part) { return part.cells.empty(); })) {
         const std::string name = place.path == "-" ? "standard input" : place.path;
         if (!request.time)
@@ -203,11 +238,12 @@ selection read_and_select(const found_input& place, const selector& wanted, read
         return {{.inputs = samples.inputs}, on_one_line(name) + ": there are no samples in that time window"};
     }
 
-    if (!wanted.apply(samples))
+    if (!wanted.apply(samples, request.timing.offered, lists_threads))
         result.why_empty = fmt::format(
             "no sample files found: profile specification too strict ?\n{} holds:{}", on_one_line(place.name),
             wanted.describe_choices(std::exchange(samples, {.inputs = samples.inputs})));
     mark_twins(samples);
+    recognize_time_events(samples);
     if (!place.is_session)
         for (slice& part : samples.slices)
             part.key = keep_only(part.key, separated);
@@ -236,7 +272,7 @@ profile read_inputs(std::span<const found_input> places, const selector& wanted,
                     const sum_options& summing) {
     if (places.size() == 1) {
         selection only = read_and_select(places.front(), wanted, request);
-        if (only.samples.is_empty())
+        if (!only.why_empty.empty() || (only.samples.is_empty() && !request.timing.lists_threads))
             throw nothing_selected(only.why_empty);
         return std::move(only.samples);
     }
@@ -266,7 +302,10 @@ profile read_inputs(std::span<const found_input> places, const selector& wanted,
         return std::move(next.samples);
     };
     profile sum = sum_in_order(is_side_by_side ? request.pool : workers{1}, places.size(), request, read_one);
-    if (sum.is_empty())
+    const auto lists_threads = [&](const input& source) {
+        return request.timing.lists_threads && !source.threads.empty();
+    };
+    if (sum.is_empty() && std::ranges::none_of(sum.inputs, lists_threads))
         throw nothing_selected(why_empty);
     return sum;
 }

@@ -110,7 +110,12 @@ void restore(const whole_input& whole, profile& excerpt) {
                 set_decimals(excerpt, facts.name, total.decimals);
         }
     }
+    // Events of time are worked out anew.
+    for (const event_facts& read : own.events)
+        if (time_event_named(read.name) && std::ranges::count(all_events, read.name, &event_facts::name) == 0)
+            all_events.push_back(read);
     own.events = std::move(all_events);
+    own.first_sample_ns -= std::min(own.first_sample_ns, whole.delay_ns);
     own.duration_ns = whole.duration_ns;
 }
 

@@ -4,6 +4,7 @@ libpp_a_SOURCES += \
   libpp/report/file_filter.cpp libpp/report/file_filter.h \
   libpp/report/group_query.h \
   libpp/report/key_text.h \
+  libpp/report/leading_measure.h \
   libpp/report/order.cpp libpp/report/order.h \
   libpp/report/parts.h \
   libpp/report/query.h \
@@ -12,9 +13,11 @@ libpp_a_SOURCES += \
   libpp/report/selection.cpp libpp/report/selection.h \
   libpp/report/short_paths.cpp libpp/report/short_paths.h \
   libpp/report/symbol_filter.h \
-  libpp/report/symbol_match.cpp libpp/report/symbol_match.h
+  libpp/report/symbol_match.cpp libpp/report/symbol_match.h \
+  libpp/report/task_names.h
 
 include libpp/report/analysis/local.mk
 include libpp/report/build/local.mk
 include libpp/report/overview/local.mk
 include libpp/report/stacks/local.mk
+include libpp/report/time/local.mk

@@ -90,6 +90,7 @@ struct stack_sample {
     node_id stack{};
     image_id app{};
     class_id of{};
+    span_id when = no<span_id>; // if the profile keeps times
     cost value;
 };
 
@@ -132,6 +133,7 @@ struct group_values {
     i32 cpu = all;
     string_id comm = no<string_id>;
     input_id input = no<input_id>;
+    u32 window = 0;
     source_line line;
     std::string_view thread_name, process_name; // of the tid and the tgid
 
@@ -143,6 +145,8 @@ struct group_values {
 struct row_grouping {
     group_query by;
     std::vector<group_values> of_rows;
+    // If the profile has windows, which are then one more key: what the shares in each are of.
+    std::vector<id_vector<class_id, cost>> window_totals;
 };
 
 // Two classes that differ only in their events. One is `no` if it has no samples.

@@ -147,7 +147,7 @@ bool selector::accepts_images(const image& app, const image& sampled) const {
     return spec_.images.empty() || image_names.match(spec_.images);
 }
 
-bool selector::apply(profile& samples) const {
+bool selector::apply(profile& samples, std::span<const time_event> extras, bool lists_threads) const {
     std::map<std::pair<image_id, image_id>, bool> verdicts;
     const auto has_wanted_images = [&](const slice_key& key) {
         const auto [verdict, is_new] = verdicts.try_emplace({key.app, key.image});
@@ -155,18 +155,34 @@ bool selector::apply(profile& samples) const {
             verdict->second = accepts_images(samples.images[key.app], samples.images[key.image]);
         return verdict->second;
     };
-    id_vector<event_id, u8> is_wanted;
+    enum class demand : u8 { none, extra, named };
+    id_vector<event_id, demand> demands;
     for (const event& counted : samples.events)
-        is_wanted.add(accepts_event(counted) && !is_twin_of_named(spec_, samples, counted) ? 1 : 0);
+        demands.add(accepts_event(counted) && !is_twin_of_named(spec_, samples, counted) ? demand::named
+                    : std::ranges::count(extras, counted.made_as) != 0                   ? demand::extra
+                                                                                         : demand::none);
     const auto accepts = [&](const slice_key& key) {
-        return is_wanted[key.event] != 0 && accepts_ids(key.tgid, key.tid, key.cpu) &&
+        // tid: and tgid: have chosen where the critical path starts, and it leads through other threads.
+        const bool is_on_path = samples.events[key.event].made_as == time_event::critical_path;
+        return demands[key.event] != demand::none &&
+               (is_on_path ? passes(spec_.cpus, key.cpu) : accepts_ids(key.tgid, key.tid, key.cpu)) &&
                accepts_comm(comm_of(samples, key));
     };
     const auto is_unwanted = [&](const slice& part) {
         return !accepts(part.key) || !has_wanted_images(part.key);
     };
     std::erase_if(samples.edges, [&](const edge_slice& part) { return !accepts(part.key); });
-    if (samples.edges.empty() && std::ranges::all_of(samples.slices, is_unwanted))
+    bool has_any = !samples.edges.empty() || std::ranges::any_of(samples.slices, [&](const slice& part) {
+        return demands[part.key.event] == demand::named && !is_unwanted(part);
+    });
+    for (input& source : samples.inputs) {
+        std::erase_if(source.threads, [&](const thread_times& thread) {
+            return !passes(spec_.tgids, thread.tgid) || !passes(spec_.tids, thread.tid) ||
+                   !accepts_comm(thread.name);
+        });
+        has_any |= lists_threads && !source.threads.empty();
+    }
+    if (!has_any)
         return false;
     std::erase_if(samples.slices, is_unwanted);
     return true;

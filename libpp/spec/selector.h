@@ -28,7 +28,8 @@ public:
 
     // Removes the slices that are not wanted. The reader of edges has chosen them by the caller's image.
     // If none is wanted, returns false and leaves them all.
-    bool apply(profile& samples) const;
+    // The `extras` stay whatever events are named. Threads count as something left if they are to be listed.
+    bool apply(profile& samples, std::span<const time_event> extras = {}, bool lists_threads = false) const;
 
     // Lines that say which events a profile holds, and which values on each filtered axis.
     std::string describe_choices(const profile& samples) const;

@@ -42,6 +42,13 @@ double parse_limit(const std::string& text) {
     fail("--fail-above={}: give a percentage of the baseline's total, such as 2.5", text);
 }
 
+u64 parse_window(const std::string& text) {
+    const std::optional<u64> length = nanoseconds_of(text, 0);
+    if (text != "auto" && length.value_or(0) == 0)
+        fail("--timeline={}: give the length of a window in seconds, such as 0.5", text);
+    return length.value_or(0);
+}
+
 std::vector<order_key> parse_order(const std::string& text) {
     using enum order_key;
     std::vector<order_key> keys;
@@ -98,6 +105,10 @@ bool is_column(const request& given, std::string_view key) {
             return true;
     if (given.function)
         return is_among(key, {"function", "relation", "via", "text"});
+    if (given.timeline && is_among(key, {"from", "to"}))
+        return true;
+    if (given.threads)
+        return is_among(key, {"running_ns", "runnable_ns", "blocked_ns", "unknown_ns", "waits", "threads"});
     if (given.baseline)
         return is_among(key, {"baseline", "candidate", "change", "low", "high", "verdict", "unit",
                               "fails_gate", "baseline_runs", "candidate_runs"});
@@ -138,6 +149,9 @@ option_group report_kinds(request& r) {
               [](const std::string&) { return find_format(format_choice::breakdown, ""); }},
              {r.tree, 0, "callees|callers",
               "draw the call tree from the roots down (--tree) or the samples up", parse_tree, "callees"},
+             {r.threads, 0, "list how long each thread ran, was runnable and was blocked"},
+             {r.timeline, 0, "SECONDS", "list the top symbols of each window of time (--timeline: about 20)",
+              parse_window, "auto"},
              {r.data_addresses, 0, "report on the data that was touched, not the code"}}};
 }
 

@@ -30,16 +30,6 @@ double parse_threshold(const std::string& text) {
     return percent;
 }
 
-std::optional<u64> nanoseconds_of(std::string_view seconds, u64 if_empty) {
-    constexpr double most_seconds = 1e10;
-    if (seconds.empty())
-        return if_empty;
-    const std::optional<double> value = parse_decimal(seconds);
-    if (!value || *value >= most_seconds)
-        return std::nullopt;
-    return static_cast<u64>(std::round(*value * 1e9));
-}
-
 time_window parse_time(const std::string& text) {
     if (const std::vector<std::string_view> ends = split(text, '-'); ends.size() == 2) {
         const std::optional<u64> from = nanoseconds_of(ends[0], time_window().from);
@@ -71,6 +61,16 @@ colouring parse_colouring(const std::string& text) {
 }
 
 } // namespace
+
+std::optional<u64> nanoseconds_of(std::string_view seconds, u64 if_empty) {
+    constexpr double most_seconds = 1e10;
+    if (seconds.empty())
+        return if_empty;
+    const std::optional<double> value = parse_decimal(seconds);
+    if (!value || *value >= most_seconds)
+        return std::nullopt;
+    return static_cast<u64>(std::round(*value * 1e9));
+}
 
 axes parse_axes(const word_list& texts) {
     axes kept;

@@ -17,6 +17,9 @@ option_group terminal_options(request& r);
 
 axes parse_axes(const word_list& texts);
 
+// Nothing if it is no number of seconds.
+std::optional<u64> nanoseconds_of(std::string_view seconds, u64 if_empty);
+
 // One of those rows, for a program that takes only some of a group.
 option shared_option(request& given, const setting& field);
 

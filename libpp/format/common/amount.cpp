@@ -13,4 +13,14 @@ std::string amount_string(u64 amount, u8 decimals) {
     return text;
 }
 
+std::string milliseconds(u64 nanoseconds) {
+    return fmt::format("{:.1f}", static_cast<double>(nanoseconds) / 1e6);
+}
+
+std::string cost_string(const measure& summed, const cost& value) {
+    text_buffer text;
+    write_cost(text, summed, value);
+    return std::string(text.view());
+}
+
 } // namespace opsift

@@ -1,6 +1,7 @@
 // Costs as they are printed: those of an input with fractional weights have a decimal point.
 #pragma once
 
+#include "libpp/arrange/measure.h"
 #include "libutil++/text_buffer.h"
 
 #include <string>
@@ -16,5 +17,30 @@ inline void write_amount(text_buffer& text, u64 amount, u8 decimals) {
     else
         text << amount_string(amount, decimals);
 }
+
+inline constexpr u8 decimals_of_seconds = 9;
+
+// To the nanosecond, so that --time takes it back.
+inline std::string seconds(u64 nanoseconds) {
+    return amount_string(nanoseconds, decimals_of_seconds);
+}
+
+// With one decimal.
+std::string milliseconds(u64 nanoseconds);
+
+// What text shows of a cost: its samples, but for an event of time its length, as a wait counts as one sample
+// however long it is.
+inline std::string_view cost_title(const measure& summed) {
+    return summed.counted.made_as && summed.by_period ? "ms" : "samples";
+}
+
+inline void write_cost(text_buffer& text, const measure& summed, const cost& value) {
+    if (summed.counted.made_as && summed.by_period) [[unlikely]]
+        text << milliseconds(value.period);
+    else
+        write_amount(text, value.samples, summed.counted.decimals);
+}
+
+std::string cost_string(const measure& summed, const cost& value);
 
 } // namespace opsift

@@ -19,6 +19,7 @@ struct comparison;
 struct difference;
 struct function_view;
 struct overview;
+struct thread_list;
 
 using named_values = std::vector<std::pair<std::string, std::string>>;
 
@@ -31,6 +32,7 @@ struct format_options {
     bool long_filenames = false;
     bool is_brief = false;        // lists are cut to what fits one screen
     bool separates_comms = false; // --separate=comm, even if no input records them
+    bool is_gzipped = false;      // the output's name ends in .gz
     double threshold = 0;         // in percent, for formats that prune stacks
     named_values labels;          // --label
     named_values settings;        // the options that XML echoes
@@ -76,12 +78,14 @@ struct output_format {
     void (*write_functions)(const report&, std::span<const function_view>, const format_options&,
                             output&) = nullptr;
     void (*write_overview)(const overview&, const format_options&, output&) = nullptr;
+    void (*write_threads)(const thread_list&, const format_options&, output&) = nullptr;
     bool has_one_axis = false;       // classes may differ along one axis only
     bool needs_whole_stacks = false; // so it refuses inputs that have only edges
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost
     bool is_nested = false;          // a tree of threads, apps and images, in which each must be one stretch
-    bool shows_code = false;         // with --details
-    bool lacks_fractions = false;    // it has only whole numbers, and no place for a unit
+    bool has_tracks = false; // each thread's samples and waits, with their times and their inlined frames
+    bool shows_code = false; // with --details
+    bool lacks_fractions = false; // it has only whole numbers, and no place for a unit
 
     bool heeds(option_kind kind) const { return (heeded | kind) == heeded; }
     bool refuses(option_kind kind) const { return (refused | kind) == refused; }

@@ -41,7 +41,7 @@ public:
                 write_csv_text(text << ',', each.name + std::string(ending));
         for (const auto& label : options_.labels)
             write_csv_text(text << ',', label.first);
-        text << (has_comms_ ? ",comm\n" : "\n");
+        text << (has_comms_ ? ",comm" : "") << (built_.source->windows.empty() ? "\n" : ",from,to\n");
         out.write(text.view());
     }
 
@@ -76,6 +76,8 @@ public:
             const string_id comm = task_of(built_, entry).comm;
             write_csv_text(text << ',', comm == no<string_id> ? "all" : built_.source->strings[comm]);
         }
+        if (const std::optional<time_window> span = window_of(built_, entry))
+            text << ',' << seconds(span->from) << ',' << seconds(span->to);
         text << '\n';
     }
 

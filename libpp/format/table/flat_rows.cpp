@@ -28,6 +28,11 @@ group_values task_of(const report& built, const record& entry) {
     return built.grouping ? built.keys_of(*entry.owner) : task_of(built.classes[entry.of]);
 }
 
+std::optional<time_window> window_of(const report& built, const record& entry) {
+    const std::vector<timeline_window>& windows = built.source->windows;
+    return windows.empty() ? std::nullopt : std::optional(windows[task_of(built, entry).window].span);
+}
+
 const image& image_or_none(const report& built, image_id id) {
     static const image none;
     return id == no<image_id> ? none : built.image_of(id);

@@ -40,6 +40,9 @@ group_values task_of(const profile_class& column);
 // That of its row with --by, and else that of its class.
 group_values task_of(const report& built, const record& entry);
 
+// Nothing unless the report is a timeline.
+std::optional<time_window> window_of(const report& built, const record& entry);
+
 // An image without a name or a build id stands for one that is no key of --by.
 const image& image_or_none(const report& built, image_id id);
 

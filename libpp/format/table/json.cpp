@@ -63,6 +63,10 @@ public:
             write_cost(json_, "inclusive_samples", "inclusive_period", entry.inclusive,
                        decimals_of(entry.of));
         write_ratios(entry.of, entry.all_classes);
+        if (const std::optional<time_window> span = window_of(built_, entry)) {
+            json_.key("from").amount(span->from, decimals_of_seconds);
+            json_.key("to").amount(span->to, decimals_of_seconds);
+        }
         for (const auto& [key, value] : options_.labels)
             json_.key(key).value(value);
         if (const std::optional<baseline_cost>& before = entry.baseline)

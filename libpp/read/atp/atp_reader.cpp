@@ -32,8 +32,8 @@ public:
                                                          : api.stacks;
         if (calls.empty())
             return;
-        if (request_.time && !has_times)
-            fail("{}: --time needs the times of calls, and the trace has no Timestamp section", name_);
+        if (const std::string_view timed = request_.what_needs_times(); !timed.empty() && !has_times)
+            fail("{}: {} needs the times of calls, and the trace has no Timestamp section", name_, timed);
         slice_key key = key_of(api_name);
         built_.tables().current().events[key.event].unit = has_times ? "nanoseconds" : "";
         stacks_ = id_vector<atp::site_id, std::optional<call_stack>>(found_.sites.size());
@@ -73,6 +73,8 @@ public:
     }
 
     profile finish(input facts) && {
+        facts.first_sample_ns = span_.start;
+        facts.last_record_ns = span_.end;
         facts.duration_ns = span_.end - span_.start;
         return std::move(built_).finish(std::move(facts));
     }
@@ -102,7 +104,7 @@ private:
                 continue;
             }
             const call_stack& stack = stack_of(site, key.image);
-            built_.add(key, stack.function, stack.caller, value);
+            built_.add(key, stack.function, stack.caller, value, time.start);
         }
     }
 

@@ -42,6 +42,8 @@ image_kind kind_of(const image& entry) {
     if (entry.is_kernel || entry.name == kallsyms_image || file.starts_with("vmlinux") ||
         file == "no-vmlinux" || has_extension(file, ".ko") || file.starts_with("bpf_prog_"))
         return image_kind::kernel;
+    if (entry.name == wait_image)
+        return image_kind::wait;
     if (is_jit_file(file))
         return image_kind::jit;
     if (has_extension(file, ".so") || file.starts_with(vdso_image) || file == "[ocl]" || file == "[hsa]")
@@ -85,6 +87,7 @@ event with_facts(event entry) {
                         "CPU_CLK_UNHALTED", "cpu_clk_unhalted", "CPU_CYCLES", "TIMER"});
     entry.counts_work = is_among(bare, {"instructions", "branches", "branch-instructions", "page-faults",
                                         "faults", "minor-faults", "alloc_objects", "inuse_objects"});
+    entry.sums_waits = bare == off_cpu_event;
     return entry;
 }
 

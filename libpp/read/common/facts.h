@@ -7,6 +7,7 @@
 namespace opsift {
 
 inline constexpr std::string_view perf_kernel_name = "[kernel.kallsyms]";
+inline constexpr std::string_view off_cpu_event = "offcpu-time";
 
 // "libm.so" and "libm.so.6" both have the extension ".so".
 bool has_extension(std::string_view file, std::string_view extension);

@@ -83,11 +83,14 @@ void named_builder::tally(event_id event, cost value) {
     add_tally(event, {value, period, period * value.samples != value.period});
 }
 
-void named_builder::add(slice_key key, place leaf, stack_id callers, cost value) {
+void named_builder::add(slice_key key, place leaf, stack_id callers, cost value, std::optional<u64> time) {
     grow(2);
     tally(key.event, value);
     key.image = leaf.image;
-    pending_.push_back({tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers}});
+    const span_id when =
+        request_->timing.keeps_times && time ? tables_.current().spans.add({*time, *time}) : no<span_id>;
+    pending_.push_back(
+        {tables_.add_slice(keep_only(key, request_->kept)), {leaf.offset, value, callers, when}});
     if (pending_.size() == profile_builder::cells_a_batch)
         add_pending();
 }

@@ -44,7 +44,8 @@ public:
     // Counts samples towards the facts of their event. Throws if its total no longer fits 64 bits.
     void tally(event_id event, cost value);
     // Tallies samples and keeps them. The key's image is the leaf's; axes that are not wanted are dropped.
-    void add(slice_key key, place leaf, stack_id callers, cost value);
+    // `time` is kept if the request asks for that.
+    void add(slice_key key, place leaf, stack_id callers, cost value, std::optional<u64> time = {});
 
     // The period of each of an event's samples so far, if they all have the same.
     std::optional<u64> fixed_period(event_id event) const;

@@ -7,6 +7,7 @@
 #include "libutil++/parallel.h"
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,24 @@ struct excerpt_request;
 class program_source;
 class symbol_finder;
 
-// Nanoseconds from the input's first sample. `from` is included, `to` is not.
-struct time_window {
-    u64 from = 0;
-    u64 to = ~u64{0};
+// What is asked about time. It costs memory for each sample and each switch, so by default nothing is.
+struct time_request {
+    bool keeps_times = false;        // each cell says when it was, and so holds one sample or wait
+    bool lists_threads = false;      // input::threads, if the input has switches
+    std::vector<time_event> offered; // these are added if the input allows
+
+    // read_inputs() takes the rest from the specification.
+    std::vector<time_event> demanded;
+    bool wants_recorded = true; // false if only events of time are named
+    std::vector<i32> tids;      // these two choose the thread of the critical path
+    std::vector<i32> tgids;
+
+    bool follows_threads() const { return lists_threads || !offered.empty() || !demanded.empty(); }
+    std::set<time_event> events() const {
+        std::set<time_event> both(offered.begin(), offered.end());
+        both.insert(demanded.begin(), demanded.end());
+        return both;
+    }
 };
 
 // A reader returns a profile with one entry in `inputs`, which all its slices refer to. It throws if it
@@ -40,6 +55,12 @@ struct read_request {
     std::vector<std::string> named_events; // those that the specification asks for, if it names any
     bool weighs_by_samples = false;        // the user said so, and periods need not add up
     excerpt_request* excerpt = nullptr;    // the reader of an input that is no session also writes this
+    time_request timing;
+
+    // For a message; empty if nothing does.
+    std::string_view what_needs_times() const {
+        return time ? "--time" : timing.keeps_times ? "a timeline" : "";
+    }
 };
 
 } // namespace opsift

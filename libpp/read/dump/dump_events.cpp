@@ -1,6 +1,6 @@
 #include "libpp/read/dump/dump_events.h"
 
-#include "libpp/read/recording/off_cpu.h"
+#include "libpp/read/common/facts.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
 
@@ -94,7 +94,7 @@ perf::description dump_events::describe(input facts, diagnostics& messages) && {
     for (const counted_event& counted : numbered_) {
         perf::event_description& event = described.events.emplace_back(perf::event_description{counted.name});
         const auto known = std::ranges::find(facts.events, event.name, &event_facts::name);
-        if (event.name == perf::off_cpu_event)
+        if (event.name == off_cpu_event)
             event.unit = "nanoseconds";
         else if (known != facts.events.end())
             event.rate = known->rate;

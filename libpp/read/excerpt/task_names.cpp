@@ -1,5 +1,6 @@
 #include "libpp/read/excerpt/task_names.h"
 
+#include "libpp/read/text/tracepoint_format.h"
 #include "libutil++/byte_cursor.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
@@ -11,31 +12,6 @@ namespace opsift {
 namespace {
 
 using namespace text;
-
-struct field {
-    size_t offset = 0;
-    size_t size = 0;
-    bool is_reference = false;
-};
-
-// "\tfield:char prev_comm[16];\toffset:8;\tsize:16;\tsigned:0;"
-std::map<std::string, field> fields_in(std::string_view format) {
-    std::map<std::string, field> fields;
-    for (std::string_view line : split(format, '\n')) {
-        line = trim(line);
-        if (!skip(line, "field:"))
-            continue;
-        const std::string_view declaration = take_until(line, ';');
-        std::string_view name = last_word(declaration);
-        const auto number = [&](std::string_view key) {
-            std::string_view rest = after(line, key);
-            return parse_number<u16>(take_until(rest, ';')).value_or(0);
-        };
-        fields[std::string(take_until(name, '['))] = {number("offset:"), number("size:"),
-                                                      declaration.starts_with("__data_loc")};
-    }
-    return fields;
-}
 
 std::optional<i32> number_at(std::string_view line, size_t at) {
     return parse_number<i32>(line.substr(at, line.find(' ', at) - at));
@@ -68,7 +44,7 @@ void blot_out_pair(std::string& line, size_t name, i32 own_tid) {
 } // namespace
 
 task_name_fields::task_name_fields(std::string_view format) {
-    const std::map<std::string, field> fields = fields_in(format);
+    const std::map<std::string, tracepoint_field> fields = tracepoint_fields(format);
     for (const auto& [name, place] : fields) {
         std::string_view prefix = name;
         if (!skip_last(prefix, "comm"))

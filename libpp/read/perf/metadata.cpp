@@ -2,7 +2,6 @@
 
 #include "libpp/read/common/facts.h"
 #include "libpp/read/perf/tracing_data.h"
-#include "libpp/read/recording/off_cpu.h"
 #include "libutil++/strings.h"
 
 #include <array>
@@ -85,7 +84,11 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
 void metadata::add_tracing_data(std::string_view bytes) {
     if (copy_)
         copy_->features[feature::tracing_data] = bytes;
-    tracepoint_names_.merge(read_tracepoints(bytes).names);
+    tracepoints found = read_tracepoints(bytes);
+    for (const auto& [config, name] : found.names)
+        tracepoint_roles_.emplace(config, role_of_tracepoint(name, found.formats[config]));
+    tracepoint_names_.merge(found.names);
+    published_events_ = 0;
 }
 
 void metadata::add_event_names(byte_cursor content) {
@@ -191,10 +194,36 @@ void metadata::publish(recording& target) {
         target.expect_build_id(path, build_id);
     target.expect_host(host_);
     target.expect_machine(facts_.machine);
+    if (std::exchange(published_events_, events_.size()) != events_.size())
+        target.expect_history(expected());
+}
+
+expected_history metadata::expected() const {
+    using enum event_role::kind;
+    expected_history found;
+    bool has_waking = false;
+    for (u32 event = 0; event < events_.size(); ++event)
+        has_waking |= events_[event].type == tracepoint_event && name_of(event) == "sched:sched_waking";
+    for (u32 event = 0; event < events_.size(); ++event) {
+        const attribute& counted = events_[event];
+        event_role& role = found.roles.emplace_back();
+        if (counted.type == tracepoint_event) {
+            const auto known = tracepoint_roles_.find(counted.config);
+            // sched_wakeup may be sampled later and on another CPU, so it only stands in.
+            const bool is_spare = has_waking && name_of(event) == "sched:sched_wakeup";
+            role =
+                known == tracepoint_roles_.end() || is_spare ? event_role{other_tracepoint} : known->second;
+        } else if (counted.type == software_event && counted.config == context_switches) {
+            role.what = switch_sample;
+        }
+        found.has_switch_records |= counted.records_switches;
+        found.may_sum_waits |= counted.type == software_event && counted.config == bpf_output;
+    }
+    return found;
 }
 
 description metadata::describe() const {
-    description result{facts_};
+    description result{.facts = facts_, .is_overwritten = events_.has_backward_event()};
     for (u32 event = 0; event < events_.size(); ++event) {
         const attribute& counted = events_[event];
         event_description& entry = result.events.emplace_back(event_description{name_of(event)});

@@ -48,7 +48,7 @@ public:
     const std::string& input_name() const { return facts_.name; }
     const event_table& events() const { return events_; }
 
-    // Tells it of the machine, and of the build ids that have come since the last call.
+    // Tells it of the machine and the events, and of the build ids that have come since the last call.
     void publish(recording& target);
     description describe() const;
 
@@ -58,6 +58,7 @@ private:
     void add_event_names(byte_cursor content);
     void add_losses(const record& entry);
     std::string name_of(u32 event) const;
+    expected_history expected() const;
 
     input facts_;
     recorded_host host_;
@@ -67,6 +68,8 @@ private:
     std::map<u32, std::string> names_;
     std::map<u64, std::string> names_by_config_;
     std::map<u64, std::string> tracepoint_names_;
+    std::map<u64, event_role> tracepoint_roles_;
+    size_t published_events_ = 0;
     loss_table losses_; // by event
 };
 

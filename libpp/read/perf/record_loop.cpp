@@ -19,6 +19,11 @@ constexpr size_t most_held_with_rounds = blocks_in(1024);
 constexpr u64 most_extra_changes = 1'000'000;
 constexpr u64 end_of_time = ~u64{0};
 
+// The kernel's part of a wait's chain says why it waited.
+bool wants_chains(const read_request& request) {
+    return request.wants_stacks || request.timing.follows_threads();
+}
+
 // The blocks of all parts, one part after another.
 class block_reader {
 public:
@@ -51,13 +56,13 @@ class record_loop {
 public:
     record_loop(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target)
         : inputs_(inputs), request_(request), facts_(facts), target_(target), events_(facts.events().order()),
-          decoders_(std::max(1U, request.pool.count), {events_, deferred_, backward_, request.wants_stacks}) {
-    }
+          decoders_(std::max(1U, request.pool.count),
+                    {events_, deferred_, backward_, wants_chains(request)}) {}
 
     void run() {
         // The files of a directory overlap in time, whatever markers they may have.
         const bool heeds_rounds = inputs_.parts.size() == 1;
-        deferred_chains* const deferred = request_.wants_stacks ? &deferred_ : nullptr;
+        deferred_chains* const deferred = wants_chains(request_) ? &deferred_ : nullptr;
         scanner first(facts_.events(), {&facts_, &changes_, deferred, &backward_}, heeds_rounds);
         read_all(first);
         target_.add_time(first.times().least);

@@ -16,7 +16,12 @@ void sample_decoder::count(const record_block& block, sample_counter& counter) {
     block.for_each(events_.order(), [&](const record& entry) {
         // Another core read the block, some time ago.
         __builtin_prefetch(entry.body.data() + 1024);
-        if (entry.type != record_type::sample || !read_fixed_fields(entry, block)) [[unlikely]]
+        if (entry.type != record_type::sample) [[unlikely]] {
+            if (counter.is_logging())
+                counter.log_record(entry, events_);
+            return;
+        }
+        if (!read_fixed_fields(entry, block)) [[unlikely]]
             return;
         if (events_[taken_.event].has(fields_of_varying_size))
             count_with_tail(entry.body, taken_, counter);
@@ -79,6 +84,8 @@ void sample_decoder::count_with_tail(std::string_view body, sample& taken, sampl
         ++short_records_;
         return;
     }
+    if (event.type == tracepoint_event && event.has(field::raw) && counter.is_logging() && !only_decodes_)
+        counter.log_tracepoint(taken, raw_, events_.order());
     if (event.has(field::read))
         count_members(body, values, taken, counter);
     else if (event.has(field::raw) && event.type == software_event && event.config == bpf_output &&

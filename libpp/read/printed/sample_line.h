@@ -29,6 +29,7 @@ struct sample_line {
 
     bool has_numbers() const { return time || period || tid != all || cpu != all; }
     bool has_true_time() const { return time && !perf::is_false_time(*time); }
+    std::optional<u64> true_time() const { return has_true_time() ? time : std::nullopt; }
 };
 
 // Nothing unless the line has a time, an event or a record.

@@ -54,6 +54,7 @@ attribute parse_attribute(std::string_view bytes, std::endian order) {
                     .has_trailers = flag(18),
                     .flags_execs = flag(24),
                     .excludes_user_chain = flag(22),
+                    .records_switches = flag(26),
                     .has_monotonic_clock =
                         flag(25) && load<i32>(whole.data() + 92, order) == linux_monotonic_clock,
                     .is_backward = flag(27)};

@@ -13,6 +13,7 @@ inline constexpr u32 no_event = ~u32{0};
 enum event_kind : u32 { hardware_event, software_event, tracepoint_event };
 // The config of the software event that BPF programs write to.
 inline constexpr u64 bpf_output = 10;
+inline constexpr u64 context_switches = 3;
 
 // What we need of a perf_event_attr.
 struct attribute {
@@ -30,6 +31,7 @@ struct attribute {
     bool has_trailers = false; // records other than samples end in a time and ids
     bool flags_execs = false;
     bool excludes_user_chain = false;
+    bool records_switches = false;
     bool has_monotonic_clock = false;
     bool is_backward = false; // its ring buffers are written newest first, as by perf record --overwrite
 

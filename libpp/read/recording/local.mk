@@ -3,6 +3,7 @@ libpp_a_SOURCES += \
   libpp/read/recording/deferred_chains.cpp libpp/read/recording/deferred_chains.h \
   libpp/read/recording/event_table.cpp libpp/read/recording/event_table.h \
   libpp/read/recording/group_reads.cpp libpp/read/recording/group_reads.h \
+  libpp/read/recording/history_log.cpp libpp/read/recording/history_log.h \
   libpp/read/recording/losses.h \
   libpp/read/recording/off_cpu.cpp libpp/read/recording/off_cpu.h \
   libpp/read/recording/recording.cpp libpp/read/recording/recording.h \

@@ -11,8 +11,6 @@
 
 namespace opsift::perf {
 
-inline constexpr std::string_view off_cpu_event = "offcpu-time";
-
 // Whether raw data of `size` bytes that starts with `head` is a wait. It goes by the layout, since a
 // recording may name its events only after its samples, or not at all.
 bool is_wait(std::string_view head, u64 size, std::endian order);

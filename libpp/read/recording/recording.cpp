@@ -2,6 +2,7 @@
 
 #include "libpp/read/common/facts.h"
 #include "libpp/read/recording/site_images.h"
+#include "libpp/read/time/time_events.h"
 #include "libutil++/error.h"
 
 namespace opsift::perf {
@@ -53,23 +54,68 @@ void warn_of_losses(const description& described, diagnostics& messages) {
             unlisted == 0 ? "" : fmt::format(", {} of them not of a sampled event", unlisted)));
 }
 
-void add_slices(counting_context& read, const std::vector<event_id>& events, site_images& images,
+void add_slices(std::deque<bucket>& buckets, const std::vector<event_id>& events, site_images& images,
                 profile_builder& builder) {
-    for (bucket& counted : read.cells.take_buckets()) {
-        const bucket_key& key = counted.key;
-        images.translate(key.site, counted.cells);
-        const slice_key made{
-            .event = events[key.event],
-            .tgid = key.tgid,
-            .tid = key.tid,
-            .cpu = key.cpu,
-            .comm = key.comm == comm_id::unknown ? no<string_id>
-                                                 : builder.add_string(read.history.name_of(key.comm)),
-            .app = images.image_of(key.executing == execution_id::none ? key.app
-                                                                       : read.history.app_of(key.executing)),
-            .image = images.image_of(key.site)};
-        builder.current().slices.push_back({.key = made, .cells = std::move(counted.cells)});
+    for (bucket& counted : buckets) {
+        if (counted.cells.empty())
+            continue;
+        images.translate(counted.key.site, counted.cells);
+        builder.current().slices.push_back({.key = images.key_of(counted.key, events[counted.key.event]),
+                                            .cells = std::move(counted.cells)});
     }
+}
+
+void check_request(const read_request& request, const description& described, const sample_totals& totals,
+                   const history& threads) {
+    const std::string& name = described.facts.name;
+    // A program that only sleeps has waits all the same.
+    if (totals.events.empty() && !(threads.has_switch_records && request.timing.follows_threads()))
+        fail("{}: it holds no samples", name);
+    if (request.data_addresses && !totals.has_data_addresses)
+        fail("{}: no sample has a data address. Record with perf record -d.", name);
+    const std::string_view timed =
+        request.timing.demanded.empty() || request.time ? request.what_needs_times() : "an event of time";
+    for (size_t event = 0; event < totals.events.size(); ++event)
+        if (!timed.empty() && totals.events[event].samples > 0 && !described.events.at(event).has_times)
+            fail("{}: {} needs samples with times. Record with perf record -T.", name, timed);
+    if ((request.time || request.timing.keeps_times) && totals.has_false_times)
+        request.messages->warn(fmt::format("warning: {}: {} leaves out the waits that perf record "
+                                           "--off-cpu summed up, which have no times.",
+                                           name, timed));
+}
+
+wait_level level_of(const history& threads) {
+    return !threads.has_switch_records && !threads.has_traced_switches ? wait_level::none
+           : threads.has_wakings                                       ? wait_level::wakers
+           : threads.has_switch_samples                                ? wait_level::stacks
+                                                                       : wait_level::switches;
+}
+
+// What came before the oldest switch that is left is gone.
+u64 start_of_overwritten(const history& threads) {
+    u64 start = threads.end;
+    for (const thread_log& log : threads.threads)
+        start = std::min(start, log.first_time);
+    return start;
+}
+
+// Gives the history the handles of the profile.
+void translate(const counting_context& read, const std::vector<event_id>& events, site_images& images,
+               history& threads) {
+    threads.spots.reserve(read.spots.size());
+    for (const counted_spot& at : read.spots) {
+        const bucket_key& key = at.target->key;
+        cell place{.offset = at.offset, .callers = at.callers};
+        images.translate(key.site, {&place, 1});
+        threads.spots.add({images.key_of(key, events[key.event]), place.offset, place.callers});
+    }
+    threads.identify = [&](i32 tgid, i32 tid, u64 time) {
+        const thread_view view = read.history.view(tgid, tid, {time, ~u64{0} - 1});
+        const slice_key key = images.key_of(
+            {.tgid = tgid, .tid = tid, .comm = view.comm, .app = view.app, .executing = view.unsettled}, {});
+        return thread_identity{keep_only(key, read.request.kept), read.history.name_of(view.comm),
+                               view.valid.to.time};
+    };
 }
 
 } // namespace
@@ -114,29 +160,49 @@ void recording::expect_machine(std::string_view name) {
                                                                : processor::other;
 }
 
+void recording::expect_history(expected_history expected) {
+    const std::vector<event_role>& before = shared_.expected.roles;
+    const bool is_useful =
+        expected.has_switch_records || expected.may_sum_waits ||
+        std::ranges::count(expected.roles, event_role::kind::sched_switch, &event_role::what) != 0;
+    const bool starts_log = is_useful && !shared_.is_logging && shared_.request.timing.follows_threads();
+    const auto same_kind = [](const event_role& one, const event_role& other) {
+        return one.what == other.what;
+    };
+    const bool has_counted = std::ranges::any_of(counters_, [](const std::unique_ptr<sample_counter>& own) {
+        return own && !own->totals().events.empty();
+    });
+    was_told_late_ |=
+        has_counted &&
+        (starts_log || std::ranges::mismatch(before, expected.roles, same_kind).in1 != before.end());
+    shared_.is_logging |= starts_log && !has_counted;
+    shared_.expected = std::move(expected);
+}
+
 profile recording::finish(description described) && {
     counting_context& read = shared_;
+    const time_request& timing = read.request.timing;
     input& facts = described.facts;
     sample_totals totals;
+    std::vector<history_log> logs;
     for (std::unique_ptr<sample_counter>& own : counters_) {
         if (own) {
             own->flush();
             totals.add(own->totals());
+            logs.push_back(own->take_log());
             own.reset();
         }
     }
-    if (totals.events.empty())
-        fail("{}: it holds no samples", facts.name);
-    if (read.request.data_addresses && !totals.has_data_addresses)
-        fail("{}: no sample has a data address. Record with perf record -d.", facts.name);
-    for (size_t event = 0; event < totals.events.size(); ++event)
-        if (read.request.time && totals.events[event].samples > 0 && !described.events.at(event).has_times)
-            fail("{}: --time needs samples with times. Record with perf record -T.", facts.name);
-    if (read.request.time && totals.has_false_times)
-        read.request.messages->warn(fmt::format("warning: {}: --time leaves out the waits that perf record "
-                                                "--off-cpu summed up, which have no times.",
-                                                facts.name));
-    read.sites.finish(totals.times.least, totals.times.most, described.is_perfs_file);
+    history threads = history_log::join(std::move(logs));
+    threads.has_switch_records |= read.is_logging && read.expected.has_switch_records;
+    check_request(read.request, described, totals, threads);
+    if (was_told_late_ && (!timing.demanded.empty() || timing.lists_threads))
+        fail("{}: its tracepoints are described after its samples; save it as a plain file first",
+             facts.name);
+    add_time(totals.times.least);
+    add_time(totals.times.most);
+    const extent sampled = totals.events.empty() ? times_ : totals.times;
+    read.sites.finish(sampled.least, sampled.most, described.is_perfs_file);
 
     profile_builder builder;
     site_images images(read, described, builder);
@@ -146,18 +212,30 @@ profile recording::finish(description described) && {
     if (!read.request.wants_stacks)
         for (event_description& event : described.events)
             event.stacks = {};
-    add_slices(read, add_events(described.events, totals, facts, builder), images, builder);
+    std::deque<bucket> buckets = read.cells.take_buckets();
+    const std::vector<event_id> events = add_events(described.events, totals, facts, builder);
+    add_slices(buckets, events, images, builder);
 
     warn_of_losses(described, *read.request.messages);
     facts.archive = read.request.archive;
-    add_time(totals.times.least);
-    add_time(totals.times.most);
     facts.duration_ns = times_.width();
     facts.thread_names = read.history.last_thread_names();
+    facts.first_sample_ns = std::min(read.start_time.value_or(sampled.least), times_.most);
+    facts.last_record_ns = times_.most;
+    facts.waits = was_told_late_ ? wait_level::none : level_of(threads);
+    input& added = builder.current().inputs[builder.current().inputs.add(facts)];
+    if (read.is_logging) {
+        threads.name = facts.name;
+        threads.end = times_.most;
+        threads.begin =
+            described.is_overwritten ? start_of_overwritten(threads) : std::min(times_.least, times_.most);
+        threads.first_sample = facts.first_sample_ns;
+        translate(read, events, images, threads);
+        add_time_events(std::move(threads), read.request, builder);
+    }
     for (const auto& [place, found] : images.side_files())
-        facts.side_files.push_back(place);
-    facts.side_file_sources = images.side_files();
-    builder.current().inputs.add(std::move(facts));
+        added.side_files.push_back(place);
+    added.side_file_sources = images.side_files();
     return std::move(builder).finish();
 }
 

@@ -34,8 +34,9 @@ struct description {
     input facts;
     std::vector<event_description> events; // one for each number that a sample used, at least
     u64 lost_of_no_event = 0;
-    std::string kallsyms_file;  // a copy that was made with the recording
-    bool is_perfs_file = false; // as perf record wrote it, so that its file's times may be those of the run
+    std::string kallsyms_file;   // a copy that was made with the recording
+    bool is_perfs_file = false;  // as perf record wrote it, so that its file's times may be those of the run
+    bool is_overwritten = false; // its ring buffers have kept only the last of their records
 };
 
 class recording {
@@ -76,6 +77,9 @@ public:
     // As by uname -m; empty if it is not known yet.
     void expect_machine(std::string_view name);
 
+    // Before the samples that it is of, or the history cannot be had.
+    void expect_history(expected_history expected);
+
     // For an excerpt. The log gets each change from now on, and the context outlasts finish().
     void log_changes_to(change_log& log) { log_ = &log; }
     counting_context& context() { return shared_; }
@@ -90,6 +94,7 @@ private:
     }
 
     counting_context shared_;
+    bool was_told_late_ = false; // by expect_history()
     size_limit limit_;
     u64 changes_ = 0;
     change_log* log_ = nullptr;

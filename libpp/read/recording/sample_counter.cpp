@@ -15,6 +15,13 @@ cpu_mode mode_after(u64 marker) {
                                    : cpu_mode::other;
 }
 
+stack_digest digest_of(std::span<const caller> callers) {
+    stack_digest digest;
+    for (size_t at = callers.size(); at-- > 0;)
+        digest = digest.with(callers[at]);
+    return digest;
+}
+
 } // namespace
 
 void sample_totals::add(const sample_totals& other) {
@@ -50,17 +57,81 @@ sample_counter::sample_counter(counting_context& shared)
     else
         totals_.times.add(taken.time);
     totals_.has_data_addresses |= taken.data_address != 0;
+    if (shared_.is_logging) [[unlikely]]
+        return add_to_log(taken);
     if (!is_wanted(taken))
         return;
 
     const thread_view& view = places_.enter(taken);
-    const place leaf =
-        request_.data_addresses ? places_.data_at(taken.data_address) : places_.code_at(taken.mode, taken.ip);
+    const place leaf = leaf_of(taken);
     const recent_bucket& into = bucket_of(taken, view, leaf);
     if (request_.wants_stacks)
         add_with_stack(taken, into, leaf.offset);
     else
         add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
+}
+
+inline place sample_counter::leaf_of(const sample& taken) {
+    return request_.data_addresses ? places_.data_at(taken.data_address)
+                                   : places_.code_at(taken.mode, taken.ip);
+}
+
+const event_role& sample_counter::role_of(const sample& taken) const {
+    static constexpr event_role plain;
+    return taken.event < shared_.expected.roles.size() ? shared_.expected.roles[taken.event] : plain;
+}
+
+void sample_counter::log_tracepoint(const sample& taken, std::string_view raw, std::endian order) {
+    if (!is_false_time(taken.time))
+        log_.add_tracepoint(taken, role_of(taken), raw, order, !shared_.expected.has_switch_records);
+}
+
+// The time window is left to those who read the log: a wait that reaches into it may start anywhere.
+[[gnu::noinline]] void sample_counter::add_to_log(const sample& taken) {
+    const time_request& timing = request_.timing;
+    const event_role& role = role_of(taken);
+    const bool is_counted = timing.wants_recorded && is_wanted(taken);
+    const bool is_switch = role.is_switch() && timing.follows_threads() && !is_false_time(taken.time);
+    const bool is_logged = (is_counted && timing.keeps_times) ||
+                           (role.what == event_role::kind::plain && timing.follows_threads());
+    if (!is_counted && !is_switch && !is_logged)
+        return;
+
+    const thread_view& view = places_.enter(taken);
+    const place leaf = leaf_of(taken);
+    const recent_bucket& into = bucket_of(taken, view, leaf);
+    if (request_.wants_stacks) {
+        append_callers(taken);
+    } else if (is_switch) {
+        // The kernel's frames say why it waits.
+        sample in_kernel = taken;
+        in_kernel.chain = {taken.chain.begin(), std::ranges::find(taken.chain, user_marker)};
+        in_kernel.call_sites = {};
+        in_kernel.user = nullptr;
+        append_callers(in_kernel);
+    }
+    const known_spot at = spot_of(into, leaf.offset);
+    if (is_counted && !timing.keeps_times)
+        add_cell(into.shard,
+                 {into.target, leaf.offset, taken.period, request_.wants_stacks ? at.callers : no<stack_id>});
+    if (is_logged)
+        log_.add_sample(taken, at.id);
+    if (is_switch)
+        log_.add_switch_sample(taken, at.id);
+}
+
+// Takes the callers that have been appended.
+sample_counter::known_spot sample_counter::spot_of(const recent_bucket& into, u64 offset) {
+    stack_query query{digest_of(callers_), 0, static_cast<u32>(callers_.size())};
+    const auto [known, is_new] =
+        spots_.try_emplace({reinterpret_cast<std::uintptr_t>(into.target), offset, query.digest});
+    if (is_new) {
+        shared_.stacks.add({&query, 1}, callers_, true);
+        const std::lock_guard lock(shared_.spots_mutex);
+        known->second = {shared_.spots.add({into.target, offset, query.answer}), query.answer};
+    }
+    callers_.clear();
+    return known->second;
 }
 
 sample sample_counter::with_ids_in_order(sample taken) const {
@@ -117,9 +188,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
                                                       u64 offset) {
     const size_t first = callers_.size();
     append_callers(taken);
-    stack_digest digest;
-    for (size_t at = callers_.size(); at-- > first;)
-        digest = digest.with(callers_[at]);
+    const stack_digest digest = digest_of(std::span(callers_).subspan(first));
     queries_.emplace_back() = {digest, static_cast<u32>(first), static_cast<u32>(callers_.size() - first)};
     stacked_.emplace_back() = {{into.target, offset, taken.period, no<stack_id>}, into.shard};
     if (stacked_.size() >= stacks_a_batch && stacked_.size() % stacks_a_retry == 0)

@@ -1,6 +1,7 @@
 // Places samples and adds them to a recording's sums. One thread a counter.
 #pragma once
 
+#include "libpp/read/recording/history_log.h"
 #include "libpp/read/recording/process/locator.h"
 #include "libpp/read/recording/process/sums.h"
 #include "libpp/read/recording/unwind/chain_finder.h"
@@ -51,10 +52,26 @@ struct recorded_host {
     bool operator==(const recorded_host&) const = default;
 };
 
+// What a recording's events say that it will hold about threads.
+struct expected_history {
+    std::vector<event_role> roles; // by event
+    bool has_switch_records = false;
+    bool may_sum_waits = false;
+};
+
+// A spot of a recording that is still being read.
+struct counted_spot {
+    const bucket* target = nullptr;
+    u64 offset = 0;
+    stack_id callers{};
+};
+
 // What the counters of a recording share.
 struct counting_context {
     counting_context(const read_request& asked, const size_limit& limit)
-        : request(asked), sites(asked), history(asked, sites), stacks(limit) {}
+        : request(asked), sites(asked), history(asked, sites), stacks(limit),
+          is_logging(asked.timing.keeps_times || !asked.timing.demanded.empty() ||
+                     asked.timing.lists_threads) {}
 
     const read_request& request;
     site_table sites;
@@ -64,6 +81,11 @@ struct counting_context {
     std::optional<u64> start_time;
     std::optional<processor> machine;
     recorded_host host;
+
+    bool is_logging; // the counters keep a history
+    expected_history expected;
+    std::mutex spots_mutex;
+    id_vector<spot_id, counted_spot> spots; // Each counter adds those that are new to it.
 };
 
 class alignas(64) sample_counter {
@@ -72,6 +94,12 @@ public:
     explicit sample_counter(counting_context& shared);
 
     void add(const sample& taken);
+
+    // What else goes into the history, if one is kept. A tracepoint is still to be added as a sample.
+    bool is_logging() const { return shared_.is_logging; }
+    void log_record(const record& entry, const event_table& events) { log_.add_record(entry, events); }
+    void log_tracepoint(const sample& taken, std::string_view raw, std::endian order);
+    history_log take_log() { return std::move(log_); }
 
     // For a wait, whose pid and tid some versions of perf have swapped.
     sample with_ids_in_order(sample taken) const;
@@ -97,7 +125,23 @@ private:
         size_t shard;
     };
 
+    struct spot_key {
+        u64 target = 0;
+        u64 offset = 0;
+        stack_digest callers;
+
+        bool operator==(const spot_key&) const = default;
+    };
+    struct known_spot {
+        spot_id id{};
+        stack_id callers{};
+    };
+
     bool is_wanted(const sample& taken) const;
+    place leaf_of(const sample& taken);
+    const event_role& role_of(const sample& taken) const;
+    void add_to_log(const sample& taken);
+    known_spot spot_of(const recent_bucket& into, u64 offset);
     const recent_bucket& bucket_of(const sample& taken, const thread_view& view, place leaf);
     void add_with_stack(const sample& taken, const recent_bucket& into, u64 offset);
     void append_callers(const sample& taken);
@@ -119,6 +163,9 @@ private:
 
     size_t batch_size_;
     std::array<std::vector<placed_sample>, cell_table::shard_count> batches_;
+
+    history_log log_;
+    hash_map<spot_key, known_spot, hash_bytes> spots_;
 };
 
 } // namespace opsift::perf

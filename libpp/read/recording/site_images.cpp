@@ -123,6 +123,18 @@ void site_images::translate(site_id site, std::span<cell> cells) {
             entry.offset = how.is_named ? name_of(how, entry.offset) : entry.offset + how.shift;
 }
 
+slice_key site_images::key_of(const bucket_key& key, event_id event) {
+    return {.event = event,
+            .tgid = key.tgid,
+            .tid = key.tid,
+            .cpu = key.cpu,
+            .comm = key.comm == comm_id::unknown ? no<string_id>
+                                                 : builder_.add_string(read_.history.name_of(key.comm)),
+            .app =
+                image_of(key.executing == execution_id::none ? key.app : read_.history.app_of(key.executing)),
+            .image = image_of(key.site)};
+}
+
 void site_images::translate(frame& entry) {
     const translation& how = translation_of(static_cast<site_id>(entry.image));
     entry.image = how.image;

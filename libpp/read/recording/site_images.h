@@ -23,6 +23,7 @@ public:
     void translate(site_id site, std::span<cell> cells);
     // Its image is a site before the call.
     void translate(frame& entry);
+    slice_key key_of(const bucket_key& key, event_id event);
 
     // The JIT files that were used: where each was found, by its place in an archive.
     const std::map<std::string, std::string>& side_files() const { return side_files_; }

@@ -72,10 +72,12 @@ inline constexpr u64 lost = 1 << 4;
 // A bit of an attribute's branch_sample_type, as perf record --call-graph lbr sets it.
 inline constexpr u64 branches_of_call_stack = 1 << 11;
 
-// Bits of a record's misc. The first three are one.
+// Bits of a record's misc. What they mean depends on its type.
 inline constexpr u16 data_mapping_flag = 1 << 13;
 inline constexpr u16 exec_flag = 1 << 13;
 inline constexpr u16 synthesized_fork_flag = 1 << 13;
+inline constexpr u16 switch_out_flag = 1 << 13;
+inline constexpr u16 preempted_flag = 1 << 14;
 inline constexpr u16 mapping_build_id_flag = 1 << 14;
 inline constexpr u16 build_id_size_flag = 1 << 15;
 inline constexpr u16 filtered_by_bpf_flag = 1 << 15;

@@ -52,7 +52,8 @@ std::optional<perf::sample> address_resolver::add(const sample_line& fields, con
     const cost value{1, fields.period.value_or(1)};
     const i32 pid = mapped_.empty() ? all : process_of(fields);
     if (pid == all) {
-        built_.add(key_of(fields, built_, kept_), frames_.place_of(found), no<stack_id>, value);
+        built_.add(key_of(fields, built_, kept_), frames_.place_of(found), no<stack_id>, value,
+                   fields.true_time());
         return std::nullopt;
     }
     const i32 tid = fields.tid == all ? pid : fields.tid;

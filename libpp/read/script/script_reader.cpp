@@ -73,8 +73,7 @@ struct script_file {
         if (placed)
             target.add_sample(entry.lines, *placed);
         else if (fields.record.empty())
-            target.add_named_sample(entry.lines, pid, fields.has_true_time() ? fields.time : std::nullopt,
-                                    entry.is_wanted);
+            target.add_named_sample(entry.lines, pid, fields.true_time(), entry.is_wanted);
         else if (std::holds_alternative<losses>(*record)) // without the thread that happened to run
             target.add_text(fmt::format("{}\n", fields.record));
         else
@@ -217,8 +216,9 @@ private:
 
     void start_sample(const sample_line& fields) {
         end_sample();
-        if (request_.time && !fields.time)
-            throw bad_line("--time needs the time of each sample: add the field with perf script -F +time");
+        if (const std::string_view timed = request_.what_needs_times(); !timed.empty() && !fields.time)
+            throw bad_line(fmt::format(
+                "{} needs the time of each sample: add the field with perf script -F +time", timed));
         sample_ = fields;
         may_be_comment_ = false;
         state_ = state::in_sample;
@@ -337,7 +337,8 @@ private:
         }
         if (selection_) [[unlikely]]
             add_to_excerpt(stack.leaf, *selection_);
-        built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value);
+        built.add(key_of(sample_, built, request_.kept), stack.leaf, stack.callers, value,
+                  sample_.true_time());
     }
 
     script_file& file_;
@@ -421,8 +422,11 @@ profile read_script(input_stream& source, const read_request& request) {
     input facts = read_header_comments(source.head());
     facts.format = "perf script";
     facts.thread_names = std::move(file.thread_names);
-    if (file.found_layout && file.found_layout->kind == layout_kind::timed)
-        facts.duration_ns = file.last_time - std::min(file.last_time, file.found_layout->first_time);
+    if (file.found_layout && file.found_layout->kind == layout_kind::timed) {
+        facts.first_sample_ns = std::min(file.last_time, file.found_layout->first_time);
+        facts.last_record_ns = file.last_time;
+        facts.duration_ns = facts.last_record_ns - facts.first_sample_ns;
+    }
     const std::vector<event> events = file.resolver.events();
     const bool is_comm_app = file.resolver.has_comms();
     std::move(file.resolver).finish(built, facts);

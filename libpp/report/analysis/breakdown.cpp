@@ -20,6 +20,8 @@ struct event_breakdown {
 std::vector<breakdown_line> lines_of(const event_breakdown& block) {
     std::vector<breakdown_line> lines;
     for (size_t kind = 0; kind < block.kinds.size(); ++kind) {
+        if (static_cast<code_kind>(kind) == code_kind::waits && block.kinds[kind].is_zero())
+            continue;
         lines.push_back({code_kind_names[kind], block.kinds[kind]});
         if (static_cast<code_kind>(kind) != code_kind::jit ||
             block.kinds[kind] == block.tiers[static_cast<size_t>(jit_tier::unmarked)])
@@ -36,6 +38,8 @@ std::vector<breakdown_line> lines_of(const event_breakdown& block) {
 code_kind kind_of(const image& place, std::string_view raw_name) {
     if (place.kind == image_kind::kernel)
         return code_kind::kernel;
+    if (place.kind == image_kind::wait)
+        return raw_name == running_state ? code_kind::other : code_kind::waits;
 
     // Memory with and without a map is one image in reports, so is_jit may be that of either. A data address
     // is named after its image, and that is no map's doing.

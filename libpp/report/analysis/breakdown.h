@@ -8,11 +8,11 @@
 
 namespace opsift {
 
-enum class code_kind : u8 { application, libraries, kernel, jit, other };
+enum class code_kind : u8 { application, libraries, kernel, jit, other, waits };
 
 // As reports print them, in the order of the enumeration.
-inline constexpr std::array<std::string_view, 5> code_kind_names = {"application", "libraries", "kernel",
-                                                                    "JIT", "other"};
+inline constexpr std::array<std::string_view, 6> code_kind_names = {"application", "libraries", "kernel",
+                                                                    "JIT",         "other",     "waits"};
 
 // `raw_name` is that of the symbol, or no_symbols: anonymous memory is JIT code only where a map names it.
 code_kind kind_of(const image& place, std::string_view raw_name);
@@ -32,8 +32,8 @@ struct breakdown_line {
     bool is_tier = false;
 };
 
-// A line for each kind, and after that of JIT code one for each tier that it has, unless none is marked.
-// Of the rows that are shown, so the report must have symbols and no threshold.
+// A line for each kind, for waits only if there are any, and after that of JIT code one for each tier that it
+// has, unless none is marked. Of the rows that are shown, so the report must have symbols and no threshold.
 id_vector<measure_id, std::vector<breakdown_line>> break_down(const report& built);
 
 } // namespace opsift

@@ -3,6 +3,7 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/key_text.h"
 #include "libpp/report/stacks/group_costs.h"
+#include "libpp/report/task_names.h"
 #include "libutil++/hash.h"
 #include "libutil++/key_sort.h"
 
@@ -20,51 +21,26 @@ id_vector<symbol_id, symbol_id> pair_by_name(const report& built, const symbol_f
     return same;
 }
 
-// The last name that an input gives a thread. Without one, as in a session, it goes by its program.
-class task_names {
-public:
-    explicit task_names(const report& built)
-        : built_(built), programs_(built.classes.size(), {0, image_id{}}) {
-        for (const input& source : built.source->inputs)
-            for (const auto& [task, name] : source.thread_names)
-                in_any_input_.try_emplace(task, name);
-        for (const row& entry : built.rows)
-            for (const class_cost& part : built[entry.costs])
-                if (built.weight(part) >= programs_[part.of].first)
-                    programs_[part.of] = {built.weight(part), entry.app};
-    }
-
-    std::string_view of(class_id member, i32 task) const {
-        if (task == all)
-            return {};
-        if (const input_id own = built_.classes[member].input; own != no<input_id>) {
-            const auto& names = built_.source->inputs[own].thread_names;
-            if (const auto found = names.find(task); found != names.end())
-                return found->second;
-        } else if (const auto found = in_any_input_.find(task); found != in_any_input_.end()) {
-            return found->second;
-        }
-        const auto& [weight, app] = programs_[member];
-        return base_name(
-            built_.image_of(weight == 0 || built_.images_are_apps ? built_.classes[member].app : app).name);
-    }
-
-private:
-    const report& built_;
-    hash_map<i32, std::string_view> in_any_input_;
-    id_vector<class_id, std::pair<u64, image_id>> programs_; // that of the heaviest row
-};
-
 std::vector<group_values> values_of(const report& built, const std::vector<group>& groups) {
     const task_names names(built);
     std::vector<group_values> values;
     values.reserve(groups.size());
     for (const group& each : groups) {
         const profile_class& of = built.classes[each.of];
-        values.push_back({of.tgid, of.tid, of.cpu, of.comm, of.input, each.line, names.of(each.of, of.tid),
-                          names.of(each.of, of.tgid)});
+        values.push_back({of.tgid, of.tid, of.cpu, of.comm, of.input, of.window, each.line,
+                          names.of(each.of, of.tid), names.of(each.of, of.tgid)});
     }
     return values;
+}
+
+// The classes are numbered as they will be once they are merged.
+std::vector<id_vector<class_id, cost>> totals_by_window(const report& built) {
+    std::vector totals(built.source->windows.size(), id_vector<class_id, cost>(built.measures.size()));
+    if (!totals.empty())
+        for (const class_id of : built.classes.ids())
+            totals[built.classes[of].window][static_cast<class_id>(built.classes[of].measure)] +=
+                built.totals[of];
+    return totals;
 }
 
 // Returns what became of each class.
@@ -134,6 +110,8 @@ public:
             add(key);
         for (sort_key& key : keys_)
             key.is_falling = key.is_falling != options.is_reversed;
+        if (!built.source->windows.empty())
+            keys_.insert(keys_.begin(), {.number = [this](u32 at) { return values_at(at).window; }});
     }
 
     std::vector<u32> sorted(workers pool) const { return sorted_by_keys(pool, built_.shown, keys_); }
@@ -181,12 +159,17 @@ private:
 void group_rows(const query& asked, const symbol_filter& filter, report& built) {
     const group_pairing pairing{.same_symbol = pair_by_name(built, filter, asked.by.has(group_key::symbol))};
     const group_table table = cost_groups(built, asked.by, pairing, asked.pool);
-    built.grouping = {asked.by, values_of(built, table.groups)};
+    built.grouping = {asked.by, values_of(built, table.groups), totals_by_window(built)};
     replace_rows(table, asked.by.is_inclusive, built);
     built.shown.clear();
-    for (u32 index = 0; index < built.rows.size(); ++index)
-        if (reaches(built, built.ranked_costs(built.rows[index]), asked.threshold))
+    const auto& by_window = built.grouping->window_totals;
+    for (u32 index = 0; index < built.rows.size(); ++index) {
+        const row& entry = built.rows[index];
+        const auto& totals = by_window.empty() ? built.totals : by_window[built.keys_of(entry).window];
+        if (reaches(built, built.ranked_costs(entry), asked.threshold,
+                    [&](class_id of) { return totals[of]; }))
             built.shown.push_back(index);
+    }
     built.shown = group_sorter(built, asked.order).sorted(asked.pool);
 }
 

@@ -73,7 +73,7 @@ named_samples select_samples(const named_profile& named, const id_vector<symbol_
                         static_cast<u8>(outer.matched | matched)};
     }
 
-    std::vector<std::pair<named_frame, cost>> leaves;
+    std::vector<named_cell> leaves;
     for (size_t index = 0; index < every.slices.size(); ++index) {
         const slice& part = every.slices[index];
         leaves.clear();
@@ -87,7 +87,7 @@ named_samples select_samples(const named_profile& named, const id_vector<symbol_
             if ((matches[leaf.symbol] & hidden) != 0)
                 leaf = outer.visible == no<stack_id> ? named.hidden : selected.frame_at(outer.visible);
             leaf.at.offset = offset_to_name(*named.source, leaf.at);
-            leaves.emplace_back(leaf, part.cells[at].value);
+            leaves.push_back({leaf, part.cells[at].value, part.cells[at].when});
         }
         selected.add_slices(part, leaves);
     }

@@ -175,11 +175,12 @@ private:
             const placed_slice& member = in_.arranged.slices[entry.member];
             const slice& part = in_.samples.slices[member.index];
             const image_id app = in_.named.identity.same_name[part.key.app];
+            const cell& own = part.cells[entry.index];
             // Threads that are merged bring many cells of one class, which then need no sorting.
             if (std::ssize(samples) == first_sample || samples.back().app != app ||
-                samples.back().of != member.of)
-                samples.push_back({id, app, member.of});
-            samples.back().value += part.cells[entry.index].value;
+                samples.back().of != member.of || samples.back().when != own.when)
+                samples.push_back({id, app, member.of, own.when});
+            samples.back().value += own.value;
         }
         result.frame_ends.push_back(static_cast<u32>(result.frames.size()));
         if (std::ssize(samples) - first_sample > 1)
@@ -188,7 +189,7 @@ private:
 
     void add_up(std::vector<stack_sample>& samples, std::ptrdiff_t first) const {
         const auto key = [&](const stack_sample& entry) {
-            return std::tuple(in_.named.identity.rank[entry.app], entry.of);
+            return std::tuple(in_.named.identity.rank[entry.app], entry.of, entry.when);
         };
         auto last = samples.begin() + first;
         std::ranges::sort(last, samples.end(), {}, key);

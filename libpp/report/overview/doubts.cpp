@@ -1,6 +1,7 @@
 #include "libpp/report/overview/doubts.h"
 
 #include "libpp/report/costs.h"
+#include "libpp/report/leading_measure.h"
 #include "libutil++/files/file.h"
 
 #include <fmt/core.h>
@@ -160,13 +161,6 @@ void judge_stacks(const stack_check& checked, const report& built, trust& judged
 }
 
 } // namespace
-
-measure_id leading_measure(const report& built) {
-    return std::ranges::max(measures_by_name(built), {}, [&](measure_id id) {
-        const u64 samples = built.total_of(built.measures[id]).samples;
-        return std::pair(samples != 0 && built.measures[id].counted.is_cpu_time, samples);
-    });
-}
 
 trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles) {
     trust judged;

@@ -38,9 +38,6 @@ struct trust {
     bool has(doubt_kind kind) const { return std::ranges::count(doubts, kind, &doubt::kind) != 0; }
 };
 
-// The event that says most of where the time went.
-measure_id leading_measure(const report& built);
-
 // Names are judged only if the report has symbols, and stacks only if they were read. Both are judged before
 // the filters on stacks and symbols, which miss just those samples.
 trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles);

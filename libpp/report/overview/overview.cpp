@@ -4,6 +4,7 @@
 #include "libpp/report/build/build_report.h"
 #include "libpp/report/build/passes.h"
 #include "libpp/report/costs.h"
+#include "libpp/report/leading_measure.h"
 #include "libpp/report/overview/hot_paths.h"
 #include "libpp/report/overview/own_lines.h"
 #include "libpp/report/selection.h"

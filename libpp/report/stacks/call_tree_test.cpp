@@ -44,6 +44,7 @@ struct random_stacks {
             samples.push_back({end,
                                static_cast<image_id>(random() % 2),
                                static_cast<class_id>(random() % class_count),
+                               no<span_id>,
                                {1 + random() % 9, random() % 1000}});
         }
         std::vector<weighted_sample> weighted;

@@ -22,6 +22,7 @@ id_vector<class_id, class_id> pair_classes(const report& built, const group_quer
     id_vector<class_id, class_id> same;
     for (const profile_class& of : built.classes) {
         slice_key key = keep_only({of.input, {}, of.tgid, of.tid, of.cpu, of.comm}, kept);
+        key.window = of.window;
         if (key.comm != no<string_id>)
             key.comm = comms.try_emplace(built.source->strings[key.comm], key.comm).first->second;
         same.add(firsts.try_emplace(key, static_cast<class_id>(same.size())).first->second);
