@@ -7,6 +7,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <span>
+
 namespace opsift::testing {
 namespace {
 

@@ -49,7 +49,7 @@ std::string render_within_limits(const std::function<std::string(allowance)>& re
 }
 
 std::string clipped(std::string_view name, size_t bytes) {
-    const std::string clean = on_one_line(printable_utf8(name));
+    std::string clean = on_one_line(printable_utf8(name));
     if (clean.size() <= bytes)
         return clean;
     const auto start_of_letter = [&](size_t at) {

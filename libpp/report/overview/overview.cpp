@@ -270,6 +270,7 @@ private:
         if (!wanted_.compacts_names)
             return;
         std::vector<std::string_view> names;
+        names.reserve(made_.functions.size());
         for (const top_function& each : made_.functions)
             names.emplace_back(each.name);
         std::vector<std::string> compact = compact_names(names, {1});
