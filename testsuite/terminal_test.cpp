@@ -30,7 +30,7 @@ protected:
         for (int at = 0; at < 5000; ++at)
             tall += fmt::format("function_{} 1\n", at);
         folder.write("tall.folded", tall);
-        folder.write("short.folded", "main;parse 90\nmain;print 9\nmain 1\n");
+        folder.write("short.folded", "main;parse 900\nmain;print 90\nmain 10\n");
     }
 
     // The screen has 24 lines. Both streams go to it.
@@ -122,7 +122,7 @@ TEST_F(Terminal, ARowIsALineInEveryReport) {
             EXPECT_EQ(seen.status, 0) << options << seen.out;
             for (const std::string_view line : split(seen.out, '\n'))
                 EXPECT_LE(width_of(line), columns) << options << '\n' << line;
-            EXPECT_EQ(lines_in(on_screen("opreport --no-pager -n a.txt " + options, columns).out),
+            EXPECT_EQ(lines_in(on_screen("opreport 2>notes --no-pager -n a.txt " + options, columns).out),
                       lines_in(output_of(folder, "opreport -n a.txt " + options)))
                 << options;
         }
@@ -133,7 +133,7 @@ TEST_F(Terminal, NamesAreMadeCompactAndThenCut) {
     folder.write("p.folded", fmt::format("{} 5\nshop::tax(double) 4\nstart_{}_end 3\n"
                                          "shop::add(int, {}) 2\nshop::add(long, {}) 1\n",
                                          report, std::string(90, 'x'), strings, strings));
-    const std::string seen = on_screen("opreport -ln --color=never p.folded").out;
+    const std::string seen = on_screen("opreport -ln --color=never p.folded 2>notes").out;
     EXPECT_THAT(split(seen, '\n'),
                 ElementsAre(EndsWith(" shop::report"), EndsWith(" shop::tax(double)"),
                             AllOf(HasSubstr(" start_x"), HasSubstr("x…x"), EndsWith("x_end")),
@@ -145,9 +145,9 @@ TEST_F(Terminal, NamesAreMadeCompactAndThenCut) {
 
 TEST_F(Terminal, ColourIsForTheScreenUnlessAskedFor) {
     const std::string painted =
-        "90       \033[31m90.0000\033[m  parse\n9        \033[1m 9.0000\033[m  print\n"
-        "1         1.0000  main\n";
-    const std::string plain = "90       90.0000  parse\n9         9.0000  print\n1         1.0000  main\n";
+        "900      \033[31m90.0000\033[m  parse\n90       \033[1m 9.0000\033[m  print\n"
+        "10        1.0000  main\n";
+    const std::string plain = "900      90.0000  parse\n90        9.0000  print\n10        1.0000  main\n";
     EXPECT_EQ(on_screen("opreport -ln short.folded").out, painted);
     EXPECT_EQ(on_screen("NO_COLOR= opreport -ln short.folded").out, painted);
     EXPECT_EQ(on_screen("NO_COLOR=1 opreport -ln short.folded").out, plain);
