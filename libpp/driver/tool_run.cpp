@@ -249,6 +249,7 @@ void tool_run::make_compact_names(const report& built) {
         if (!entry.name.empty())
             compact_names_.try_emplace(std::string(entry.name));
     std::vector<std::string_view> names;
+    names.reserve(compact_names_.size());
     for (const auto& [name, compact] : compact_names_)
         names.emplace_back(name);
     std::vector<std::string> made = compact_names(names, pool_);

@@ -140,6 +140,7 @@ private:
 
     void add_text(source_lines& sources) {
         std::vector<std::string> texts;
+        texts.reserve(built_.shown.size());
         for (size_t place = 0; place < built_.shown.size(); ++place)
             texts.push_back(sources.trimmed(built_.keys_of(row_at(place)).line));
         columns_.push_back({"", [this, texts = std::move(texts)](text_buffer& text, size_t place) {
