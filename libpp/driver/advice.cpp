@@ -2,6 +2,7 @@
 
 #include "libpp/driver/tool_run.h"
 #include "libpp/format/common/amount.h"
+#include "libpp/name/compact_names.h"
 #include "libpp/report/analysis/function_views.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/leading_measure.h"
@@ -72,7 +73,7 @@ void advise_on_functions(const request& given, const report& built, std::span<co
         std::vector<std::string> names;
         names.reserve(built.rows.size());
         for (const row& entry : built.rows)
-            names.push_back(frame_name(built, entry.symbol));
+            names.push_back(compact_name(frame_name(built, entry.symbol)));
         const std::string& pattern = given.function.parsed.front();
         throw error(format_message("--function={} matches no function that has samples or calls.{}", pattern,
                                    given.inlined ? "" : " If it was inlined, add --inline.") +

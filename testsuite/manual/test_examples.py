@@ -57,7 +57,8 @@ class Examples(unittest.TestCase):
                     (folder / file[1]).write_text(tidy(shown), "utf-8")
             result = run(["bash", "-o", "pipefail", "-c", command], folder)
             self.assertTrue(matches(shown, result.stdout), f"\n$ {command}\n{result.stdout}but the page has\n{shown}")
-            self.assertEqual(result.returncode, 3 if "Gate failed" in shown else 0, command)
+            status = 3 if "Gate failed" in shown else 1 if "opreport error: " in shown else 0
+            self.assertEqual(result.returncode, status, command)
 
     def test_notice_a_difference(self) -> None:
         self.assertEqual(list(examples_in("Text\n\n    $ a\n    1\n\n    $ b\n\n```sh\n$ c\n2\n```\n\n    d\n")),
