@@ -1,5 +1,6 @@
 #include "testsuite/support/perf_builder.h"
 
+#include <fmt/core.h>
 #include <sys/sysmacros.h>
 #include <zstd.h>
 
@@ -22,7 +23,53 @@ std::string build_id_bytes(const std::string& hex) {
     return bytes;
 }
 
+// What tracefs says of sched_switch or sched_waking.
+std::string format_of(const perf_event& event) {
+    std::string text = fmt::format("name: {}\nID: {}\nformat:\n", event.name.substr(6), event.config);
+    u32 offset = 0;
+    const auto add = [&](std::initializer_list<std::pair<const char*, u32>> fields) {
+        for (const auto& [declaration, size] : fields)
+            text += fmt::format("\tfield:{};\toffset:{};\tsize:{};\tsigned:0;\n", declaration,
+                                std::exchange(offset, offset + size), size);
+        text += '\n';
+    };
+    add({{"unsigned short common_type", 2},
+         {"unsigned char common_flags", 1},
+         {"unsigned char common_preempt_count", 1},
+         {"int common_pid", 4}});
+    offset = event.first_field;
+    if (event.name == "sched:sched_switch")
+        add({{"char prev_comm[16]", 16},
+             {"pid_t prev_pid", 4},
+             {"int prev_prio", 4},
+             {"long prev_state", 8},
+             {"char next_comm[16]", 16},
+             {"pid_t next_pid", 4},
+             {"int next_prio", 4}});
+    else
+        add({{"char comm[16]", 16}, {"pid_t pid", 4}, {"int prio", 4}, {"int target_cpu", 4}});
+    return text + "print fmt: \"\"\n";
+}
+
+std::string as_raw(const byte_writer& fields) {
+    return fields.str() + std::string((12 - fields.str().size() % 8) % 8, '\0');
+}
+
 } // namespace
+
+std::vector<perf_event> events_of_level(int level) {
+    std::vector<perf_event> events{{.period = 1'000'000, .records_switches = level > 0}};
+    if (level == 2)
+        events.push_back({.name = "context-switches", .period = 1, .config = 3});
+    if (level == 3)
+        for (const char* name : {"sched:sched_switch", "sched:sched_waking"})
+            events.push_back({.name = name,
+                              .fields = usual_fields | with_raw,
+                              .period = 1,
+                              .type = 2,
+                              .config = 300 + events.size()});
+    return events;
+}
 
 byte_writer& byte_writer::put(u64 value, size_t size) {
     for (size_t at = 0; at < size; ++at)
@@ -151,11 +198,71 @@ perf_builder& perf_builder::finish_round() {
     return record(68, 0, "");
 }
 
-perf_builder& perf_builder::record(u32 type, u16 misc, std::string_view body) {
+perf_builder& perf_builder::exit(perf_task task) {
+    return record(4, 0,
+                  writer().put32(task.pid).put32(task.pid).put32(task.tid).put32(task.tid).put(time_).str(),
+                  task);
+}
+
+perf_builder& perf_builder::lost(perf_task task, u64 count) {
+    return record(2, 0, writer().put(first_id).put(count).str(), task);
+}
+
+perf_builder& perf_builder::switch_record(perf_task task, u16 misc, std::optional<perf_task> other) {
+    return other ? record(15, misc, writer().put32(other->pid).put32(other->tid).str(), task)
+                 : record(14, misc, "", task);
+}
+
+perf_builder& perf_builder::switch_in(perf_task task, std::optional<perf_task> previous) {
+    return switch_record(task, 0, previous);
+}
+
+perf_builder& perf_builder::switch_out(perf_task task, bool is_runnable, std::optional<perf_task> next) {
+    return switch_record(task, is_runnable ? 3 << 13 : 1 << 13, next);
+}
+
+std::optional<u32> perf_builder::event_named(std::string_view name) const {
+    for (u32 number = 0; number < events_.size(); ++number)
+        if (events_[number].name == name)
+            return number;
+    return std::nullopt;
+}
+
+byte_writer perf_builder::common_fields(const perf_sample& taken, u8 flags) const {
+    const perf_event& event = events_[taken.event];
+    byte_writer fields =
+        writer().put(event.config, 2).put(flags, 1).put(0, 1).put32(taken.tid.value_or(taken.pid));
+    return fields.bytes(std::string(event.first_field - 8, '\x55'));
+}
+
+perf_builder& perf_builder::switch_sample(perf_sample taken, bool is_runnable, i32 next_tid) {
+    const std::optional<u32> traced = event_named("sched:sched_switch");
+    const std::optional<u32> event = traced ? traced : event_named("context-switches");
+    if (!event)
+        return *this;
+    taken.event = *event;
+    byte_writer fields = common_fields(taken, 0).padded("a thread").put32(taken.tid.value_or(taken.pid));
+    fields.put32(120).put(is_runnable ? 0x100 : 1).padded("the next").put32(next_tid).put32(120);
+    taken.raw = as_raw(fields);
+    return sample(taken);
+}
+
+perf_builder& perf_builder::waking(perf_sample waker, i32 woken_tid, u8 flags) {
+    const std::optional<u32> event = event_named("sched:sched_waking");
+    if (!event)
+        return *this;
+    waker.event = *event;
+    waker.raw = as_raw(common_fields(waker, flags).padded("a thread").put32(woken_tid).put32(120).put32(0));
+    return sample(waker);
+}
+
+perf_builder& perf_builder::record(u32 type, u16 misc, std::string_view body, perf_task task) {
     byte_writer whole = writer().bytes(body);
     const u64 fields = type < 64 ? events_[0].fields : 0;
     const u64 id = time_ == 0 ? 0 : first_id;
-    for (const perf_field field : {with_tid, with_time, with_id, with_cpu, with_identifier})
+    if ((fields & with_tid) != 0)
+        whole.put32(task.pid).put32(task.tid);
+    for (const perf_field field : {with_time, with_id, with_cpu, with_identifier})
         if ((fields & field) != 0)
             whole.put(field == with_time ? tick() : field == with_id || field == with_identifier ? id : 0);
     return raw(framed(type, misc, whole.str()));
@@ -208,6 +315,7 @@ std::string perf_builder::attribute(const perf_event& event) const {
                                       {18, true},
                                       {24, event.flags_execs},
                                       {25, event.has_monotonic_clock},
+                                      {26, event.records_switches},
                                       {27, event.is_backward}})
         flags |= u64{is_set} << (order_ == std::endian::little ? bit : 63 - bit);
     constexpr u64 ids_group_and_losses = 4 | 8 | 16;
@@ -232,6 +340,24 @@ std::map<unsigned, std::string> perf_builder::features() const {
     return all;
 }
 
+// Empty without the scheduler's tracepoints.
+std::string perf_builder::tracing_data() const {
+    byte_writer formats = writer();
+    u32 count = 0;
+    for (const perf_event& event : events_)
+        if (event.name == "sched:sched_switch" || event.name == "sched:sched_waking") {
+            formats.put(format_of(event).size()).bytes(format_of(event));
+            ++count;
+        }
+    byte_writer out = writer().bytes("\027\010Dtracing0.6").put(0, 1);
+    out.put(order_ == std::endian::big ? 1 : 0, 1).put(8, 1).put32(4096);
+    for (const char* name : {"header_page", "header_event"})
+        out.bytes(name).put(0, 1).put(0);
+    out.put32(0).put32(1).bytes("sched").put(0, 1).put32(count).bytes(formats.str());
+    // No symbols, printk formats or command lines.
+    return count == 0 ? "" : writer().padded(out.put32(0).put32(0).put(0).str()).str();
+}
+
 std::string perf_builder::file() const {
     constexpr u64 header_size = 104;
     byte_writer ids = writer();
@@ -243,7 +369,9 @@ std::string perf_builder::file() const {
     const u64 entries_at = header_size + ids.str().size();
     const u64 data_at = entries_at + entries.str().size();
 
-    const std::map<unsigned, std::string> all = features();
+    std::map<unsigned, std::string> all = features();
+    if (const std::string tracing = tracing_data(); !tracing.empty())
+        all.emplace(1, tracing);
     byte_writer table = writer();
     std::string contents;
     u64 bits = 0;
@@ -269,6 +397,8 @@ std::string perf_builder::pipe() const {
         out.bytes(framed(64, 0, writer().bytes(attribute(events_[number])).put(first_id + number).str()));
     for (const auto& [bit, content] : features())
         out.bytes(framed(80, 0, writer().put(bit).bytes(content).str()));
+    if (const std::string tracing = tracing_data(); !tracing.empty())
+        out.bytes(framed(66, 0, writer().put32(tracing.size()).put32(0).str())).bytes(tracing);
     return out.bytes(records_).str();
 }
 

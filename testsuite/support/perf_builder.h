@@ -52,6 +52,17 @@ struct perf_event {
     bool has_monotonic_clock = false;
     bool is_backward = false;
     u32 attribute_size = 128;
+    bool records_switches = false;
+    u32 first_field = 8; // the offset of a scheduler's tracepoint's own fields
+};
+
+// The events of a recording of waits, at a level from 0 to 3: a CPU clock of a millisecond; from 1 with
+// switch records; at 2 with context-switches; at 3 with sched_switch and sched_waking instead.
+std::vector<perf_event> events_of_level(int level);
+
+struct perf_task {
+    i32 pid = 1;
+    i32 tid = pid;
 };
 
 struct perf_mapping {
@@ -119,8 +130,20 @@ public:
     perf_builder& kernel(u64 address, const std::string& anchor = "_text");
     perf_builder& sample(const perf_sample& taken, size_t times = 1);
     perf_builder& finish_round();
-    // Any other. Kernel types get their trailer.
-    perf_builder& record(u32 type, u16 misc, std::string_view body);
+
+    perf_builder& exit(perf_task task);
+    // `task` is the first to write a record again.
+    perf_builder& lost(perf_task task, u64 count = 1);
+    // Switch records: of the whole CPU (15) if they name the other task, and else of one task (14).
+    perf_builder& switch_in(perf_task task, std::optional<perf_task> previous = {});
+    perf_builder& switch_out(perf_task task, bool is_runnable = false, std::optional<perf_task> next = {});
+    // A sample of sched_switch or else of context-switches; nothing if there is no such event.
+    perf_builder& switch_sample(perf_sample taken, bool is_runnable = false, i32 next_tid = 0);
+    // A sample of sched_waking, if there is that event. A hard interrupt's flag is 8, and a soft one's 16.
+    perf_builder& waking(perf_sample waker, i32 woken_tid, u8 flags = 0);
+
+    // Any other. Kernel types get their trailer, with that task.
+    perf_builder& record(u32 type, u16 misc, std::string_view body, perf_task task = {0, 0});
     perf_builder& raw(std::string_view bytes);
 
     // Turns all records so far into one zstd stream, in compressed records (81 or 83) of at most `piece`
@@ -144,6 +167,10 @@ private:
     std::string attribute(const perf_event& event) const;
     std::string counted_string(const std::string& text) const;
     std::map<unsigned, std::string> features() const;
+    std::string tracing_data() const;
+    std::optional<u32> event_named(std::string_view name) const;
+    byte_writer common_fields(const perf_sample& taken, u8 flags) const;
+    perf_builder& switch_record(perf_task task, u16 misc, std::optional<perf_task> other);
     static void put_tail(byte_writer& body, const perf_event& event, const perf_sample& taken);
     u64 tick();
 
