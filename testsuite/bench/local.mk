@@ -13,5 +13,5 @@ bench: all
 	$(srcdir)/testsuite/bench/compare $(BENCH_DIR) --ours . $(BENCH_FLAGS)
 
 EXTRA_DIST += testsuite/bench/benchlib testsuite/bench/compare testsuite/bench/floor.c \
-  testsuite/bench/make-inputs testsuite/bench/stopwatch.c
+  testsuite/bench/make-inputs testsuite/bench/relay.c testsuite/bench/stopwatch.c
 EXTRA_DIST += testsuite/bench/calibrate

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from .callers import compare_callers
 from .perfdata import PERIOD
-from .scenarios import PERF_SCRIPT, Scenario
+from .scenarios import FOLDED_ROW, PERF_SCRIPT, Scenario
 
 
 def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path | None) -> str:
@@ -24,6 +24,9 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
         agreeing, shorter, total = compare_callers(ours, peer)
         word = "ok" if total > 0 and agreeing >= 0.99 * total else "WRONG"
         return f"{word}: same callers in {agreeing} of {total} samples; perf stops sooner in {shorter}"
+    if "nanoseconds" in manifest:
+        share = _total(ours, FOLDED_ROW) / manifest["nanoseconds"][scenario.options.split()[-1]]
+        return f"{'ok' if abs(share - 1) <= 0.02 else 'WRONG'}: {share:.2%} of the program's own time"
     expected = _total(peer, scenario.perf_row) if peer and scenario.perf_row else manifest.get("samples")
     if not peer and "--weight=period" in scenario.options:
         expected = manifest["samples"] * PERIOD

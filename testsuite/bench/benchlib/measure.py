@@ -12,9 +12,9 @@ SOURCES = Path(__file__).resolve().parent.parent
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "DEBUGINFOD_URLS"} | {"LC_ALL": "C"}
 
 
-def compile_tool(name: str, folder: Path) -> Path:
+def compile_tool(name: str, folder: Path, flags: Sequence[str] = ("-O3",)) -> Path:
     program = folder / name
-    subprocess.run([os.environ.get("CC", "cc"), "-O3", "-o", program, SOURCES / f"{name}.c"], check=True)
+    subprocess.run([os.environ.get("CC", "cc"), *flags, "-o", program, SOURCES / f"{name}.c"], check=True)
     return program
 
 

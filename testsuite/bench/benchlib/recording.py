@@ -50,6 +50,14 @@ def record_reports(path: Path, opreport: Path, session: Path, size: int) -> list
     return _sampled_images(path)
 
 
+def record_switches(path: Path, relay: Path, switches: int) -> dict[str, int]:
+    """Records the stack and the waker of each switch. Returns each event's total, as `relay` measured it."""
+    lives = _perf("record", "--no-buildid-cache", "--no-buildid", "--mmap-pages=128M", "-e", "cpu-clock/freq=999/",
+                  "-e", "sched:sched_switch", "-e", "sched:sched_waking", "-g", "--switch-events", "-o", path,
+                  "--", relay, str(switches))
+    return dict(zip(("event:wall", "event:critical-path"), map(int, lives.split())))
+
+
 def _sampled_images(path: Path) -> list[str]:
     listing = _perf("buildid-list", "--with-hits", "-i", path).replace("[kernel.kallsyms]", "/proc/kallsyms")
     return list(filter(os.path.exists, re.findall(r" (/.*)", listing)))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 PERF_REPORT = "perf report --stdio --no-children --no-inline --show-nr-samples"
 PERF_SCRIPT = "perf script --inline --no-demangle -F comm,ip,sym,dso -i"
+PERF_SWITCHES = "perf script --no-inline --show-switch-events -i"
 PERF_FLAT = "-g none --sort dso,sym"
 
 # Patterns for a report line whose one group is a number of samples.
@@ -23,12 +24,12 @@ class Scenario:
     row: bytes | None = None
     perf_options: str | None = None  # without them the peer is OProfile's program
     perf_row: bytes = PERF_ROW
-    other_peer: str | None = None  # a command that takes the input last; perf_row, if not empty, is for its report
+    other_peer: str | None = None  # takes the input last, or is empty for none; perf_row, if any, is for its report
     program: str = "opreport"
 
     @property
     def is_of_session(self) -> bool:
-        return not self.perf_options and not self.other_peer
+        return not self.perf_options and self.other_peer is None
 
     @property
     def needs_lines(self) -> bool:
@@ -76,6 +77,8 @@ SCENARIOS = [
     Scenario("perf-real", "perf-real", "-l", SYMBOL_ROW, PERF_FLAT),
     Scenario("perf-dwarf", "perf-dwarf", "--format=folded --weight=samples --inline --demangle=none", FOLDED_ROW,
              other_peer=PERF_SCRIPT),
+    Scenario("switches-wall", "switches", "--format=folded event:wall", FOLDED_ROW, other_peer=PERF_SWITCHES),
+    Scenario("switches-path", "switches", "--format=folded event:critical-path", FOLDED_ROW, other_peer=""),
     # This peer adds up periods, and has no flat report.
     Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
     Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,

@@ -10,9 +10,10 @@ from typing import Any
 
 from .activity import Program, Stack
 from .images import Image, Images
+from .measure import compile_tool
 from .perfdata import PerfWriter
 from .pprof import write_pprof
-from .recording import CannotRecord, print_samples, record_compiler, record_reports
+from .recording import CannotRecord, print_samples, record_compiler, record_reports, record_switches
 from .session import Session
 
 Facts = dict[str, Any]
@@ -101,6 +102,13 @@ def perf_dwarf(folder: Path, images: Images, rng: Random, scale: float) -> Facts
     return {"input": "perf.data", "images": sampled}
 
 
+def switches(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """32 threads that wake each other through pipes, really recorded, with the scheduler's tracepoints."""
+    relay = compile_tool("relay", folder, ["-O0", "-g", "-pthread", "-fno-omit-frame-pointer"])
+    totals = record_switches(folder / "perf.data", relay, round(2_000_000 * scale))
+    return {"input": "perf.data", "nanoseconds": totals, "images": [str(relay), "/proc/kallsyms"]}
+
+
 def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     """The server under perf record -g, as perf script prints it."""
     program = Program(rng, images.server, images.libraries)
@@ -120,7 +128,7 @@ def pprof(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
 
 WORKLOADS = {make.__name__.replace("_", "-"): make
              for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
-                          script, pprof)}
+                          switches, script, pprof)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:
