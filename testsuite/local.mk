@@ -4,6 +4,7 @@ opsift_tests_SOURCES += \
   testsuite/analysis_test.cpp \
   testsuite/annotate_test.cpp \
   testsuite/archive_test.cpp \
+  testsuite/attached_test.cpp \
   testsuite/call_lines_test.cpp \
   testsuite/comparison_test.cpp \
   testsuite/convert_test.cpp \

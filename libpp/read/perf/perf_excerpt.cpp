@@ -25,6 +25,15 @@ bool has_pid_in_trailer(record_type type) {
            type == record_type::deferred_chain;
 }
 
+// The ids say which threads were recorded. The names may be those of processes that are not selected.
+std::string without_names(const record& thread_map) {
+    std::string bytes(thread_map.whole());
+    const size_t first = bytes.size() - thread_map.body.size() + 8;
+    for (size_t at = first; at + thread_map_entry_size <= bytes.size(); at += thread_map_entry_size)
+        bytes.replace(at + 8, thread_map_name_size, thread_map_name_size, '\0');
+    return bytes;
+}
+
 } // namespace
 
 excerpt_writer::excerpt_writer(const excerpt_request& asked, metadata& facts, recording& run)
@@ -66,6 +75,8 @@ std::optional<u64> excerpt_writer::tag_by_process(const record& entry, u64 posit
 }
 
 void excerpt_writer::add_other(const record& entry, u64 position) {
+    if (entry.type == record_type::thread_map)
+        return records_.add(tag_of(piece_kind::wanted), without_names(entry));
     std::optional<u64> tag;
     if (change_size(entry.type) != 0) {
         // The clocks of a backward ring buffer count the other way.

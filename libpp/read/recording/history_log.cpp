@@ -123,10 +123,18 @@ void history_log::add_switch(const record& entry, i32 tgid, i32 tid, u64 time) {
                                                                            : mark_kind::blocks);
 }
 
+void history_log::add_thread_map(std::string_view body, std::endian order) {
+    for (size_t at = 8; at + thread_map_entry_size <= body.size(); at += thread_map_entry_size)
+        if (const auto tid = static_cast<i32>(load<u64>(body.data() + at, order)); tid > 0)
+            attached_.push_back(tid);
+}
+
 void history_log::add_record(const record& entry, const event_table& events) {
     using enum record_type;
     using kind = life_change::kind;
     const record_type type = entry.type;
+    if (type == thread_map)
+        return add_thread_map(entry.body, events.order());
     if (type != task_switch && type != cpu_switch && type != fork && type != exit && type != comm &&
         type != lost)
         return;
@@ -159,7 +167,9 @@ void history_log::add_record(const record& entry, const event_table& events) {
 history history_log::join(std::vector<history_log> logs) {
     history whole;
     std::map<i32, i32> tids;
+    std::vector<i32> attached;
     for (history_log& log : logs) {
+        move_all(log.attached_, attached);
         move_all(log.found_.changes, whole.changes);
         move_all(log.found_.losses, whole.losses);
         for (bool history::* fact :
@@ -168,6 +178,14 @@ history history_log::join(std::vector<history_log> logs) {
             whole.*fact |= log.found_.*fact;
         tids.insert(log.tids_of_kernel_ids_.begin(), log.tids_of_kernel_ids_.end());
     }
+
+    // perf also lists threads that it does not record, whose silence is no wait: the command of
+    // "-p PID -- sleep 5", and the first thread of the process of "-t TID".
+    std::ranges::sort(attached);
+    std::erase_if(whole.changes, [&](const life_change& change) {
+        return change.what == life_change::kind::listed && !attached.empty() &&
+               !std::ranges::binary_search(attached, change.tid);
+    });
 
     std::map<i32, thread_log> threads;
     for (const life_change& change : whole.changes)

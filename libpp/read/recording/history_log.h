@@ -50,8 +50,10 @@ public:
 private:
     thread_log& log_of(i32 tgid, i32 tid, u64 time);
     void add_switch(const record& entry, i32 tgid, i32 tid, u64 time);
+    void add_thread_map(std::string_view body, std::endian order);
 
-    history found_; // but for its threads
+    history found_;             // but for its threads
+    std::vector<i32> attached_; // the threads that perf was told to record; none for a whole machine
     hash_map<i32, std::unique_ptr<thread_log>> threads_;
     // Tracepoints have the ids of the first pid namespace, while samples have those of perf's.
     hash_map<i32, std::unique_ptr<std::deque<mark>>> by_kernel_id_;

@@ -32,6 +32,7 @@ enum class record_type : u32 {
     finished_round = 68,
     id_index = 69,
     hardware_trace = 71,
+    thread_map = 73,
     cpu_map = 74,
     event_update = 78,
     time_conversion = 79,
@@ -40,6 +41,10 @@ enum class record_type : u32 {
     finished_start = 82,
     compressed2 = 83,
 };
+
+// A thread map is a count of eight bytes, and then for each thread an id of eight and a name.
+constexpr size_t thread_map_name_size = 16;
+constexpr size_t thread_map_entry_size = 8 + thread_map_name_size;
 
 // Bits of an attribute's sample_type.
 namespace field {

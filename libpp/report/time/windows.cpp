@@ -53,12 +53,17 @@ public:
         for (slice& part : samples_.slices) {
             slice_key key = keep_only(part.key, kept);
             auto* target = static_cast<decltype(sums)::mapped_type*>(nullptr);
+            const u64 pieces_before = pieces_;
             for (const cell& entry : std::exchange(part.cells, {}))
                 for_each_piece(part.key.input, entry, [&](u32 window, const cost& value) {
                     if (std::exchange(key.window, window) != window || target == nullptr)
                         target = &sums[key];
                     (*target)[{entry.offset, entry.callers}] += value;
                 });
+            // A wait counts as a sample in each of its windows, so the total must too.
+            for (event_facts& facts : samples_.inputs[key.input].events)
+                if (facts.name == samples_.events[key.event].name)
+                    facts.samples += pieces_ - pieces_before;
         }
         samples_.slices.clear();
         samples_.spans = {};
