@@ -61,8 +61,9 @@ public:
                                                          : std::to_string(*value));
         }
         if (&entry == &list_.below_threshold) {
-            cells.insert(cells.end(),
-                         {"", "", fmt::format("({} threads below the threshold)", entry.threads)});
+            cells.insert(cells.end(), {"", "",
+                                       fmt::format("({} thread{} below the threshold)", entry.threads,
+                                                   entry.threads == 1 ? "" : "s")});
             return cells;
         }
         const std::string input = list_.inputs.size() > 1 ? " in " + list_.inputs[index_of(entry.input)] : "";

@@ -3,6 +3,7 @@
 #include "libutil++/strings.h"
 
 #include <algorithm>
+#include <set>
 
 namespace opsift::perf {
 namespace {
@@ -45,6 +46,13 @@ void move_all(std::vector<T>& from, std::vector<T>& to) {
         std::swap(from, to);
     to.insert(to.end(), from.begin(), from.end());
     from = std::vector<T>();
+}
+
+// An id that was used again has the lesser tid, in whichever order the records were counted.
+template <class Map>
+void note_tid(Map& tids, i32 kernel_id, i32 tid) {
+    i32& known = tids.try_emplace(kernel_id, tid).first->second;
+    known = std::min(known, tid);
 }
 
 } // namespace
@@ -96,7 +104,7 @@ void history_log::add_tracepoint(const sample& taken, const event_role& role, st
     }
 
     if (taken.tid > 0 && taken.tid != all && taken.tid != kernel_id)
-        tids_of_kernel_ids_[kernel_id] = taken.tid;
+        note_tid(tids_of_kernel_ids_, kernel_id, taken.tid);
     found_.is_machine_wide |= kernel_id == 0;
     const std::optional<u64> state = value_of(role.state, raw, order);
     const std::optional<u64> next = value_of(role.next_tid, raw, order);
@@ -176,7 +184,8 @@ history history_log::join(std::vector<history_log> logs) {
              {&history::has_switch_records, &history::has_traced_switches, &history::has_switch_samples,
               &history::has_wakings, &history::is_machine_wide})
             whole.*fact |= log.found_.*fact;
-        tids.insert(log.tids_of_kernel_ids_.begin(), log.tids_of_kernel_ids_.end());
+        for (const auto& [id, tid] : log.tids_of_kernel_ids_)
+            note_tid(tids, id, tid);
     }
 
     // perf also lists threads that it does not record, whose silence is no wait: the command of
@@ -197,10 +206,16 @@ history history_log::join(std::vector<history_log> logs) {
             move_marks(own->marks, joined.marks);
             move_all(own->samples, joined.samples);
         }
+    // A thread that goes by another id in the kernel is not the one that has its tid there.
+    std::set<i32> renamed;
+    for (const auto& [id, tid] : tids)
+        renamed.insert(tid);
     for (history_log& log : logs)
         for (const auto& [id, marks] : std::exchange(log.by_kernel_id_, {})) {
             const auto other = tids.find(id);
-            const auto joined = threads.find(tids.empty() ? id : other == tids.end() ? 0 : other->second);
+            const auto joined = threads.find(other != tids.end()    ? other->second
+                                             : renamed.contains(id) ? 0
+                                                                    : id);
             if (joined != threads.end() && joined->first != 0)
                 move_marks(*marks, joined->second.marks);
         }

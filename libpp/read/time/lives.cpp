@@ -112,13 +112,19 @@ private:
     void follow(const mark& next) {
         const u64 time = within_recording(next.time());
         const mark_kind kind = next.kind();
+        // A thread may be woken before it has got as far as waiting.
+        if (kind == woken && lives_.empty() && recorded_.has_switch_records && log_.marks.size() > 1 &&
+            log_.marks[1].kind() != runs)
+            return;
         if (!is_there(kind == runs || kind == woken ? blocks : runs) || (kind == woken && state() == runs))
             return;
         const u64 before = lives_.back().last_record;
         hear(time);
         if (kind == switch_sample) {
             resume(time);
-            next_spot_ = next.value();
+            // Of two stacks at one time, nothing tells which is the last.
+            const bool is_in_doubt = std::exchange(spot_time_, time) == time && !is_next_spot(next.value());
+            next_spot_ = is_in_doubt ? mark::no_value : next.value();
         } else if (kind == woken) {
             if (state() == blocks || state() == unknown)
                 enter(time, woken, next.value());
@@ -132,12 +138,23 @@ private:
         }
     }
 
+    bool is_next_spot(u32 value) const {
+        const auto content = [&](u32 id) {
+            const spot& at = recorded_.spots[static_cast<spot_id>(id)];
+            return std::tuple(at.key, at.offset, at.callers);
+        };
+        return next_spot_ != mark::no_value && value != mark::no_value &&
+               content(next_spot_) == content(value);
+    }
+
     void follow_sample(u64 sampled) {
         const u64 time = within_recording(sampled);
-        if (!is_there(runs))
+        const std::deque<mark>& marks = log_.marks;
+        const bool is_about_to_run = !marks.empty() && marks.front().kind() >= woken &&
+                                     marks.front().time() - sampled < longest_switch_ns;
+        if (!is_there(is_about_to_run && marks.front().kind() == runs ? blocks : runs))
             return;
         hear(time);
-        const bool is_about_to_run = !log_.marks.empty() && log_.marks.front().kind() >= woken;
         if (!is_about_to_run || state() == unknown)
             resume(time);
     }
@@ -219,6 +236,7 @@ private:
     i32 tgid_;
     size_t next_sample_ = 0;
     u32 next_spot_ = mark::no_value;
+    u64 spot_time_ = never;
     bool is_alive_ = false;
     std::vector<life> lives_;
 };

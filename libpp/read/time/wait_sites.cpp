@@ -12,7 +12,7 @@ namespace {
 struct known_reason {
     std::string_view name;
     // How the kernel's functions start, less any underscores. Several of a call are listed, since each
-    // version and compiler inlines other ones.
+    // version and compiler inlines other ones. A dot ends a name, or starts what a compiler adds to it.
     std::string_view functions;
 };
 
@@ -28,7 +28,7 @@ constexpr std::array<known_reason, 9> reasons{{
     {"(blocked: futex)", "futex_ do_futex"},
     {"(blocked: sleep)", "do_nanosleep hrtimer_nanosleep common_nsleep do_cpu_nanosleep alarmtimer_do_nsleep "
                          "x64_sys_nanosleep x64_sys_clock_nanosleep"},
-    {"(blocked: child)", "do_wait kernel_wait wait_for_vfork_done do_sys_vfork x64_sys_vfork"},
+    {"(blocked: child)", "do_wait. kernel_wait wait_for_vfork_done do_sys_vfork x64_sys_vfork"},
     {"(blocked: poll)", "ep_poll do_epoll_ do_poll do_sys_poll poll_schedule_timeout do_select "
                         "core_sys_select io_cqring_wait"},
     {"(blocked: pipe)", "pipe_read pipe_write pipe_wait anon_pipe_ fifo_ wait_for_partner"},
@@ -70,7 +70,8 @@ wait_sites::function_role wait_sites::role_of(const frame& entry) {
     symbols.find({&offset, 1}, {&index, 1});
     if (index == symbol_source::uncovered)
         return known->second;
-    std::string_view name = symbols.symbol(index).name;
+    const std::string ended = std::string(symbols.symbol(index).name) + '.';
+    std::string_view name = ended;
     name.remove_prefix(std::min(name.size(), name.find_first_not_of('_')));
     const auto* found = std::find_if(reasons.begin(), reasons.end() - 1, [&](const known_reason& reason) {
         return starts_with_any(name, reason.functions);
