@@ -23,5 +23,6 @@ nobase_dist_doc_DATA += doc/xml.md
 
 # Programs look for the schemas in the data folder, and the manual links to its own copies.
 schemas = doc/comparison.schema.json doc/opreport.xsd doc/overview.schema.json doc/report.schema.json
+schemas += doc/threads.schema.json
 dist_pkgdata_DATA += $(schemas)
 nobase_dist_doc_DATA += $(schemas)

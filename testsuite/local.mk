@@ -32,12 +32,14 @@ opsift_tests_SOURCES += \
   testsuite/stacks_test.cpp \
   testsuite/terminal_test.cpp \
   testsuite/text_report_test.cpp \
+  testsuite/time_test.cpp \
   testsuite/totals_test.cpp \
   testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \
   testsuite/support/image_fixture.h \
   testsuite/support/in_process.cpp testsuite/support/in_process.h \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
+  testsuite/support/random_history.cpp testsuite/support/random_history.h \
   testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h \
   testsuite/support/ruled_program.h \
   testsuite/support/run.cpp testsuite/support/run.h \
@@ -65,7 +67,8 @@ EXTRA_DIST += \
   testsuite/browser/test_comparison.py \
   testsuite/browser/test_report.py \
   testsuite/browser/time_page.py \
-  testsuite/consumers/test_consumers.py
+  testsuite/consumers/test_consumers.py \
+  testsuite/consumers/test_firefox.py
 
 .PHONY: check-manual
 check-manual: all

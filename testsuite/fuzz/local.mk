@@ -7,7 +7,7 @@ opsift_fuzz_SOURCES = \
   testsuite/fuzz/seeds.cpp testsuite/fuzz/seeds.h \
   testsuite/fuzz/targets.cpp testsuite/fuzz/targets.h \
   testsuite/support/in_process.cpp testsuite/support/perf_builder.cpp \
-  testsuite/support/run.cpp testsuite/support/scratch.cpp
+  testsuite/support/random_history.cpp testsuite/support/run.cpp testsuite/support/scratch.cpp
 opsift_fuzz_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 EXTRA_DIST += testsuite/fuzz/ignorelist.txt testsuite/fuzz/run
 

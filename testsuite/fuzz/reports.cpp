@@ -37,6 +37,27 @@ void write_some_report(const scratch& root, const std::string& input, size_t cho
         "--overview",
         "--overview --format=markdown --inline",
         "-l -m all --find-functions",
+        "--threads",
+        "--timeline",
+        "--format=firefox",
+    };
+    report_on(root, input, views[choice % std::size(views)]);
+}
+
+void write_some_report_of_time(const scratch& root, const std::string& input, size_t choice) {
+    static constexpr const char* views[] = {
+        "--threads --merge=tid",
+        "--threads --format=json --time=0.005-0.02",
+        "--inclusive event:off-cpu",
+        "--format=pprof event:wall",
+        "--by=tid event:latency",
+        "--tree event:critical-path",
+        "-l event:critical-path tid:2 --time=0.005-0.02",
+        "--timeline event:wall",
+        "--timeline=0.01 --format=csv event:latency,critical-path",
+        "--format=firefox",
+        "--format=firefox event:wall",
+        "--overview",
     };
     report_on(root, input, views[choice % std::size(views)]);
 }

@@ -11,6 +11,9 @@ namespace opsift::testing {
 // reports and formats.
 void write_some_report(const scratch& root, const std::string& input, size_t choice);
 
+// The same for the reports that need a perf.data with switches.
+void write_some_report_of_time(const scratch& root, const std::string& input, size_t choice);
+
 // `input` in pprof's format, unpacked.
 std::string converted_to_pprof(const scratch& root, const std::string& input);
 

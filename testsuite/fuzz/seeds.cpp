@@ -4,6 +4,7 @@
 #include "libutil++/files/file.h"
 #include "testsuite/fuzz/reports.h"
 #include "testsuite/support/perf_builder.h"
+#include "testsuite/support/random_history.h"
 #include "testsuite/support/run.h"
 
 #include <fmt/core.h>
@@ -113,6 +114,22 @@ seed_list perf_data_seeds(const scratch& /*root*/) {
             perf_builder data = some_recording(usual_fields | more, order);
             seeds.insert(seeds.end(), {data.file(), data.pipe()});
             seeds.push_back(data.compress(200, more == 0 ? 81 : 83).file());
+        }
+    return seeds;
+}
+
+seed_list history_seeds(const scratch& /*root*/) {
+    std::vector<perf_event> only_traced = events_of_level(3);
+    only_traced[0].records_switches = false;
+    seed_list seeds;
+    for (const auto& events : {events_of_level(1), events_of_level(2), events_of_level(3), only_traced})
+        for (const std::endian order : byte_orders) {
+            const auto seed = static_cast<u32>(seeds.size());
+            const history_damage damage =
+                order == std::endian::big ? history_damage::switches : history_damage::none;
+            perf_builder data = compose_history({seed, 30, damage, events, order}).data;
+            seeds.push_back(data.file());
+            seeds.push_back(data.switch_out({1, 2}, false, perf_task{0}).lost({1, 2}).pipe());
         }
     return seeds;
 }

@@ -18,6 +18,7 @@ seed_list sample_file_seeds(const scratch& root);
 seed_list abi_seeds(const scratch& root);
 seed_list spec_seeds(const scratch& root);
 seed_list perf_data_seeds(const scratch& root);
+seed_list history_seeds(const scratch& root);
 seed_list script_seeds(const scratch& root);
 seed_list dump_seeds(const scratch& root);
 seed_list atp_seeds(const scratch& root);

@@ -86,6 +86,10 @@ void read_profile(const scratch& root, std::string_view bytes) {
     write_some_report(root, root.write("in", bytes), bytes.size());
 }
 
+void read_history(const scratch& root, std::string_view bytes) {
+    write_some_report_of_time(root, root.write("in", bytes), std::hash<std::string_view>()(bytes));
+}
+
 void look_up(const perf::jit_code& code) {
     for (u64 address = 0xff0; address < 0x1200; address += 0x18)
         for (const u64 time : {0, 3, 100}) {
@@ -199,6 +203,7 @@ std::span<const fuzz_target> fuzz_targets() {
         {"abi", import_sample_file, abi_seeds},
         {"spec", read_spec, spec_seeds},
         {"perf-data", read_profile, perf_data_seeds, is_perf_data},
+        {"history", read_history, history_seeds, is_perf_data},
         {"script", read_profile, script_seeds, is_script},
         {"dump", read_profile, dump_seeds, is_dump},
         {"atp", read_profile, atp_seeds, is_atp},
