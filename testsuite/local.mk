@@ -33,6 +33,7 @@ opsift_tests_SOURCES += \
   testsuite/terminal_test.cpp \
   testsuite/text_report_test.cpp \
   testsuite/time_test.cpp \
+  testsuite/time_tools_test.cpp \
   testsuite/totals_test.cpp \
   testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \

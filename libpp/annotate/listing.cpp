@@ -32,7 +32,7 @@ void write_cells(const report& samples, cost_list costs, size_t columns, size_t 
         const size_t start = out.size();
         if ((is_spaced || samples.inclusive) && column != 0)
             out << ' ';
-        write_amount(out, value.samples, samples.measure_of(of).counted.decimals);
+        write_cost(out, samples.measure_of(of), value);
         out.align_right(start, width);
         out << ' ';
         write_percent(out, share(samples.weight(of, value), samples.total_weight(of)) * 100);
@@ -86,7 +86,9 @@ void listing::write_titles() {
     }
     out_ << '\n';
     for (size_t column = 0; column < columns_; ++column) {
-        write_right(column < titles_.size() ? "samples" : "inclusive", titled_count_width, out_);
+        write_right(column < titles_.size() ? cost_title(samples_.measure_of(static_cast<class_id>(column)))
+                                            : "inclusive",
+                    titled_count_width, out_);
         write_right("%", share_width, out_);
     }
     if (is_numbered_)

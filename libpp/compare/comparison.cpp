@@ -51,12 +51,9 @@ public:
         // A mistyped name must not make a gate that cannot fail.
         if (std::ranges::all_of(costs_, &std::vector<run_cost>::empty))
             fail("no symbol of any run is left after --include-symbols and --exclude-symbols");
-        id_vector<measure_id, u64> samples_left(events_.size());
         for (const measure_id id : events_.ids()) {
             events_[id].decimals = all_runs_.measures[id].counted.decimals;
             finish_rows(estimate_rows(all_runs_.measures[id], costs_[id], totals_[id]), events_[id]);
-            for (const cost& total : totals_[id])
-                samples_left[id] += total.samples;
         }
         if (options_.wants_trees)
             add_trees();
@@ -66,7 +63,7 @@ public:
                           .symbols = std::move(paired_.symbols),
                           .renamed = std::move(paired_.images.renamed),
                           .elapsed = compare_durations(*all_runs_.source, runs_),
-                          .selection = describe_selection(all_runs_, samples_left),
+                          .selection = describe_selection(all_runs_, costs_left()),
                           .by = by,
                           .further_keys = further_keys(by)};
         std::ranges::move(events_, std::back_inserter(result.events));
@@ -86,6 +83,18 @@ private:
     // As in any report, the symbol filters change the total unless costs are inclusive.
     bool is_counted(symbol_id leaf) const {
         return options_.is_inclusive || paired_.is_selected[paired_.of_symbol[leaf]];
+    }
+
+    id_vector<measure_id, std::optional<cost>> costs_left() const {
+        id_vector<measure_id, cost> sums(events_.size());
+        for (const row& entry : all_runs_.rows)
+            if (is_counted(entry.symbol))
+                for (const auto& [value, of] : all_runs_[entry.costs])
+                    sums[event_of(of)] += value;
+        id_vector<measure_id, std::optional<cost>> left;
+        for (const cost& sum : sums)
+            left.add(sum);
+        return left;
     }
 
     void gather_self_costs() {

@@ -56,6 +56,9 @@ std::string describe_event(const request& given, const report& built, const prof
         return describe_counter(*column.counted, column.event, event_tables(given));
 
     const measure& summed = built.measures[column.measure];
+    if (shows_time(summed))
+        return fmt::format("Counted {} events ({} ms); costs are in ms", column.event,
+                           milliseconds(time_read(built, summed)));
     const event_facts& sum = summed.recorded;
     line_list facts;
     if (!sum.rate.empty())
@@ -102,9 +105,9 @@ line_list header_lines(const request& given, const report& built, bool has_one_a
     for (const class_id of : built.classes.ids())
         if (built.measure_of(of).classes.front() == of)
             lines.push_back(describe_event(given, built, built.classes[of]));
-    id_vector<measure_id, u64> left;
+    id_vector<measure_id, std::optional<cost>> left;
     for (const measure& summed : built.measures)
-        left.add(built.total_of(summed).samples);
+        left.add(built.total_of(summed));
     if (std::string selection = describe_selection(built, left); !selection.empty())
         lines.push_back(std::move(selection));
     if (axis != class_axis::event)

@@ -1,6 +1,7 @@
 libpp_a_SOURCES += \
   libpp/driver/advice.cpp libpp/driver/advice.h \
   libpp/driver/baseline.cpp \
+  libpp/driver/charged_waits.cpp libpp/driver/charged_waits.h \
   libpp/driver/destination.cpp libpp/driver/destination.h \
   libpp/driver/header.cpp libpp/driver/header.h \
   libpp/driver/idle_filters.cpp libpp/driver/idle_filters.h \

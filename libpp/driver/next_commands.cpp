@@ -35,8 +35,8 @@ std::string shell_word(std::string_view word) {
     return quoted + '\'';
 }
 
-// A config file's defaults will apply again by themselves.
-std::string arguments_of(const request& r) {
+// A config file's defaults will apply again by themselves. `chosen` takes the place of the events.
+std::string arguments_of(const request& r, std::optional<time_event> chosen = {}) {
     std::string text;
     for (const setting* option : std::initializer_list<const setting*>{&r.config,
                                                                        &r.no_config,
@@ -58,14 +58,17 @@ std::string arguments_of(const request& r) {
                                                                        &r.hide,
                                                                        &r.show,
                                                                        &r.collapse_recursion})
-        for (const std::string& value : option->is_default ? word_list() : option->texts)
+        for (const std::string& value :
+             option->is_default || (chosen && option == &r.events_from) ? word_list() : option->texts)
             text += fmt::format(" --{}{}", option->name, value.empty() ? "" : '=' + shell_word(value));
     if (std::ranges::any_of(r.words,
                             [](const std::string& word) { return word.starts_with('-') && word != "-"; }))
         text += " --";
     for (const std::string& word : r.words)
-        text += ' ' + shell_word(word);
-    return text.size() <= longest_arguments ? text : " SAME-INPUTS";
+        if (!chosen || !word.starts_with("event:"))
+            text += ' ' + shell_word(word);
+    return (text.size() <= longest_arguments ? text : " SAME-INPUTS") +
+           (chosen ? fmt::format(" event:{}", name_of(*chosen)) : "");
 }
 
 // Empty if the name cannot be typed.
@@ -96,6 +99,13 @@ std::vector<next_command> next_commands(const request& given, const overview& ma
     const bool has_lines = made.list(list_kind::lines) != nullptr;
     const auto has_several = [&](list_kind kind) { return made.list(kind) && made.list(kind)->count > 1; };
 
+    if (const top_list* waits = made.list(list_kind::waits); waits && made.waited) {
+        const bool has_places = std::ranges::any_of(
+            waits->entries, [](const top_entry& wait) { return !wait.functions.empty(); });
+        commands.push_back({has_places ? "where it waits" : "which threads wait",
+                            fmt::format("opreport {}{}", has_places ? "--tree -t 5" : "--by=tid,symbol -t 2",
+                                        arguments_of(given, made.waited->of))});
+    }
     add(!pattern.empty(), "--function=" + pattern, has_stacks ? "who calls it, and its lines" : "its lines");
     add(has_lines && has_stacks, "--by=line --inclusive --exclude-file=/usr -t 1",
         "your lines, with their calls");

@@ -109,6 +109,16 @@ private:
         read_inputs({&place, 1}, wanted, how);
         out.commit();
 
+        if (asked.result.lacks_threads)
+            steps_.messages().add(
+                {std::ranges::any_of(
+                     inputs_.spec.events,
+                     [](const std::string& name) { return time_event_named(name) > time_event::wall; })
+                     ? severity::notice
+                     : severity::note,
+                 format_message("note: Some threads of {} are left out, so the archive has no event:latency "
+                                "or event:critical-path. --format=pprof can keep those.",
+                                place.name)});
         whole_input whole = describe_whole(samples_, source);
         whole.delay_ns = asked.result.delay_ns + find_whole(place).value_or(whole_input()).delay_ns;
         whole.filters = steps_.filters_in_force(inputs_);
@@ -175,7 +185,15 @@ int oparchive(request& given, const surroundings& around) {
         save_pipes(inputs.places, staged.emplace(folder));
     read_request how = steps.reading(true);
     how.kept.input = true;
+    // It has the stacks of all samples and waits that the others are made from.
+    if (names_time_event(inputs.spec))
+        how.timing.offered = {time_event::wall};
     profile samples = steps.read_to_convert(inputs, how);
+    // The path also leads through threads that are not selected.
+    std::erase_if(samples.slices, [&](const slice& part) {
+        return samples.events[part.key.event].made_as == time_event::critical_path &&
+               samples.inputs[part.key.input].waits != wait_level::none;
+    });
     inputs.spec = settle_events(inputs.spec, samples);
     tell_of_move(given, inputs, messages);
     const archive_plan plan = archiver(inputs, samples, steps, staged ? &*staged : nullptr).plan();

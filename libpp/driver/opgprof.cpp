@@ -1,4 +1,5 @@
 #include "libpp/driver/advice.h"
+#include "libpp/driver/charged_waits.h"
 #include "libpp/driver/destination.h"
 #include "libpp/driver/tool_run.h"
 #include "libpp/image/elf/elf_file.h"
@@ -28,7 +29,8 @@ int opgprof(request& given, const surroundings& around) {
     diagnostics& messages = around.messages;
     tool_run steps(given, around);
     const chosen_inputs inputs = steps.choose_inputs();
-    const profile samples = steps.read_to_convert(inputs, steps.reading(true));
+    profile samples = steps.read_to_convert(inputs, steps.reading(true));
+    charge_waits_to_callers(samples, steps.images());
     const std::optional<gmon_selection> chosen = select_for_gmon(samples);
     if (!chosen)
         fail("specify exactly one binary to process and give an event: or count: specification if necessary");

@@ -117,7 +117,8 @@ void give_overview(const request& given, tool_run& steps, const chosen_inputs& i
     };
     overview made =
         build_overview(named, {steps.query_for({}), steps.filters_in_force(inputs), window.from, window.to,
-                               !given.demangle || needed.demangle == demangling::compact, check_filters});
+                               !given.demangle || needed.demangle == demangling::compact,
+                               !names_time_event(inputs.spec), check_filters});
     made.next = next_commands(given, made);
     steps.log("built the overview");
     write_report(steps, [&](output& out) {

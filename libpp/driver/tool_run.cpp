@@ -1,6 +1,7 @@
 #include "libpp/driver/tool_run.h"
 
 #include "libpp/compare/measured_time.h"
+#include "libpp/driver/charged_waits.h"
 #include "libpp/driver/idle_filters.h"
 #include "libpp/driver/option_rules.h"
 #include "libpp/name/compact_names.h"
@@ -337,8 +338,13 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
     how.wants_inlined |=
         format.keeps_inlined || (by.has_files() && (given_.inclusive || !by.has(group_key::symbol)));
     how.kept.input = arranging.kept.input;
-    if (given_.overview)
+    if (given_.overview) {
         how.kept = arranging.kept;
+        if (!names_time_event(inputs.spec))
+            how.timing.offered = {time_event::wall, time_event::critical_path};
+    }
+    const bool charges_waits = given_.charge_caller && names_time_event(inputs.spec);
+    how.wants_stacks |= charges_waits;
     // In a tree, a thread lies inside its process.
     how.kept.tgid |= arranging.orders_by_thread && how.kept.tid && arranging.kept.tid;
     axes summed = arranging.kept;
@@ -360,6 +366,8 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
     if (given_.timeline)
         cut_into_windows(samples, {given_.timeline.value(), how.time.value_or(time_window())},
                          axes_to_keep(given_));
+    if (charges_waits)
+        charge_waits_to_callers(samples, images_);
     if (given_.baseline && !how.weighs_by_samples)
         uncount_waits(samples);
     for (const setting* option :
@@ -397,6 +405,11 @@ void tool_run::log(std::string_view done) const {
     if (given_.verbose)
         fmt::print(around_.log, "{:8.3f} s  {}\n",
                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(), done);
+}
+
+bool names_time_event(const profile_spec& spec) {
+    return std::ranges::any_of(spec.events,
+                               [](const std::string& name) { return time_event_named(name).has_value(); });
 }
 
 void require_stacks(const profile& samples, std::string_view what) {

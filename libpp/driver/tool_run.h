@@ -94,6 +94,8 @@ int compare_with_baseline(request& given, tool_run& steps);
 // The body of opreport --threads.
 void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_format& format);
 
+bool names_time_event(const profile_spec& spec);
+
 // Throws if an input has no stacks. `what` is the option that needs them.
 void require_stacks(const profile& samples, std::string_view what);
 

@@ -197,12 +197,23 @@ void check_time_events(const profile& samples, const time_request& timing) {
                  source.name, name_of(named), recipe_for(wait_level::switches));
 }
 
-// What was stored of an event of time, as in a pprof file, is still one.
+// What was stored of an event of time, as in a pprof file, is still one. Other profilers sample a "wall" or
+// an "off-cpu" of their own, which has no states.
 void recognize_time_events(profile& samples) {
-    if (std::ranges::count(samples.images, image_kind::wait, &image::kind) != 0)
-        for (event& counted : samples.events)
-            if (counted.unit == "nanoseconds")
-                counted.made_as = time_event_named(counted.name);
+    const bool has_states = std::ranges::count(samples.images, image_kind::wait, &image::kind) != 0;
+    for (event& counted : samples.events) {
+        const std::optional<time_event> named = time_event_named(counted.name);
+        if (named && counted.unit == "nanoseconds" &&
+            (has_states || (*named > time_event::wall && counted.counts_samples))) {
+            counted.made_as = named;
+            counted.period_varies = true;
+        }
+    }
+}
+
+// Its records may be those of some threads only, or lack some of their samples.
+bool has_doubtful_history(const std::optional<whole_input>& whole) {
+    return whole && !whole->filters.empty() && !whole->length_ns;
 }
 
 selection read_and_select(const found_input& place, const selector& wanted, read_request request) {
@@ -220,10 +231,17 @@ selection read_and_select(const found_input& place, const selector& wanted, read
     const std::optional<whole_input> whole = find_whole(place);
     if (whole && request.time)
         request.time = window_in_excerpt(*request.time, *whole);
+    if (has_doubtful_history(whole))
+        request.timing.offered.clear();
     selection result{place.is_session ? read_session_at(place, wanted, request)
                                       : read_file_of_any_format(place.path, request)};
     profile& samples = result.samples;
     samples.inputs.begin()->name = place.name;
+    if (has_doubtful_history(whole) && request.timing.follows_threads() &&
+        samples.inputs.begin()->waits != wait_level::none)
+        fail("{}: this archive holds part of a recording, without the history of its threads; archive the "
+             "recording again",
+             place.name);
     if (whole)
         restore(*whole, samples);
     for (event_facts& facts : samples.inputs.begin()->events)

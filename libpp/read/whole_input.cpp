@@ -27,6 +27,8 @@ bool read_fact(const std::vector<std::string_view>& fields, whole_input& whole) 
         whole.duration_ns = number(1);
     else if (fields[0] == "delay")
         whole.delay_ns = number(1);
+    else if (fields[0] == "length")
+        whole.length_ns = number(1);
     else if (fields[0] == "filter")
         whole.filters.push_back(text(1));
     else if (fields[0] == "event")
@@ -46,8 +48,12 @@ std::string as_field(std::string_view text) {
 } // namespace
 
 whole_input describe_whole(const profile& samples, const input& source) {
-    whole_input whole{.duration_ns = source.duration_ns};
+    whole_input whole{.duration_ns = source.duration_ns,
+                      .length_ns =
+                          source.last_record_ns - std::min(source.last_record_ns, source.first_sample_ns)};
     for (const event_facts& facts : source.events) {
+        if (source.format == "perf.data" && time_event_named(facts.name))
+            continue; // It is worked out anew, from what the excerpt has.
         whole_input::event_total& total = whole.events.emplace_back(whole_input::event_total{facts});
         for (const event& counted : samples.events)
             if (counted.name == facts.name) {
@@ -65,6 +71,8 @@ std::string place_of_whole(std::string_view excerpt) {
 
 std::string encode(const whole_input& whole) {
     std::string text = fmt::format("duration\t{}\ndelay\t{}\n", whole.duration_ns, whole.delay_ns);
+    if (whole.length_ns)
+        text += fmt::format("length\t{}\n", *whole.length_ns);
     for (const std::string& word : whole.filters)
         text += fmt::format("filter\t{}\n", as_field(word));
     for (const auto& [facts, period_varies, has_periods, decimals] : whole.events)
@@ -116,6 +124,8 @@ void restore(const whole_input& whole, profile& excerpt) {
             all_events.push_back(read);
     own.events = std::move(all_events);
     own.first_sample_ns -= std::min(own.first_sample_ns, whole.delay_ns);
+    if (whole.length_ns)
+        own.last_record_ns = own.first_sample_ns + std::min(*whole.length_ns, ~own.first_sample_ns);
     own.duration_ns = whole.duration_ns;
 }
 

@@ -21,6 +21,7 @@ struct whole_input {
 
     u64 duration_ns = 0;
     u64 delay_ns = 0;                 // from its first sample to the excerpt's
+    std::optional<u64> length_ns;     // from its first sample to its last record; 0.1.0 did not write it
     std::vector<std::string> filters; // the words that selected the excerpt
     std::vector<event_total> events;
 };

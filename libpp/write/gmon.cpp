@@ -126,10 +126,11 @@ private:
         put_address(low_);
         put_address(low_ + bin_count_ * width_);
         put(static_cast<u32>(bin_count_));
-        put(u32{1}); // samples a second
-        out_.write("samples");
+        // The counts in a unit, its name and its letter.
+        put(static_cast<u32>(counted_.is_time ? 1'000'000'000 / nanoseconds_of_count : 1));
+        out_.write(counted_.is_time ? "seconds" : "samples");
         put_zeros(8);
-        out_.write("1");
+        out_.write(counted_.is_time ? "s" : "1");
         u64 next = 0;
         for (const auto& [bin, count] : bins_) {
             put_zeros(2 * (bin - next));
@@ -180,7 +181,8 @@ gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& cho
             values.push_back(entry.value);
             total += entry.value;
         }
-    const bool is_scaled = total.period != 0 && !have_one_period(chosen.calls.slices);
+    const bool is_time = samples.events[chosen.samples.front()->key.event].made_as.has_value();
+    const bool is_scaled = total.period != 0 && (is_time || !have_one_period(chosen.calls.slices));
     const auto weight_of = [&](cost value) {
         return static_cast<double>(is_scaled ? value.period : value.samples);
     };
@@ -206,9 +208,11 @@ gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& cho
             calls[{symbols.address_of(caller.offset), symbols.address_of(callee.offset)}] += value;
     });
 
-    const sample_scale scale(
-        is_scaled ? weight_of(total) / static_cast<double>(std::max<u64>(total.samples, 1)) : 0);
-    return {.samples = counts_of(places, scale), .arcs = counts_of(calls, scale)};
+    const sample_scale scale(is_time ? nanoseconds_of_count
+                             : is_scaled
+                                 ? weight_of(total) / static_cast<double>(std::max<u64>(total.samples, 1))
+                                 : 0);
+    return {.is_time = is_time, .samples = counts_of(places, scale), .arcs = counts_of(calls, scale)};
 }
 
 void write_gmon(const gmon_profile& counted, output& out) {

@@ -26,12 +26,13 @@ std::optional<gmon_selection> select_for_gmon(const profile& samples);
 // Addresses are link-time ones.
 struct gmon_profile {
     bool is_64_bit = true;
+    bool is_time = false;                    // each count stands for nanoseconds_of_count
     std::map<u64, u64> samples;              // an address with a count of 0 still widens the histogram
     std::map<std::pair<u64, u64>, u64> arcs; // by caller and callee
 };
 
 // Symbols with less than `threshold` percent of the image's samples get none. Where periods vary, the counts
-// are of samples of the mean period.
+// are of samples of the mean period, or for an event of time of a fixed one.
 gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& chosen,
                                const symbol_source& symbols, double threshold);
 

@@ -49,6 +49,9 @@ private:
     double carried_ = 0;
 };
 
+// What a count of an event of time stands for. A mean period would not do, as waits are of any length.
+inline constexpr u64 nanoseconds_of_count = 10'000;
+
 // Whether each of the samples stands for `period` events.
 inline bool has_period(cost value, u64 period) {
     return value.period == value.samples * period;

@@ -33,7 +33,8 @@ std::vector<session_event> name_events(const profile& samples, diagnostics& mess
     std::map<std::tuple<std::string, u32, u32>, std::string_view> taken;
     for (const event_id id : samples.events.ids()) {
         const event& counted = samples.events[id];
-        const u64 mean = totals[id].period / std::max<u64>(totals[id].samples, 1);
+        const u64 mean =
+            counted.made_as ? nanoseconds_of_count : totals[id].period / std::max<u64>(totals[id].samples, 1);
         auto& [name, is_scaled] = names.emplace_back(session_event{
             {.event = counted.name,
              .count = static_cast<u32>(std::clamp<u64>(counted.count.value_or(mean), 1, ~u32{0})),
@@ -42,7 +43,10 @@ std::vector<session_event> name_events(const profile& samples, diagnostics& mess
         if (totals[id].samples == 0)
             continue;
         is_scaled = totals[id].period != 0 && (counted.period_varies || !has_period(totals[id], name.count));
-        if (is_scaled)
+        if (counted.made_as)
+            messages.tell(fmt::format("note: In the session, a sample of {} stands for {} ns.", counted.name,
+                                      name.count));
+        else if (is_scaled)
             messages.warn(
                 fmt::format("warning: the periods of {} vary or are too large, and a session cannot hold "
                             "them; the counts are scaled so that every sample now stands for {} events",

@@ -30,17 +30,27 @@ std::string milliseconds(u64 nanoseconds);
 
 // What text shows of a cost: its samples, but for an event of time its length, as a wait counts as one sample
 // however long it is.
+inline bool shows_time(const measure& summed) {
+    return summed.counted.made_as && summed.by_period;
+}
+
 inline std::string_view cost_title(const measure& summed) {
-    return summed.counted.made_as && summed.by_period ? "ms" : "samples";
+    return shows_time(summed) ? "ms" : "samples";
 }
 
 inline void write_cost(text_buffer& text, const measure& summed, const cost& value) {
-    if (summed.counted.made_as && summed.by_period) [[unlikely]]
+    if (shows_time(summed)) [[unlikely]]
         text << milliseconds(value.period);
     else
         write_amount(text, value.samples, summed.counted.decimals);
 }
 
 std::string cost_string(const measure& summed, const cost& value);
+
+// The same for text that shows the weight, which is the period where shares go by that.
+std::string_view weight_title(const measure& summed);
+std::string weight_string(const measure& summed, u64 weight);
+// Of a column with its title and parts of that total.
+size_t weight_width(const measure& summed, u64 total);
 
 } // namespace opsift

@@ -2,6 +2,7 @@
 #include "libpp/format/common/csv_cell.h"
 #include "libpp/format/common/json_writer.h"
 #include "libpp/format/overview/overview_formats.h"
+#include "libpp/report/costs.h"
 #include "libpp/report/overview/overview.h"
 
 #include <fmt/core.h>
@@ -17,6 +18,12 @@ void write_entry(const overview& made, list_kind kind, const top_entry& entry, j
         json.key("name").value(entry.name);
         if (entry.id != all)
             json.key("id").value(entry.id);
+    } else if (kind == list_kind::waits) {
+        json.key("state").value(entry.name);
+        for (const u32 function : entry.functions) {
+            json.key("name").value(made.functions[function].name);
+            json.key("image").value(made.functions[function].image);
+        }
     } else if (kind == list_kind::paths) {
         json.key("frames").column(entry.functions,
                                   [&](u32 function) { return made.functions[function].name; });
@@ -80,6 +87,12 @@ std::vector<csv_row> rows_of(const overview& made) {
         rows.push_back({"recording", "duration_ns", std::to_string(made.duration_ns)});
     if (made.busy_cpus)
         rows.push_back({"recording", "busy_cpus", figure(*made.busy_cpus)});
+    if (const std::optional<waiting>& waited = made.waited)
+        rows.push_back({"waiting", std::string(name_of(waited->of)),
+                        figure(percent_of(waited->waits_ns, waited->total_ns))});
+    if (made.to_record)
+        rows.push_back(
+            {.section = "recording", .name = "to_record", .text = std::string(recipe_for(*made.to_record))});
     for (const named_ratio& each : made.ratios) {
         rows.push_back({"ratios", each.name, figure(each.estimate.value)});
         if (each.estimate.low && each.estimate.high) {
@@ -134,6 +147,15 @@ void write_json_overview(const overview& made, const format_options& options, ou
         json.key("other_events").column(made.other_events, as_it_is);
         json.key("duration_ns").value(made.duration_ns);
         json.key("busy_cpus").value(made.busy_cpus);
+        if (const std::optional<waiting>& waited = made.waited)
+            json.key("waiting").object([&] {
+                json.key("event").value(name_of(waited->of));
+                json.key("total_ns").value(waited->total_ns);
+                json.key("waits_ns").value(waited->waits_ns);
+                json.key("mostly").value(waited->is_most);
+            });
+        if (made.to_record)
+            json.key("to_record").value(recipe_for(*made.to_record));
         json.key("ratios").objects(made.ratios, [&](const named_ratio& each) {
             json.key("name").value(each.name);
             json.key("value").value(each.estimate.value);

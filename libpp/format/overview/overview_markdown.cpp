@@ -11,6 +11,8 @@ std::string cells_of(const overview& made, list_kind kind, const top_entry& entr
     constexpr size_t longest_path = 200;
     if (kind <= list_kind::threads)
         return task_label(entry, quote);
+    if (kind == list_kind::waits)
+        return wait_label(made, entry, quote);
     if (kind == list_kind::paths)
         return path_label(made, entry, quote,
                           [](std::string_view text) { return text.size() <= longest_path; });
@@ -28,7 +30,8 @@ std::string table_of(const overview& made, const top_list& list, allowance allow
                                              "Function | Image",
                                              "Function | Image",
                                              "Path",
-                                             "Line | Function | Text"};
+                                             "Line | Function | Text",
+                                             "Wait"};
     const std::string_view heading = headings[index_of(list.kind)];
     std::string text = fmt::format("\n### {}\n\n| Share | {} |\n|--:|", title_of(made, list), heading);
     for (size_t column = split(heading, '|').size(); column > 0; --column)
@@ -48,6 +51,9 @@ std::string render(const overview& made, const format_options& options, allowanc
     std::string text = fmt::format("## Overview\n\n- {}\n", describe_inputs(made, quote));
     for (const std::string& sentence : describe_samples(made, quote))
         text += fmt::format("- {}.\n", sentence);
+
+    if (made.to_record)
+        text += fmt::format("- {} `{}`\n", describe_recipe(made), recipe_for(*made.to_record));
 
     text += "\n### How far to trust it\n\n";
     for (const doubt& found : made.judged.doubts) {

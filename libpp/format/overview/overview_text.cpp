@@ -23,6 +23,7 @@ public:
         for (const std::string& sentence : describe_samples(made_, quote_))
             add_prose(sentence + '.');
         add_trust();
+        add_waits();
         for (const top_list& list : made_.lists)
             if (list.kind <= list_kind::threads)
                 add_tasks(list);
@@ -81,6 +82,20 @@ private:
             add_prose(fmt::format(
                 "{} {}.",
                 made_.judged.doubts.empty() ? display_.paint("No doubts:", tone::good) : "Also:", checks));
+    }
+
+    void add_waits() {
+        const top_list* waits = made_.list(list_kind::waits);
+        if (waits) {
+            add_heading(fit(title_of(made_, *waits), columns_));
+            for (const top_entry& wait : first_of(waits->entries, std::min<size_t>(allowed_.rows + 1, 4)))
+                add(share_of(wait) + fit(wait_label(made_, wait, quote_), columns_ - share_width));
+        }
+        if (made_.to_record) {
+            add_prose(describe_recipe(made_));
+            add(fmt::format("  {}", recipe_for(*made_.to_record)));
+        }
+        text_ += waits && allowed_.rows > 3 ? "\n" : "";
     }
 
     void add_tasks(const top_list& list) {

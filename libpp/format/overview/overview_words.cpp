@@ -1,6 +1,7 @@
 #include "libpp/format/overview/overview_words.h"
 
 #include "libpp/format/common/amount.h"
+#include "libpp/report/costs.h"
 
 #include <fmt/core.h>
 
@@ -19,11 +20,13 @@ std::string describe_ratio(const named_ratio& each) {
 std::string describe_total(const overview& made, const quoter& quote) {
     const event& counted = made.leading.counted;
     const std::string samples = amount_string(made.total.samples, counted.decimals);
-    std::string text = counted.name == unnamed_event ? samples + " samples"
-                       : counted.counts_samples
-                           ? fmt::format("{} samples of {}", samples, quote(made.leading.name))
-                           : fmt::format("{} of {}", amount_string(made.total.period, counted.decimals),
-                                         quote(made.leading.name));
+    std::string text =
+        shows_time(made.leading)
+            ? fmt::format("{} ms of {}", milliseconds(made.total.period), quote(made.leading.name))
+        : counted.name == unnamed_event ? samples + " samples"
+        : counted.counts_samples        ? fmt::format("{} samples of {}", samples, quote(made.leading.name))
+                                 : fmt::format("{} of {}", amount_string(made.total.period, counted.decimals),
+                                               quote(made.leading.name));
     if (made.duration_ns != 0)
         text += fmt::format(" in {:.3f} s", static_cast<double>(made.duration_ns) / 1e9);
     if (made.busy_cpus)
@@ -100,6 +103,15 @@ std::vector<std::string> describe_remedies(const doubt& found, size_t most, cons
     return sentences;
 }
 
+std::string describe_recipe(const overview& made) {
+    if (!made.to_record)
+        return "";
+    return made.to_record == wait_level::switches
+               ? "With so few CPUs busy, it may have mostly waited. To measure that:"
+           : made.to_record == wait_level::stacks ? "To see where it waits, and why:"
+                                                  : "To tell the waits that delay it from idle threads:";
+}
+
 std::string describe_checks(const overview& made) {
     const trust& judged = made.judged;
     std::vector<std::string> parts;
@@ -115,8 +127,14 @@ std::string describe_checks(const overview& made) {
 
 std::string title_of(const overview& made, const top_list& list) {
     constexpr std::string_view titles[] = {
-        "Programs",      "Processes",    "Threads", "Functions, self", "Functions, inclusive",
-        "Hottest paths", "Hottest lines"};
+        "Programs",      "Processes",     "Threads", "Functions, self", "Functions, inclusive",
+        "Hottest paths", "Hottest lines", "Waits"};
+    if (const std::optional<waiting>& waited = made.waited; waited && list.kind == list_kind::waits)
+        return fmt::format("{}: {:.0f}% of {} ({} ms)", waited->is_most ? "The run mostly waited" : "Waits",
+                           percent_of(waited->waits_ns, waited->total_ns),
+                           waited->of == time_event::critical_path ? "the critical path"
+                                                                   : "the threads' time",
+                           milliseconds(waited->total_ns));
     if (list.kind == list_kind::lines && made.has_callers)
         return "Hottest lines, with the system's code that they call";
     if (list.kind == list_kind::processes && list.count == 1)
@@ -137,6 +155,11 @@ std::string task_label(const top_entry& task, const quoter& quote) {
     if (task.id == all)
         return quote(base_name(task.name));
     return task.name.empty() ? std::to_string(task.id) : fmt::format("{} ({})", quote(task.name), task.id);
+}
+
+std::string wait_label(const overview& made, const top_entry& wait, const quoter& quote) {
+    return quote(wait.name) +
+           (wait.functions.empty() ? "" : " in " + quote(function_label(made, wait.functions.front())));
 }
 
 std::string line_label(const top_entry& line) {

@@ -27,6 +27,8 @@ using quoter = std::function<std::string(std::string_view)>;
 std::string describe_inputs(const overview& made, const quoter& quote);
 std::vector<std::string> describe_samples(const overview& made, const quoter& quote);
 std::vector<std::string> describe_remedies(const doubt& found, size_t most, const quoter& quote);
+// What leads up to the command of overview::to_record; empty without one.
+std::string describe_recipe(const overview& made);
 std::string describe_checks(const overview& made); // empty if the doubts say it all
 
 std::string title_of(const overview& made, const top_list& list);
@@ -35,6 +37,7 @@ std::string title_of(const overview& made, const top_list& list);
 std::string function_label(const overview& made, u32 function);
 
 std::string task_label(const top_entry& task, const quoter& quote);
+std::string wait_label(const overview& made, const top_entry& wait, const quoter& quote);
 std::string line_label(const top_entry& line);
 
 // The frames from the outermost, less as many as it takes for the result to be one that `fits`.

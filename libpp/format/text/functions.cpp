@@ -31,9 +31,8 @@ public:
     view_writer(const report& shown, const function_view& view, const format_options& options,
                 source_lines& sources, text_buffer& text)
         : shown_(shown), view_(view), options_(options), display_(options.display), sources_(sources),
-          text_(text), decimals_(shown.measure_of(view.of).counted.decimals),
-          amount_width_(std::max<size_t>(
-              amount_string(shown.total_weight(view.of), 0).size() + (decimals_ == 0 ? 0 : 2), 7)) {}
+          text_(text), summed_(shown.measure_of(view.of)),
+          amount_width_(weight_width(summed_, shown.total_weight(view.of))) {}
 
     void write() {
         write_title();
@@ -77,15 +76,13 @@ private:
     }
 
     void write_cost(const cost& value) {
-        text_ << fmt::format("{:>{}}  ", amount_string(weight(value), decimals_), amount_width_);
+        text_ << fmt::format("{:>{}}  ", weight_string(summed_, weight(value)), amount_width_);
         write_share(value);
     }
 
     void write_heading(std::string_view titles) {
         text_ << '\n';
-        text_ << display_.paint(fmt::format("{:>{}}  {}",
-                                            shown_.measure_of(view_.of).by_period ? "period" : "samples",
-                                            amount_width_, titles),
+        text_ << display_.paint(fmt::format("{:>{}}  {}", weight_title(summed_), amount_width_, titles),
                                 tone::strong)
               << '\n';
     }
@@ -104,8 +101,8 @@ private:
                      tone::strong)
               << '\n';
         const auto describe = [&](std::string_view kind, const cost& value) {
-            return fmt::format("{} {:.2f}% ({})", kind, percent(value),
-                               amount_string(weight(value), decimals_));
+            return fmt::format("{} {:.2f}% ({}{})", kind, percent(value),
+                               weight_string(summed_, weight(value)), shows_time(summed_) ? " ms" : "");
         };
         std::string facts = (shown_.inclusive ? describe("inclusive", view_.inclusive) + ", " : "") +
                             describe("self", view_.self);
@@ -194,7 +191,7 @@ private:
     const screen& display_;
     source_lines& sources_;
     text_buffer& text_;
-    u8 decimals_;
+    const measure& summed_;
     size_t amount_width_;
     size_t rows_left_ = brief_rows;
 };

@@ -64,9 +64,8 @@ private:
 
     void add_cost(class_id of, std::string count_title, std::string share_title,
                   const std::function<cost(size_t)>& cost_at, bool is_own = false) {
-        const u8 decimals = built_.measure_of(of).counted.decimals;
-        columns_.push_back({std::move(count_title), [=](text_buffer& text, size_t place) {
-                                write_amount(text, cost_at(place).samples, decimals);
+        columns_.push_back({std::move(count_title), [=, this](text_buffer& text, size_t place) {
+                                write_cost(text, built_.measure_of(of), cost_at(place));
                             }});
         columns_.push_back(
             {std::move(share_title),
@@ -80,13 +79,14 @@ private:
     void add_costs(class_id of) {
         const size_t first = columns_.size();
         const auto self = [this, of](size_t place) { return built_.cost_in(row_at(place).costs, of); };
-        add_cost(of, "samples", "%", self, true);
+        const std::string title(cost_title(built_.measure_of(of)));
+        add_cost(of, title, "%", self, true);
         if (options_.accumulated) {
             std::vector<cost> sums(built_.shown.size());
             cost sum;
             for (size_t place = 0; place < sums.size(); ++place)
                 sums[place] = sum += self(place);
-            add_cost(of, "cum. samples", "cum. %",
+            add_cost(of, "cum. " + title, "cum. %",
                      [sums = std::move(sums)](size_t place) { return sums[place]; });
         }
         if (built_.inclusive)

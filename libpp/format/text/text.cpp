@@ -8,6 +8,8 @@
 #include "libutil++/prefetch.h"
 #include "libutil++/strings.h"
 
+#include <fmt/core.h>
+
 namespace opsift {
 namespace {
 
@@ -25,7 +27,7 @@ std::string summary_headings(const report& built, std::span<const ratio_column> 
         names += name.size() > width ? name.substr(0, width - 3) + "..."
                                      : std::string(width - name.size(), ' ') + name;
         names += '|';
-        titles += "  samples|      %|";
+        titles += fmt::format("{:>9}|      %|", cost_title(built.measures[column.measure]));
     }
     for (const ratio_column& column : ratios)
         titles += std::string(column.width + 1 - column.pair->title.size(), ' ') +
@@ -45,7 +47,7 @@ void write_summary(const report& built, const format_options& options, output& o
             const cost value = values.take(of);
             const u64 whole = built.weight(of, is_of_totals ? built.totals[of] : wholes.take(of));
             const size_t start = text.size();
-            write_amount(text, value.samples, built.measure_of(of).counted.decimals);
+            write_cost(text, built.measure_of(of), value);
             text.align_right(start, 9);
             write_share(text << ' ', share(built.weight(of, value), whole) * 100, options.display,
                         is_of_totals);

@@ -66,7 +66,7 @@ private:
 
 text_table::text_table(const report& first, std::span<const row_ref> rows, const format_options& options,
                        const difference* changes)
-    : options_(options), changes_(changes), classes_(first.classes.size()),
+    : options_(options), changes_(changes), first_(first), classes_(first.classes.size()),
       has_addresses_(options.show_addresses || first.details), has_lines_(first.has_lines),
       has_inclusive_(first.inclusive.has_value()),
       has_apps_(first.has_several_apps || (changes && changes->after->has_several_apps)),
@@ -126,9 +126,10 @@ void text_table::write_cost_headings(cells& line) const {
             line.next(width) << title;
     };
     heading(has_addresses_, options_.display.fits_rows() ? address_digits_ + 1 : address_width, "vma");
-    for (size_t index = 0; index < classes_; ++index) {
-        heading(true, samples_width, "samples");
-        heading(options_.accumulated, sum_width, "cum. samples");
+    for (const class_id of : first_.classes.ids()) {
+        const std::string title(cost_title(first_.measure_of(of)));
+        heading(true, samples_width, title);
+        heading(options_.accumulated, sum_width, "cum. " + title);
         heading(true, percent_width, "%");
         heading(options_.accumulated, sum_percent_width, "cum. %");
         heading(has_inclusive_, inclusive_width, "inclusive");
@@ -169,14 +170,14 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
                 line.percent(width, owner.weight(of, part), whole, is_own && is_of_totals);
         };
 
-        const u8 decimals = owner.measure_of(of).counted.decimals;
-        write_amount(line.next(samples_width), value.samples, decimals);
+        const measure& summed = owner.measure_of(of);
+        write_cost(line.next(samples_width), summed, value);
         if (options_.accumulated) {
             cost& sum = sums[index_of(of)];
             if (has_vanished)
                 line.next(sum_width) << "---";
             else
-                write_amount(line.next(sum_width), (sum += value).samples, decimals);
+                write_cost(line.next(sum_width), summed, sum += value);
             write_part(percent_width, value, true);
             write_part(sum_percent_width, sum);
         } else {
@@ -184,7 +185,7 @@ void text_table::write_classes(cells& line, const report& owner, const line_cost
         }
         if (has_inclusive_) {
             const cost below = inclusive.take(of);
-            write_amount(line.next(inclusive_width), below.samples, decimals);
+            write_cost(line.next(inclusive_width), summed, below);
             write_part(percent_width, below);
         }
         if (pair && change.is == share_change::kind::changed)

@@ -29,7 +29,7 @@ struct line_costs {
     std::string_view remark = {}; // follows the symbol
 };
 
-// Borrows its options. Any thread may call it.
+// Borrows its options and the first report. Any thread may call it.
 class text_table {
 public:
     // `rows` decide which columns there are; `first` gives the classes.
@@ -59,6 +59,7 @@ private:
 
     const format_options& options_;
     const difference* changes_;
+    const report& first_;
     size_t classes_;
     size_t address_digits_ = 8;
     size_t location_width_ = 28;

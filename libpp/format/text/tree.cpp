@@ -49,11 +49,10 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
                    bool is_inverted, output& out) {
     const std::vector<outline_line> lines = trees.outline_of(of, is_inverted, options.threshold);
     const u64 whole = shown.weight(of, shown.totals[of]);
-    const u8 decimals = shown.measure_of(of).counted.decimals;
-    const size_t width = std::max<size_t>(std::to_string(lines[0].total).size() + (decimals == 0 ? 0 : 2), 7);
+    const measure& summed = shown.measure_of(of);
+    const size_t width = weight_width(summed, lines[0].total);
     if (options.show_header)
-        out.write(fmt::format("{:>{}}  {:>7}  {}symbol\n",
-                              shown.measure_of(of).by_period ? "period" : "samples", width,
+        out.write(fmt::format("{:>{}}  {:>7}  {}symbol\n", weight_title(summed), width,
                               is_inverted ? "share" : "total", is_inverted ? "" : "   self  "));
     const screen& display = options.display;
     const size_t deepest =
@@ -65,7 +64,7 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
     std::vector<bool> has_more;
     text_buffer line;
     for (const outline_line& node : std::span(lines).subspan(1)) {
-        line << fmt::format("{:>{}}  {}  ", amount_string(node.total, decimals), width,
+        line << fmt::format("{:>{}}  {}  ", weight_string(summed, node.total), width,
                             share_text(node.total, is_inverted && node.depth == 1));
         if (!is_inverted)
             line << share_text(node.self, true) << "  ";

@@ -30,6 +30,8 @@ public:
         for (const symbol_id id : tree_.listed)
             if (built.symbols[id].address >> 32 != 0)
                 address_digits_ = 16;
+        for (const measure& summed : built.measures)
+            times_of_counts_.add(time_of_count(built, summed));
     }
 
     void write(output& out) {
@@ -141,8 +143,9 @@ private:
         skeleton_writer_.close();
     }
 
-    static void write_count(text_buffer& text, std::string_view tag, const class_cost& entry) {
-        (text << tag).decimal(entry.value.samples);
+    void write_count(text_buffer& text, std::string_view tag, const class_cost& entry) const {
+        const u64 unit = times_of_counts_[built_.classes[entry.of].measure];
+        (text << tag).decimal(unit == 0 ? entry.value.samples : (entry.value.period + unit / 2) / unit);
         text << "</count>\n";
     }
 
@@ -257,6 +260,7 @@ private:
     size_t address_digits_ = 8;
     id_vector<class_id, std::string> count_tags_;
     id_vector<class_id, std::string> detail_count_tags_;
+    id_vector<measure_id, u64> times_of_counts_;
     text_buffer skeleton_;
     xml_writer skeleton_writer_{skeleton_};
     std::vector<piece> pieces_;

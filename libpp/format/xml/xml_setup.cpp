@@ -1,9 +1,11 @@
 #include "libpp/format/xml/xml.h"
 
+#include "libpp/format/common/amount.h"
 #include "libutil++/strings.h"
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <map>
 #include <tuple>
 
@@ -13,6 +15,7 @@ namespace {
 struct event_setup {
     const event* counted;
     u32 unit_mask;
+    u64 time_of_count;
 };
 
 struct event_table {
@@ -31,7 +34,7 @@ event_table number_events(const report& built) {
         });
         table.of_class.add(static_cast<u32>(known - table.setups.begin()));
         if (known == table.setups.end())
-            table.setups.push_back({&counted, mask});
+            table.setups.push_back({&counted, mask, time_of_count(built, built.measures[column.measure])});
         else
             known->unit_mask = column.unit_mask ? std::min(known->unit_mask, mask) : known->unit_mask | mask;
     }
@@ -81,7 +84,8 @@ void write_events(const report& built, const event_table& events, xml_writer& xm
                 .attribute("id", id++)
                 .attribute("eventname", as_xml_name(setup.counted->name))
                 .attribute("unitmask", setup.unit_mask)
-                .attribute("setupcount", setup.counted->count.value_or(0))
+                .attribute("setupcount",
+                           setup.time_of_count != 0 ? setup.time_of_count : setup.counted->count.value_or(0))
                 .close();
     }
     xml.close();
@@ -127,6 +131,15 @@ id_vector<class_id, std::string> write_classes(const report& built, const event_
 }
 
 } // namespace
+
+u64 time_of_count(const report& built, const measure& summed) {
+    if (!shows_time(summed))
+        return 0;
+    u64 unit = 1000;
+    while (built.total_of(summed).period / unit > std::numeric_limits<i32>::max() / 2)
+        unit *= 1000;
+    return unit;
+}
 
 id_vector<class_id, std::string> write_xml_setup(const report& built, const format_options& options,
                                                  xml_writer& xml) {

@@ -16,6 +16,7 @@ namespace opsift {
 struct excerpt_facts {
     u64 delay_ns = 0; // from the input's first sample to the excerpt's
     bool has_kernel_addresses = false;
+    bool lacks_threads = false;          // of a recording with switches
     std::vector<std::string> side_files; // those of the input's that it needs
 };
 

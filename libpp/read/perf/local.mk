@@ -2,6 +2,7 @@ libpp_a_SOURCES += \
   libpp/read/perf/changes.cpp libpp/read/perf/changes.h \
   libpp/read/perf/file_header.cpp libpp/read/perf/file_header.h \
   libpp/read/perf/file_writer.cpp libpp/read/perf/file_writer.h \
+  libpp/read/perf/history_excerpt.cpp libpp/read/perf/history_excerpt.h \
   libpp/read/perf/metadata.cpp libpp/read/perf/metadata.h \
   libpp/read/perf/perf_excerpt.cpp libpp/read/perf/perf_excerpt.h \
   libpp/read/perf/perf_reader.cpp libpp/read/perf/perf_reader.h \

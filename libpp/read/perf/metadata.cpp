@@ -2,6 +2,7 @@
 
 #include "libpp/read/common/facts.h"
 #include "libpp/read/perf/tracing_data.h"
+#include "libpp/read/time/kept_history.h"
 #include "libutil++/strings.h"
 
 #include <array>
@@ -45,7 +46,8 @@ metadata::metadata(std::string input_name, std::endian order)
 bool metadata::is_wanted_feature(u64 bit) const {
     return copy_ != nullptr || bit == feature::tracing_data || bit == feature::build_ids ||
            bit == feature::host_name || bit == feature::kernel_release || bit == feature::machine_name ||
-           bit == feature::cpu_name || bit == feature::command_line || bit == feature::event_names;
+           bit == feature::cpu_name || bit == feature::command_line || bit == feature::event_names ||
+           bit == kept_history_feature;
 }
 
 void metadata::add_feature(u64 bit, std::string_view bytes) {
@@ -56,6 +58,8 @@ void metadata::add_feature(u64 bit, std::string_view bytes) {
         return;
     if (bit == feature::tracing_data) {
         add_tracing_data(bytes);
+    } else if (bit == kept_history_feature) {
+        kept_history_ = bytes;
     } else if (bit == feature::host_name) {
         host_.name = read_string(content);
     } else if (bit == feature::kernel_release) {
@@ -192,6 +196,12 @@ std::string metadata::name_of(u32 event) const {
 void metadata::publish(recording& target) {
     for (const auto& [path, build_id] : std::exchange(build_ids_, {}))
         target.expect_build_id(path, build_id);
+    if (!kept_history_.empty()) {
+        const kept_clock clock = clock_of(kept_history_, input_name());
+        target.add_time(clock.begin);
+        target.add_time(clock.end);
+        target.start_at(clock.first_sample);
+    }
     target.expect_host(host_);
     target.expect_machine(facts_.machine);
     if (std::exchange(published_events_, events_.size()) != events_.size())
@@ -223,7 +233,8 @@ expected_history metadata::expected() const {
 }
 
 description metadata::describe() const {
-    description result{.facts = facts_, .is_overwritten = events_.has_backward_event()};
+    description result{
+        .facts = facts_, .kept_history = kept_history_, .is_overwritten = events_.has_backward_event()};
     for (u32 event = 0; event < events_.size(); ++event) {
         const attribute& counted = events_[event];
         event_description& entry = result.events.emplace_back(event_description{name_of(event)});

@@ -11,6 +11,9 @@
 
 namespace opsift::perf {
 
+// Our own feature, for an excerpt's kept_history.h. perf steps over those that it does not know.
+inline constexpr u64 kept_history_feature = 239;
+
 struct raw_event {
     std::string attribute;
     std::string ids;
@@ -51,6 +54,9 @@ public:
     // Tells it of the machine and the events, and of the build ids that have come since the last call.
     void publish(recording& target);
     description describe() const;
+    expected_history expected() const;
+    // Empty unless the input is an excerpt.
+    const std::string& kept_history() const { return kept_history_; }
 
 private:
     byte_cursor cursor_on(std::string_view bytes) const { return {bytes, events_.order(), input_name()}; }
@@ -58,9 +64,9 @@ private:
     void add_event_names(byte_cursor content);
     void add_losses(const record& entry);
     std::string name_of(u32 event) const;
-    expected_history expected() const;
 
     input facts_;
+    std::string kept_history_;
     recorded_host host_;
     std::map<std::string, std::string> build_ids_; // by the name of the image
     event_table events_;

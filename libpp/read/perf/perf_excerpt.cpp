@@ -44,10 +44,27 @@ excerpt_writer::excerpt_writer(const excerpt_request& asked, metadata& facts, re
     selection_.keep_kernel_mapping();
 }
 
+// An event of time selects those that it is made from. Wakings go into the history without their stacks.
+void excerpt_writer::choose_events() {
+    const std::vector<time_event>& named = run_.context().request.timing.demanded;
+    for (const event_description& each : facts_.describe().events) {
+        event& counted = events_.emplace_back(with_facts(event{each.name, each.count}));
+        if (!named.empty() && (counted.is_cpu_time || counted.sums_waits))
+            counted.family = name_of(named.front());
+    }
+    if (history_excerpt::is_needed(facts_))
+        history_.emplace(facts_, selection_, !named.empty());
+}
+
 void excerpt_writer::add_samples(const record& entry, const decoded_record& decoded) {
     kept_.clear();
     for (const decoded_sample& each : decoded.samples) {
-        const bool is_wanted = selection_.decide(selection_.key_of(each.taken), events_[each.taken.event]);
+        const sample& taken = each.taken;
+        bool is_wanted = selection_.decide(selection_.key_of(taken), events_[taken.event]);
+        if (history_) {
+            is_wanted = is_wanted || history_->is_of_wanted_wait(taken);
+            history_->add_sample(entry, decoded, taken, events_[taken.event].is_cpu_time, is_wanted);
+        }
         if (is_wanted)
             kept_.push_back(each);
         if (facts_.events()[each.taken.event].has(field::time) && !is_false_time(each.taken.time))
@@ -75,6 +92,8 @@ std::optional<u64> excerpt_writer::tag_by_process(const record& entry, u64 posit
 }
 
 void excerpt_writer::add_other(const record& entry, u64 position) {
+    if (history_)
+        history_->add_other(entry);
     if (entry.type == record_type::thread_map)
         return records_.add(tag_of(piece_kind::wanted), without_names(entry));
     std::optional<u64> tag;
@@ -102,8 +121,7 @@ bool excerpt_writer::is_kept(u64 tag, std::string_view bytes, const change_log::
 
 excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& whole) {
     const std::endian order = facts_.events().order();
-    for (const event_description& each : facts_.describe().events)
-        events_.push_back(with_facts(event{each.name, each.count}));
+    choose_events();
     samples_.learn_formats(sections_.features[feature::tracing_data]);
     // The files of a directory overlap in time.
     has_rounds_ = inputs.parts.size() == 1;
@@ -115,11 +133,14 @@ excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& wh
                            add_other(entry, position);
                    });
 
+    const history_excerpt::result threads = history_ ? history_->finish(whole) : history_excerpt::result();
     const change_log::needs needed = selection_.needed();
     u64 size = 0;
     records_.replay(
         [&](u64 tag, std::string_view bytes) { size += is_kept(tag, bytes, needed) ? bytes.size() : 0; });
-    const raw_sections kept = sections_for_excerpt(sections_, asked_.images, order);
+    raw_sections kept = sections_for_excerpt(sections_, asked_.images, order);
+    if (history_)
+        kept.features[kept_history_feature] = threads.bytes;
     const std::string start = file_start(kept, size, order);
     asked_.out.write(start);
     std::string copy;
@@ -133,8 +154,9 @@ excerpt_facts excerpt_writer::write(const record_inputs& inputs, const input& wh
     });
     asked_.out.write(file_end(kept, start.size() + size, order));
     // Branches and tracepoints can hold them anywhere. perf too keeps its files to their owner.
-    return {.delay_ns = times_.delay(),
+    return {.delay_ns = history_ ? 0 : times_.delay(), // A kept history has the clock.
             .has_kernel_addresses = true,
+            .lacks_threads = threads.lacks_threads,
             .side_files = side_files_of(needed, whole.side_files)};
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "libpp/read/excerpt/spool.h"
+#include "libpp/read/perf/history_excerpt.h"
 #include "libpp/read/perf/record_loop.h"
 #include "libpp/read/perf/sample_writer.h"
 #include "libpp/read/recording/sample_selection.h"
@@ -21,6 +22,7 @@ public:
     excerpt_facts write(const record_inputs& inputs, const input& whole);
 
 private:
+    void choose_events();
     void add_samples(const record& entry, const decoded_record& decoded);
     void add_other(const record& entry, u64 position);
     std::optional<u64> tag_by_process(const record& entry, u64 position);
@@ -33,6 +35,7 @@ private:
     sample_selection selection_;
     sample_writer samples_;
     spool records_;
+    std::optional<history_excerpt> history_; // if the recording has switches
     std::vector<event> events_;
     std::vector<decoded_sample> kept_;
     hash_set<u64> cookies_; // of the deferred chains of kept samples

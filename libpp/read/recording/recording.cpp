@@ -2,6 +2,7 @@
 
 #include "libpp/read/common/facts.h"
 #include "libpp/read/recording/site_images.h"
+#include "libpp/read/time/kept_history.h"
 #include "libpp/read/time/time_events.h"
 #include "libutil++/error.h"
 
@@ -89,14 +90,6 @@ wait_level level_of(const history& threads) {
            : threads.has_wakings                                       ? wait_level::wakers
            : threads.has_switch_samples                                ? wait_level::stacks
                                                                        : wait_level::switches;
-}
-
-// What came before the oldest switch that is left is gone.
-u64 start_of_overwritten(const history& threads) {
-    u64 start = threads.end;
-    for (const thread_log& log : threads.threads)
-        start = std::min(start, log.first_time);
-    return start;
 }
 
 // Gives the history the handles of the profile.
@@ -228,9 +221,18 @@ profile recording::finish(description described) && {
         threads.name = facts.name;
         threads.end = times_.most;
         threads.begin =
-            described.is_overwritten ? start_of_overwritten(threads) : std::min(times_.least, times_.most);
+            described.is_overwritten ? threads.start_of_overwritten() : std::min(times_.least, times_.most);
         threads.first_sample = facts.first_sample_ns;
         translate(read, events, images, threads);
+        if (!described.kept_history.empty()) {
+            restore_history(described.kept_history, threads, [&](u32 number, i32 tgid, i32 tid) {
+                return number < events.size() && events[number] != no<event_id>
+                           ? threads.spots.add(
+                                 {{.event = events[number], .tgid = tgid, .tid = tid, .image = no<image_id>}})
+                           : no<spot_id>;
+            });
+            added.waits = level_of(threads);
+        }
         add_time_events(std::move(threads), read.request, builder);
     }
     for (const auto& [place, found] : images.side_files())

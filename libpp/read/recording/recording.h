@@ -34,7 +34,8 @@ struct description {
     input facts;
     std::vector<event_description> events; // one for each number that a sample used, at least
     u64 lost_of_no_event = 0;
-    std::string kallsyms_file;   // a copy that was made with the recording
+    std::string kallsyms_file;     // a copy that was made with the recording
+    std::string_view kept_history; // an excerpt's; see kept_history.h
     bool is_perfs_file = false;  // as perf record wrote it, so that its file's times may be those of the run
     bool is_overwritten = false; // its ring buffers have kept only the last of their records
 };

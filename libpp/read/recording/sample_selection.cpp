@@ -58,16 +58,15 @@ const image& sample_selection::image_of(site_id site) {
     return known != images_.end() ? known->second : images_[site] = read_.sites.image_of(site);
 }
 
-bool sample_selection::accepts(const sample_key& of, const event& counted, bool is_comm_app) {
+bool sample_selection::accepts_thread(const sample_key& of, const image& sampled, bool is_comm_app) {
     const std::optional<std::string> comm =
         of.comm == comm_id::unknown ? std::nullopt : std::optional(read_.history.name_of(of.comm));
-    if (!wanted_.accepts_event(counted) || !wanted_.accepts_ids(of.pid, of.tid, of.cpu) ||
-        !wanted_.accepts_comm(comm))
+    if (!wanted_.accepts_ids(of.pid, of.tid, of.cpu) || !wanted_.accepts_comm(comm))
         return false;
     const image app = is_comm_app && comm
                           ? image{.name = *comm, .offsets = addressing::named}
                           : image_of(of.pid == all ? site_id::unknown : read_.history.app_of(of.executing));
-    return wanted_.accepts_images(app, image_of(of.code));
+    return wanted_.accepts_images(app, sampled);
 }
 
 bool sample_selection::decide(u32 key, const event& counted, bool is_comm_app) {
@@ -75,13 +74,30 @@ bool sample_selection::decide(u32 key, const event& counted, bool is_comm_app) {
     if (const std::optional<bool> known = verdicts_[key])
         return *known;
     const sample_key& of = numbered_.keys()[key];
-    const bool is_kept = accepts(of, counted, is_comm_app);
+    const bool is_kept = wanted_.accepts_event(counted) && accepts_thread(of, image_of(of.code), is_comm_app);
     if (is_kept) {
         changes_.keep(of.life);
         used_.insert(read_.sites[of.data].name);
     }
     verdicts_[key] = is_kept;
     return is_kept;
+}
+
+bool sample_selection::decide_waits(i32 pid, i32 tid, i32 cpu, moment clock) {
+    const thread_view view = read_.history.view(pid, tid, clock);
+    const sample_key of{.pid = pid,
+                        .tid = tid,
+                        .cpu = cpu,
+                        .comm = view.comm,
+                        .executing = view.process.executing,
+                        .life = changes_.life_at(pid, clock)};
+    const auto [verdict, is_new] = verdicts_on_waits_.try_emplace(of);
+    if (is_new)
+        verdict->second =
+            accepts_thread(of, {.name = std::string(wait_image), .offsets = addressing::named}, false);
+    if (is_new && verdict->second)
+        changes_.keep(of.life);
+    return verdict->second;
 }
 
 bool sample_selection::keeps(u64 tag, const change_log::needs& needed) const {

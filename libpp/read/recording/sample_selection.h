@@ -41,6 +41,10 @@ public:
     // name stands for its program.
     bool decide(u32 key, const event& counted, bool is_comm_app = false);
 
+    // Once the recording has had all changes: whether the thread's waits at that time are selected, whatever
+    // the events. If so, they keep what names it.
+    bool decide_waits(i32 pid, i32 tid, i32 cpu, moment clock);
+
     // The call chain to keep of a sample, valid until the next call: with what its registers and stack add,
     // and with 1 for each user address that lies in no mapping, as that is just a word from the stack.
     std::span<const u64> chain_of(const sample& taken);
@@ -68,7 +72,7 @@ private:
     };
 
     const image& image_of(site_id site);
-    bool accepts(const sample_key& of, const event& counted, bool is_comm_app);
+    bool accepts_thread(const sample_key& of, const image& sampled, bool is_comm_app);
 
     const selector& wanted_;
     recording& run_;
@@ -78,6 +82,7 @@ private:
     name_set used_;
     numbering<sample_key, hash_map<sample_key, u32, hash_bytes>> numbered_;
     std::vector<std::optional<bool>> verdicts_;
+    hash_map<sample_key, bool, hash_bytes> verdicts_on_waits_;
     std::map<site_id, image> images_;
     std::vector<u64> chain_;
 };

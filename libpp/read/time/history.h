@@ -17,6 +17,9 @@ struct spot {
     slice_key key;
     u64 offset = 0;
     stack_id callers = no<stack_id>;
+
+    // An archive has kept only the time and the period of its samples.
+    bool is_left_out() const { return key.image == no<image_id>; }
 };
 
 // Marks of one time are sorted in this order, which is that of a wait.
@@ -122,6 +125,15 @@ struct history {
     bool has_switch_samples = false;
     bool has_wakings = false;
     bool is_machine_wide = false;
+    bool lacks_threads = false; // it is an archive's, which has only those that were selected
+
+    // In ring buffers that were overwritten, what came before the oldest switch that is left is gone.
+    u64 start_of_overwritten() const {
+        u64 start = end;
+        for (const thread_log& log : threads)
+            start = std::min(start, log.first_time);
+        return start;
+    }
 };
 
 } // namespace opsift

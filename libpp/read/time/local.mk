@@ -1,6 +1,7 @@
 libpp_a_SOURCES += \
   libpp/read/time/critical_path.cpp libpp/read/time/critical_path.h \
   libpp/read/time/history.h \
+  libpp/read/time/kept_history.cpp libpp/read/time/kept_history.h \
   libpp/read/time/latency.cpp libpp/read/time/latency.h \
   libpp/read/time/lives.cpp libpp/read/time/lives.h \
   libpp/read/time/main_thread.cpp libpp/read/time/main_thread.h \

@@ -46,6 +46,8 @@ void time_cells::start(time_event made) {
 
 void time_cells::add_as_recorded(const timed_sample& taken) {
     const spot& at = recorded_.spots[taken.at];
+    if (at.is_left_out())
+        return;
     slice_id& target = sample_slices_[taken.at];
     if (target == no<slice_id>)
         target = builder_.add_slice(at.key);
@@ -57,6 +59,8 @@ void time_cells::add_as_recorded(const timed_sample& taken) {
 
 void time_cells::add(const timed_sample& taken, u64 nanoseconds) {
     const spot& at = recorded_.spots[taken.at];
+    if (at.is_left_out())
+        return add(at.key.tgid, at.key.tid, {taken.time, taken.time, thread_state::running}, nanoseconds);
     slice_id& target = sample_slices_[taken.at];
     if (target == no<slice_id>)
         target = slice_of(at.key, at.key.image);

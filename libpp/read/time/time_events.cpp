@@ -33,6 +33,13 @@ public:
             source_.waits < wait_level::stacks && std::ranges::any_of(samples_.events, &event::sums_waits);
         std::vector<time_event> later;
         for (const time_event made : request_.timing.events()) {
+            if (recorded_.lacks_threads && made > time_event::wall) {
+                if (is_demanded(made))
+                    fail("{}: event:{} depends on all threads, and this archive holds only some. Use "
+                         "event:wall, or the recording itself.",
+                         source_.name, name_of(made));
+                continue;
+            }
             if (uses_sums && made <= time_event::wall && (made == time_event::off_cpu || has_cpu_time()))
                 add_from_sums(made);
             else if (has_switches)

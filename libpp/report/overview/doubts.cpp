@@ -34,18 +34,31 @@ void judge_losses(const report& built, trust& judged) {
                                  {{"record with a larger buffer (perf record -m) or at a lower rate (-F)"}}});
 }
 
-void judge_count(const report& built, trust& judged) {
-    const measure& summed = built.measures[leading_measure(built)];
+// What of an event of time is CPU samples, since waits are measured. Nothing if the rows do not tell.
+cost sampled_part(const report& built, const measure& summed) {
+    cost sum;
+    for (const row& entry : built.rows)
+        if (entry.image != no<image_id> && built.image_of(entry.image).kind != image_kind::wait)
+            for (const class_id of : summed.classes)
+                sum += built.cost_in(entry.costs, of);
+    return sum;
+}
+
+void judge_count(const report& built, const measure& summed, trust& judged) {
     const event& counted = summed.counted;
-    const u64 samples = built.total_of(summed).samples;
+    const cost total = built.total_of(summed);
+    const cost sampled = counted.made_as ? sampled_part(built, summed) : total;
+    const u64 samples = sampled.samples;
     // A trace, or an event of which every one is recorded, leaves nothing to chance.
     const bool is_sampled = (counted.counts_samples || counted.name == unnamed_event) &&
                             counted.decimals == 0 && counted.count != 1 &&
-                            (counted.is_cpu_time || counted.count || counted.name == unnamed_event ||
-                             !summed.recorded.rate.empty());
-    if (!is_sampled || samples == 0 || samples >= enough_samples)
+                            (counted.is_cpu_time || counted.made_as || counted.count ||
+                             counted.name == unnamed_event || !summed.recorded.rate.empty());
+    // Only their part of the time is in doubt.
+    const double part = counted.made_as ? share(sampled.period, total.period) : 1;
+    if (!is_sampled || samples == 0 || static_cast<double>(samples) >= enough_samples * part * part)
         return;
-    const double points = 1.96 * 50 / std::sqrt(static_cast<double>(samples));
+    const double points = part * 1.96 * 50 / std::sqrt(static_cast<double>(samples));
     judged.doubts.push_back(
         {doubt_kind::few_samples,
          points,
@@ -77,13 +90,16 @@ std::string_view remedy_for_names(const image& entry, symbol_finder& files) {
     return "install its -dbgsym or -debuginfo package, set DEBUGINFOD_URLS, or try --find-functions";
 }
 
-void judge_names(const named_profile& named, const report& built, trust& judged) {
+void judge_names(const named_profile& named, const report& built, bool skips_time, trust& judged) {
     constexpr size_t most_images = 5;
     std::map<u32, u64> by_rank;
     u64 total = 0;
     u64 unnamed = 0;
     for (size_t index = 0; index < named.samples.slices.size(); ++index) {
         const slice& part = named.samples.slices[index];
+        if (built.image_of(part.key.image).kind == image_kind::wait ||
+            (skips_time && named.source->events[part.key.event].made_as))
+            continue;
         const std::span<const symbol_id> leaves = named.samples.of_slice(index);
         u64 own = 0;
         for (size_t at = 0; at < leaves.size(); ++at) {
@@ -94,6 +110,8 @@ void judge_names(const named_profile& named, const report& built, trust& judged)
             by_rank[named.identity.rank[part.key.image]] += own;
         unnamed += own;
     }
+    if (total == 0)
+        return;
     const double percent = percent_of(unnamed, total);
     judged.named = 100 - percent;
     if (percent <= much_unnamed)
@@ -162,15 +180,17 @@ void judge_stacks(const stack_check& checked, const report& built, trust& judged
 
 } // namespace
 
-trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles) {
+trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles,
+                  bool is_time_offered) {
     trust judged;
     if (built.measures.empty())
         return judged;
     judge_losses(built, judged);
-    judge_count(built, judged);
+    const measure& leading = built.measures[leading_measure(built, is_time_offered)];
+    judge_count(built, leading, judged);
     if (built.symbols.empty())
         return judged;
-    judge_names(named, built, judged);
+    judge_names(named, built, !leading.counted.made_as, judged);
     judge_stacks(check_stacks(named, built, roles), built, judged);
     return judged;
 }

@@ -40,6 +40,7 @@ struct trust {
 
 // Names are judged only if the report has symbols, and stacks only if they were read. Both are judged before
 // the filters on stacks and symbols, which miss just those samples.
-trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles);
+trust judge_trust(const named_profile& named, const report& built, const symbol_roles& roles,
+                  bool is_time_offered = false);
 
 } // namespace opsift

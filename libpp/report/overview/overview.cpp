@@ -1,5 +1,6 @@
 #include "libpp/report/overview/overview.h"
 
+#include "libpp/model/cpu_clock.h"
 #include "libpp/name/compact_names.h"
 #include "libpp/report/build/build_report.h"
 #include "libpp/report/build/passes.h"
@@ -61,7 +62,8 @@ class overview_builder {
 public:
     overview_builder(const named_profile& named, const overview_query& wanted)
         : named_(named), wanted_(wanted), built_(build_report(named, query_of_symbols(named, wanted.asked))),
-          roles_(built_), leading_(leading_measure(built_)), of_(built_.measures[leading_].classes.front()) {
+          roles_(built_), leading_(leading_measure(built_, wanted.is_time_offered)),
+          of_(built_.measures[leading_].classes.front()) {
         built_.filters = wanted.filters;
         if (wanted.on_symbols)
             wanted.on_symbols(built_);
@@ -84,7 +86,8 @@ public:
         // Each is a pass over all cells or stacks. The longest come first.
         const std::function<void()> passes[] = {
             [&] { own = find_own_lines(named_, samples(), slices_, roles_, made_.leading, most_entries); },
-            [&] { list_tasks(); }, [&] { made_.judged = judge_trust(named_, built_, roles_); },
+            [&] { list_tasks(); },
+            [&] { made_.judged = judge_trust(named_, built_, roles_, wanted_.is_time_offered); },
             [&] {
                 if (made_.has_callers) {
                     calls = heaviest_calls(built_, roles_, of_);
@@ -97,6 +100,7 @@ public:
             list_inclusive(calls);
         list_paths(paths);
         list_lines(own);
+        list_waits();
         name_functions();
         std::erase_if(made_.lists, [](const top_list& list) { return list.entries.empty(); });
         return std::move(made_);
@@ -120,16 +124,17 @@ private:
         made_.command = source.inputs.begin()->command;
         for (const input& each : source.inputs) {
             made_.inputs.push_back(each.name);
-            made_.duration_ns +=
-                std::min(wanted_.to_ns, each.duration_ns) - std::min(wanted_.from_ns, each.duration_ns);
+            made_.duration_ns += each.duration_within({wanted_.from_ns, wanted_.to_ns});
             if (each.command != made_.command)
                 made_.command.clear();
         }
         made_.leading = built_.measures[leading_];
         made_.total = built_.totals[of_];
-        id_vector<measure_id, u64> left;
+        id_vector<measure_id, std::optional<cost>> left(built_.measures.size());
         for (const measure_id id : built_.measures.ids()) {
-            left.add(built_.total_of(built_.measures[id]).samples);
+            if (id != leading_ && wanted_.is_time_offered && built_.measures[id].counted.made_as)
+                continue;
+            left[id] = built_.total_of(built_.measures[id]);
             if (id != leading_)
                 made_.other_events.push_back(built_.measures[id].name);
         }
@@ -137,29 +142,44 @@ private:
         made_.busy_cpus = busy_cpus();
     }
 
-    // A clock says so itself, and cycles do if they were sampled at a frequency.
     std::optional<double> busy_cpus() const {
-        const event& counted = made_.leading.counted;
-        const bool has_durations = std::ranges::all_of(named_.source->inputs, &input::duration_ns);
-        if (!counted.is_cpu_time || !counted.has_periods || made_.duration_ns < shortest_ns || !has_durations)
+        if (made_.duration_ns < shortest_ns ||
+            !std::ranges::all_of(named_.source->inputs, &input::duration_ns))
             return std::nullopt;
-        cost busy;
-        for (const u32 index : slices_)
-            if (const slice& part = samples().slices[index]; part.key.tid != 0) // the kernel's idle task
-                for (const cell& entry : part.cells)
-                    busy += entry.value;
-        const auto duration = static_cast<double>(made_.duration_ns);
-        if (counted.unit == "nanoseconds")
-            return static_cast<double>(busy.period) / duration;
-        // Each kind of core has cycles of its own.
-        if (std::ranges::count_if(built_.measures,
-                                  [](const measure& each) { return each.counted.is_cpu_time; }) > 1)
-            return std::nullopt;
-        std::string_view rate = made_.leading.recorded.rate;
-        const u64 hertz = parse_number(take_until(rate, ' ')).value_or(0);
-        if (hertz == 0 || rate != "Hz")
-            return std::nullopt;
-        return static_cast<double>(busy.samples) / static_cast<double>(hertz) * 1e9 / duration;
+        const cpu_clock clock(*named_.source, samples().slices);
+        std::optional<double> busy;
+        for (const slice& part : samples().slices) {
+            if (!clock.counts(part.key))
+                continue;
+            cost sum;
+            for (const cell& entry : part.cells)
+                sum += entry.value;
+            busy =
+                busy.value_or(0) + clock.nanoseconds(part.key, sum) / static_cast<double>(made_.duration_ns);
+        }
+        return busy;
+    }
+
+    void list_waits() {
+        const std::optional<wait_level> level = level_recorded(*named_.source);
+        made_.waited = find_waiting(built_, roles_, made_.duration_ns);
+        // Samples that were filtered out or lost would pass for waiting.
+        const bool seems_idle = level == wait_level::none && made_.busy_cpus.value_or(1) < few_cpus &&
+                                wanted_.filters.empty() && !made_.judged.has(doubt_kind::lost_samples);
+        if ((made_.waited || seems_idle) && level && *level != wait_level::wakers)
+            made_.to_record = static_cast<wait_level>(static_cast<u8>(*level) + 1);
+        if (!made_.waited)
+            return;
+        top_list list{list_kind::waits};
+        for (const wait_cause& cause : made_.waited->causes) {
+            const double percent = percent_of(cause.value.period, made_.waited->total_ns);
+            if (list.entries.size() == most_entries || percent < least_percent)
+                break;
+            list.entries.push_back({cause.value, percent, frame_name(built_, cause.state)});
+            if (cause.function != no<symbol_id>)
+                list.entries.back().functions.push_back(functions_.add(cause.function));
+        }
+        made_.lists.insert(made_.lists.begin(), std::move(list));
     }
 
     top_list tasks_by(group_key key, list_kind kind) const {

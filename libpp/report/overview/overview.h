@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libpp/report/overview/doubts.h"
+#include "libpp/report/overview/waits.h"
 #include "libpp/report/query.h"
 #include "libpp/report/ratio.h"
 
@@ -9,12 +10,12 @@
 
 namespace opsift {
 
-// In the order in which they are shown.
-enum class list_kind : u8 { programs, processes, threads, self, inclusive, paths, lines };
+// In the order in which they are shown, but that waits come first.
+enum class list_kind : u8 { programs, processes, threads, self, inclusive, paths, lines, waits };
 
 // As CSV and JSON have them.
-inline constexpr std::array<std::string_view, 7> list_names = {"programs",  "processes", "threads", "self",
-                                                               "inclusive", "paths",     "lines"};
+inline constexpr std::array<std::string_view, 8> list_names = {"programs",  "processes", "threads", "self",
+                                                               "inclusive", "paths",     "lines",   "waits"};
 
 // A function of the overview, which has far fewer than the profile.
 struct top_function {
@@ -28,9 +29,9 @@ struct top_function {
 struct top_entry {
     cost value;
     double percent = 0;
-    std::string name; // of a program, process or thread
+    std::string name; // of a program, process or thread; the state of a wait
     i32 id = all;
-    std::vector<u32> functions; // one, or those of a path from the outermost
+    std::vector<u32> functions; // one, or those of a path from the outermost; none for a wait without a stack
     bool has_callers = false;   // a path does not start where its stacks do
     std::string file;
     u32 line = 0;
@@ -65,6 +66,8 @@ struct overview {
     std::vector<std::string> other_events;
     std::string selection; // see describe_selection()
     std::optional<double> busy_cpus;
+    std::optional<waiting> waited;       // if that is much; the shares in the list of waits are of its event
+    std::optional<wait_level> to_record; // what would tell more of the waiting
     std::vector<named_ratio> ratios;
     trust judged;
     bool has_callers = false;
@@ -87,6 +90,7 @@ struct overview_query {
     u64 from_ns = 0;                  // --time
     u64 to_ns = ~u64{0};
     bool compacts_names = true;
+    bool is_time_offered = false; // its events were not asked for, and are there to find the waits
     std::function<void(const report&)> on_symbols = {}; // sees the report from which functions are taken
 };
 

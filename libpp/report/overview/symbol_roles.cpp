@@ -32,7 +32,7 @@ bool is_starter(std::string_view name) {
 }
 
 frame_role role_of(const symbol& entry, const image& home) {
-    if (home.kind == image_kind::kernel)
+    if (home.kind == image_kind::kernel || home.kind == image_kind::wait)
         return frame_role::kernel;
     if (entry.kind != symbol_kind::named)
         return home.kind == image_kind::memory ? frame_role::garbage : frame_role::library;
@@ -82,6 +82,18 @@ std::string_view java_method(std::string_view name) {
     const bool is_one = parameters != std::string_view::npos && method.find('.') != std::string_view::npos &&
                         method.find_first_of(" :/") == std::string_view::npos;
     return is_one ? method : std::string_view();
+}
+
+bool is_waiting_call(std::string_view name) {
+    return starts_with_any(name, {"__", "_IO_", "pthread_", "epoll_"}) ||
+           is_among(name, {"accept",    "accept4",  "clock_gettime", "clock_nanosleep", "connect",
+                           "fdatasync", "flock",    "fsync",         "nanosleep",       "open",
+                           "open64",    "pause",    "poll",          "ppoll",           "pread64",
+                           "pselect",   "pwrite64", "read",          "readv",           "recv",
+                           "recvfrom",  "recvmsg",  "sched_yield",   "select",          "sem_wait",
+                           "send",      "sendmsg",  "sendto",        "sleep",           "syscall",
+                           "usleep",    "wait",     "wait4",         "waitid",          "waitpid",
+                           "write",     "writev"});
 }
 
 bool is_system_path(std::string_view path) {

@@ -6,9 +6,9 @@
 namespace opsift {
 
 enum class frame_role : u8 {
-    own,     // the user's, as far as can be told
-    library, // the system's or the language's, or code without a name
-    kernel,
+    own,      // the user's, as far as can be told
+    library,  // the system's or the language's, or code without a name
+    kernel,   // or the state of a thread
     garbage,  // no address of code: a word that was taken for a return address
     launcher, // the C library's way to a starter, which calls little else
     starter,  // what a thread starts with, such as main
@@ -35,6 +35,10 @@ std::vector<symbol_id> heaviest_symbols(const id_vector<symbol_id, u64>& weights
 
 // "a.B.run" of "int a.B.run(long)", as the JVM's perf map has it. Empty for any other name.
 std::string_view java_method(std::string_view name);
+
+// Whether it is one of the functions through which the C library waits. In a static program, their image
+// does not tell.
+bool is_waiting_call(std::string_view name);
 
 // Of a header or a library that came with the system or the compiler.
 bool is_system_path(std::string_view path);
