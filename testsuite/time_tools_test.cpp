@@ -140,8 +140,8 @@ TEST_F(waiting_run, is_the_same_in_an_archive_of_a_part_of_it) {
         run_here(folder, "oparchive -o again archive:stored");
         for (const std::string asked : {"-l", "--timeline=0.01", "-l --time=0.001-0.05"})
             for (const char* name : {"stored", "again"})
-                EXPECT_EQ(archived(asked + " event:wall " + spec, name),
-                          report("--format=csv " + asked + " event:wall " + spec))
+                EXPECT_EQ(archived(fmt::format("{} event:wall {}", asked, spec), name),
+                          report(fmt::format("--format=csv {} event:wall {}", asked, spec)))
                     << spec << ' ' << asked << ' ' << name;
     }
 }
