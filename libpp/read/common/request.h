@@ -19,8 +19,9 @@ class symbol_finder;
 
 // What is asked about time. It costs memory for each sample and each switch, so by default nothing is.
 struct time_request {
-    bool keeps_times = false;        // each cell says when it was, and so holds one sample or wait
-    bool lists_threads = false;      // input::threads, if the input has switches
+    bool keeps_times = false;    // each cell says when it was, and so holds one sample or wait
+    bool allows_untimed = false; // with keeps_times, samples without times are no error: they have no span
+    bool lists_threads = false;  // input::threads, if the input has switches
     std::vector<time_event> offered; // these are added if the input allows
 
     // read_inputs() takes the rest from the specification.
@@ -59,7 +60,7 @@ struct read_request {
 
     // For a message; empty if nothing does.
     std::string_view what_needs_times() const {
-        return time ? "--time" : timing.keeps_times ? "a timeline" : "";
+        return time ? "--time" : timing.keeps_times && !timing.allows_untimed ? "a timeline" : "";
     }
 };
 
