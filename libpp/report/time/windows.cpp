@@ -93,7 +93,8 @@ private:
         const input& source = samples_.inputs[of];
         const u32 first = window_at(since_start(source, when.from));
         const u32 last = window_at(last_moment(of, when));
-        if ((pieces_ += last - first) > most_pieces)
+        pieces_ += last - first;
+        if (pieces_ > most_pieces)
             fail("--timeline would cut the waits into too many pieces: give longer windows");
         const double rate = static_cast<double>(whole.period) / static_cast<double>(when.to - when.from);
         u64 given = 0;
