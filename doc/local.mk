@@ -18,6 +18,7 @@ nobase_dist_doc_DATA += doc/presets.md
 nobase_dist_doc_DATA += doc/report.png
 nobase_dist_doc_DATA += doc/reports.md
 nobase_dist_doc_DATA += doc/stacks.md
+nobase_dist_doc_DATA += doc/time.md
 nobase_dist_doc_DATA += doc/tools.md
 nobase_dist_doc_DATA += doc/xml.md
 
