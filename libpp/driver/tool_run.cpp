@@ -192,6 +192,7 @@ read_request tool_run::reading(bool wants_stacks) {
             .wants_stacks = wants_stacks,
             .wants_inlined = given_.inlined,
             .data_addresses = given_.data_addresses,
+            .wants_tiers = bool(given_.breakdown),
             .skips_damaged = given_.skip_damaged,
             .time = given_.time.value(),
             .pool = pool_,

@@ -46,6 +46,8 @@ enum class image_kind : u8 {
     wait,      // wait_image, whose symbols are the states of threads
 };
 
+enum class jit_tier : u8 { optimized, baseline, interpreted, stubs, unmarked };
+
 // The one stretch of one process's memory that an image stands for.
 struct memory_region {
     u64 first = 0;
@@ -73,9 +75,10 @@ struct image {
 
     // What its reader says of it, so that nothing else has to know how a format spells its names.
     image_kind kind = image_kind::program;
-    bool has_path = true;    // false if the name is only a label, such as "[heap]"
-    std::string stable_name; // without a folder, process ids and addresses: the same in any run
-    std::string other_path;  // where to look for its build, if the name is no path to that
+    jit_tier tier = jit_tier::unmarked; // of all its code
+    bool has_path = true;               // false if the name is only a label, such as "[heap]"
+    std::string stable_name;            // without a folder, process ids and addresses: the same in any run
+    std::string other_path;             // where to look for its build, if the name is no path to that
     std::optional<memory_region> region;
 
     const std::string& path() const { return other_path.empty() ? name : other_path; }

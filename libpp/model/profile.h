@@ -64,6 +64,7 @@ struct event {
     std::string family = name; // what it is called at any rate
     bool is_cpu_time = false;  // it advances only while a thread runs: a clock of the CPU, or its cycles
     bool counts_work = false;  // such as instructions, which are the same on a slow or a busy machine
+    bool is_exact = false;     // every occurrence was counted, and is the same in each run of a program
     bool sums_waits = false;   // its periods are waits, as perf record --off-cpu writes them
 };
 

@@ -70,12 +70,14 @@ id_vector<measure_id, std::vector<breakdown_line>> break_down(const report& buil
     for (const u32 index : built.shown) {
         const row& entry = built.rows[index];
         const std::string_view name = built.symbols[entry.symbol].raw_name;
-        const code_kind kind = kind_of(built.image_of(entry.image), name);
+        const image& place = built.image_of(entry.image);
+        const code_kind kind = kind_of(place, name);
+        const jit_tier tier = place.tier != jit_tier::unmarked ? place.tier : tier_of(name);
         for (const class_cost& part : built[entry.costs]) {
             event_breakdown& block = blocks[built.classes[part.of].measure];
             block.kinds[static_cast<size_t>(kind)] += part.value;
             if (kind == code_kind::jit)
-                block.tiers[static_cast<size_t>(tier_of(name))] += part.value;
+                block.tiers[static_cast<size_t>(tier)] += part.value;
         }
     }
     id_vector<measure_id, std::vector<breakdown_line>> lines;

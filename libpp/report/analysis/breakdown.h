@@ -17,9 +17,7 @@ inline constexpr std::array<std::string_view, 6> code_kind_names = {"application
 // `raw_name` is that of the symbol, or no_symbols: anonymous memory is JIT code only where a map names it.
 code_kind kind_of(const image& place, std::string_view raw_name);
 
-enum class jit_tier : u8 { optimized, baseline, interpreted, stubs, unmarked };
-
-// As reports print them, in the order of the enumeration.
+// As reports print them, in the order of jit_tier.
 inline constexpr std::array<std::string_view, 5> jit_tier_names = {"optimized", "baseline", "interpreted",
                                                                    "stubs", "unmarked"};
 
