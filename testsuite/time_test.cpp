@@ -528,6 +528,8 @@ TEST_F(times, a_timeline_cuts_waits_and_heeds_filters_and_keys) {
     EXPECT_EQ(table("--timeline=0.05 --by=tid --time=0.02-0.09 event:cpu-clock", "from,to,tid,samples"),
               "0.02 0.05 2 10, 0.02 0.05 3 30, 0.05 0.09 1 5, 0.05 0.09 2 9, 0.05 0.09 3 40");
     EXPECT_EQ(sum_by("--timeline event:cpu-clock", "from").size(), 20);
+    EXPECT_EQ(opreport("--timeline -n").out, opreport("--timeline -n event:cpu-clock").out);
+    EXPECT_THAT(opreport("--timeline event:cpu-clock,off-cpu").out, HasSubstr("top shares of off-cpu"));
     EXPECT_THAT(refusal("--timeline=0.0000001"), HasSubstr("more than 100000 windows"));
 }
 

@@ -77,11 +77,14 @@ std::vector<std::string> method_notes(const comparison& compared, std::string (*
 
 std::vector<std::string> caveats(const comparison& compared) {
     std::vector<std::string> notes;
+    const bool has_waits = std::ranges::any_of(compared.events, [](const compared_event& counted) {
+        return time_event_named(counted.name).value_or(time_event::latency) != time_event::latency;
+    });
     if (compared.elapsed && compared.elapsed->found != verdict::same)
         notes.push_back(fmt::format("The elapsed time is clearly {}, by {}{}.",
                                     compared.elapsed->change > 0 ? "longer" : "shorter",
                                     amount_text(std::abs(compared.elapsed->change), "nanoseconds"),
-                                    compared.limit ? "; the gate does not go by it" : ""));
+                                    compared.limit && !has_waits ? "; the gate does not go by it" : ""));
     const size_t before = compared.runs.baseline_names().size();
     const size_t after = compared.runs.candidate_names().size();
     if (before == 1 && after == 1)

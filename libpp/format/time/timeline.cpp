@@ -1,10 +1,11 @@
-// --timeline as text: a line for each window, and a table for each event.
+// --timeline as text: a line for each window.
 #include "libpp/format/time/time_formats.h"
 
 #include "libpp/format/common/amount.h"
 #include "libpp/format/time/aligned_rows.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/key_text.h"
+#include "libpp/report/leading_measure.h"
 #include "libutil++/width.h"
 
 #include <fmt/core.h>
@@ -110,8 +111,16 @@ void write_timeline(const report& built, const format_options& options, output& 
     if (options.show_header)
         for (const std::string& line : options.header)
             text << line << '\n';
+    const class_id leading = built.measures[leading_measure(built)].classes.front();
+    timeline_table(built, options, leading).write(text);
+    // Unless they are named, the others are mostly those that record the waits.
+    const bool are_named =
+        std::ranges::any_of(built.filters, [](std::string_view word) { return word.starts_with("event:"); });
     for (const class_id of : built.classes.ids())
-        timeline_table(built, options, of).write(text << (of == class_id{} ? "" : "\n"));
+        if (of != leading && are_named)
+            timeline_table(built, options, of).write(text << '\n');
+    if (built.classes.size() > 1 && !are_named && options.show_header)
+        text << "The other events get a table if event: names them.\n";
     out.write(text.view());
 }
 
