@@ -21,6 +21,7 @@ opsift_tests_SOURCES += \
   testsuite/ordinary_files_test.cpp \
   testsuite/jitdump_test.cpp \
   testsuite/overview_test.cpp \
+  testsuite/page_test.cpp \
   testsuite/perf_input_test.cpp \
   testsuite/plain_text_test.cpp \
   testsuite/presets_test.cpp \
@@ -65,8 +66,11 @@ EXTRA_DIST += \
   testsuite/installcheck.sh \
   testsuite/manual \
   testsuite/browser/page.py \
+  testsuite/browser/recordings.py \
+  testsuite/browser/test_both_pages.py \
   testsuite/browser/test_comparison.py \
   testsuite/browser/test_report.py \
+  testsuite/browser/test_timeline.py \
   testsuite/browser/time_page.py \
   testsuite/consumers/test_consumers.py \
   testsuite/consumers/test_firefox.py

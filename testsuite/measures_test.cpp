@@ -101,10 +101,14 @@ TEST_F(measures, a_filter_may_empty_one_side_of_a_diff) {
 TEST_F(measures, the_header_names_the_filters_and_what_they_leave) {
     folder.write("p", "main;work;hash 6\nmain;work 3\nmain;read 1\n");
     EXPECT_THAT(opreport("-l p"), Not(HasSubstr("Selected")));
-    for (const std::string report : {"-l", "--tree", "-c", "--format=html", "--baseline p"})
+    for (const std::string report : {"-l", "--tree", "-c", "--baseline p"})
         EXPECT_THAT(
             opreport(report + " --focus=work -e hash p event:samples"),
             HasSubstr("Selected by event:samples --focus=work --exclude-symbols=hash: 30.00% of the samples"))
+            << report;
+    for (const std::string report : {"--inclusive", "--format=html"})
+        EXPECT_THAT(opreport(report + " --focus=work -e hash p"),
+                    HasSubstr("Selected by --focus=work --exclude-symbols=hash: 90.00% of the samples"))
             << report;
     add_usual_samples();
     EXPECT_THAT(opreport("-l -e hot --session-dir oprofile_data"), Not(HasSubstr("Selected")));

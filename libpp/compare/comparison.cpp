@@ -211,10 +211,12 @@ private:
             entry.fails_gate =
                 options_.limit && entry.low > 0 && 100 * entry.change > *options_.limit * whole;
         target.total = rows.front();
-        target.below_threshold = std::erase_if(rows, [&](const compared_row& entry) {
+        const auto is_small = [&](const compared_row& entry) {
             return entry.symbol != total_symbol && !entry.fails_gate &&
                    100 * std::abs(entry.change) < options_.content.threshold * whole;
-        });
+        };
+        std::ranges::copy_if(rows, std::back_inserter(target.below_threshold), is_small);
+        std::erase_if(rows, is_small);
         std::ranges::stable_sort(rows, std::greater(),
                                  [](const compared_row& entry) { return std::abs(entry.change); });
         target.rows = std::move(rows);

@@ -50,8 +50,8 @@ struct compared_event {
     bool is_cpu_time = false;
     u8 decimals = 0; // of the costs in `tree`, as in `event`
     compared_row total;
-    std::vector<compared_row> rows; // the total too; the largest changes first
-    size_t below_threshold = 0;     // rows that were tested, and are left out
+    std::vector<compared_row> rows;            // the total too; the largest changes first
+    std::vector<compared_row> below_threshold; // rows that were tested, and are not listed
     // With comparison_options::wants_trees. Keys are in comparison::symbols, and costs are sums over runs.
     call_tree tree;
 

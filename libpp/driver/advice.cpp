@@ -15,6 +15,20 @@
 #include <algorithm>
 
 namespace opsift {
+namespace {
+
+std::vector<doubt> doubts_of(const analysis& result, bool is_time_offered) {
+    return judge_trust(result.named, result.built, symbol_roles(result.built), is_time_offered).doubts;
+}
+
+std::string remedy_text(const remedy& help) {
+    const auto& [text, image, build_id, percent] = help;
+    return image.empty() ? text
+                         : format_message("{:4.1f}% in {}{}: {}", percent, image,
+                                          build_id.empty() ? "" : " (build id " + build_id + ")", text);
+}
+
+} // namespace
 
 std::vector<std::string> warnings_to_show(const diagnostics& messages) {
     std::vector<std::string> warnings;
@@ -25,18 +39,26 @@ std::vector<std::string> warnings_to_show(const diagnostics& messages) {
     return warnings;
 }
 
-void note_doubts(const analysis& result, diagnostics& messages) {
+void note_doubts(const analysis& result, diagnostics& messages, bool is_time_offered) {
     word_list lines;
-    for (const doubt& found : judge_trust(result.named, result.built, symbol_roles(result.built)).doubts) {
+    for (const doubt& found : doubts_of(result, is_time_offered)) {
         lines.push_back((lines.empty() ? "note: " : "and ") + found.finding + '.');
-        for (const auto& [text, image, build_id, percent] : found.remedies)
-            lines.push_back(
-                image.empty() ? "  " + text
-                              : format_message("  {:4.1f}% in {}{}: {}", percent, image,
-                                               build_id.empty() ? "" : " (build id " + build_id + ")", text));
+        for (const remedy& help : found.remedies)
+            lines.push_back("  " + remedy_text(help));
     }
     if (!lines.empty())
         messages.note(join(lines, "\n"));
+}
+
+std::vector<std::pair<std::string, std::string>> doubts_to_show(const analysis& result) {
+    std::vector<std::pair<std::string, std::string>> shown;
+    for (const doubt& found : doubts_of(result, true)) {
+        word_list lines;
+        for (const remedy& help : found.remedies)
+            lines.emplace_back(trim(remedy_text(help)));
+        shown.emplace_back(found.finding, join(lines, "\n"));
+    }
+    return shown;
 }
 
 void advise_on_lines(const report& built, bool shows_notes, diagnostics& messages) {

@@ -5,6 +5,7 @@
 #include "libutil++/diagnostics.h"
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace opsift {
@@ -17,8 +18,12 @@ std::vector<std::string> warnings_to_show(const diagnostics& messages);
 
 struct analysis;
 
-// Says in one note what the overview would doubt, and what would help.
-void note_doubts(const analysis& result, diagnostics& messages);
+// Says in one note what the overview would doubt, and what would help. `is_time_offered` says that the events
+// of time were added unasked.
+void note_doubts(const analysis& result, diagnostics& messages, bool is_time_offered = false);
+
+// The same for a page: each finding, and its remedies, one a line.
+std::vector<std::pair<std::string, std::string>> doubts_to_show(const analysis& result);
 
 // For --by=line and --by=file: warns if no line is known, and with `shows_notes` says how to get past the
 // lines of the system's headers and libraries if they are at the top.

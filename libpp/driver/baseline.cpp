@@ -76,6 +76,8 @@ int compare_with_baseline(request& given, tool_run& steps) {
     const comparison compared = compare_runs(all_runs.built, runs, options, steps.images());
     steps.log("compared the runs");
     warn_of_empty_runs(all_runs.built, runs, messages);
+    if (format.is_page)
+        layout.doubts = doubts_to_show(all_runs);
     layout.warnings = warnings_to_show(messages);
     write_report(steps, [&](output& out) { format.write_comparison(compared, layout, out); });
     if (steps.around().shows_notes)

@@ -19,6 +19,8 @@ namespace {
 
 part_set parts_of(const request& given, const output_format& format, bool reads_a_session) {
     using enum report_part;
+    // A page has inclusive costs, so -i and -e only choose its rows.
+    const bool hides_rows = format.is_page && (given.include_symbols || given.exclude_symbols);
     return part_set(format.parts)
         .add(symbols, given.symbols || given.cover_set)
         .add(lines, given.debug_info)
@@ -26,7 +28,17 @@ part_set parts_of(const request& given, const output_format& format, bool reads_
         .add(code, given.details && format.shows_code)
         .add(graph, given.callgraph)
         .add(places, given.function || (given.tree && given.debug_info))
-        .add(inclusive, given.inclusive || (given.function && !reads_a_session));
+        .add(inclusive, given.inclusive || ((given.function || hides_rows) && !reads_a_session));
+}
+
+// The strips of a timeline need the threads apart, even if the page's classes do not.
+void arrange_page(const request& given, const chosen_inputs& inputs, axes& kept, format_options& layout) {
+    layout.separated = kept;
+    if (!may_have_timeline(inputs))
+        return;
+    layout.separated.tgid &= given.separate.value().tgid;
+    layout.separated.tid &= given.separate.value().tid;
+    kept.tgid = kept.tid = true;
 }
 
 void check_stacks(const request& given, const output_format& format, const profile& samples) {
@@ -46,6 +58,8 @@ void describe(const request& given, const std::vector<analysis>& sides, const ou
         warn_of_fractions(*built.source, messages);
     if (format.has_tracks)
         tell_of_events_left_out(built, messages);
+    if (format.is_page)
+        layout.doubts = doubts_to_show(sides.front());
     layout.warnings = warnings_to_show(messages);
 }
 
@@ -163,10 +177,12 @@ int opreport(request& given, const surroundings& around) {
     if (format.has_tracks)
         options.arranging.kept = {.tgid = true, .tid = true, .input = true};
     format_options layout = steps.layout();
+    if (format.is_page)
+        arrange_page(given, sides.front(), options.arranging.kept, layout);
 
-    // In a diff the threshold is for the changes.
+    // In a diff the threshold is for the changes, and in a page for whatever its reader chooses.
     query each = options;
-    each.threshold = sides.size() > 1 ? 0 : options.threshold;
+    each.threshold = sides.size() > 1 || format.is_page ? 0 : options.threshold;
     const std::vector<analysis> results = analyse_sides(steps, sides, each, format);
     for (const analysis& side : results)
         check_stacks(given, format, *side.built.source);
@@ -192,7 +208,7 @@ int opreport(request& given, const surroundings& around) {
     steps.log("wrote the report");
     if (!around.shows_notes)
         return 0;
-    note_doubts((results.back().named.source ? results.back() : results.front()), messages);
+    note_doubts((results.back().named.source ? results.back() : results.front()), messages, format.is_page);
     if (last.summary && &format == &default_format() && !sides.front().has_session())
         messages.note("note: for threads, functions and lines on one screen: " + overview_command(given));
     return 0;

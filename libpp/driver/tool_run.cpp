@@ -80,6 +80,17 @@ std::jthread heartbeat(const surroundings& around) {
     });
 }
 
+// The strips of a page take their states from off-cpu, whichever events are named.
+void ask_for_timeline(const profile_spec& spec, read_request& how) {
+    using enum time_event;
+    how.kept.tgid = how.kept.tid = how.timing.keeps_times = how.timing.allows_untimed = true;
+    if (how.data_addresses)
+        return;
+    how.timing.offered = {off_cpu};
+    if (!names_time_event(spec))
+        how.timing.offered.insert(how.timing.offered.end(), {wall, critical_path});
+}
+
 using setting_list = std::initializer_list<const setting*>;
 
 } // namespace
@@ -357,6 +368,9 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
         if (format.has_tracks)
             how.timing.offered = {time_event::off_cpu};
     }
+    const bool rounds_times = format.is_page && may_have_timeline(inputs);
+    if (rounds_times)
+        ask_for_timeline(inputs.spec, how);
     const bool has_addresses =
         asked.parts.has(report_part::details) || asked.parts.has(report_part::lines) || expands;
     profile samples = read(inputs, how,
@@ -367,6 +381,8 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
     if (given_.timeline)
         cut_into_windows(samples, {given_.timeline.value(), how.time.value_or(time_window())},
                          axes_to_keep(given_));
+    if (rounds_times)
+        round_times_to_windows(samples, how.time.value_or(time_window()), pool_);
     if (charges_waits)
         charge_waits_to_callers(samples, images_);
     if (given_.baseline && !how.weighs_by_samples)
@@ -411,6 +427,10 @@ void tool_run::log(std::string_view done) const {
 bool names_time_event(const profile_spec& spec) {
     return std::ranges::any_of(spec.events,
                                [](const std::string& name) { return time_event_named(name).has_value(); });
+}
+
+bool may_have_timeline(const chosen_inputs& inputs) {
+    return inputs.places.size() == 1 && !inputs.has_session();
 }
 
 void require_stacks(const profile& samples, std::string_view what) {

@@ -96,6 +96,9 @@ void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_f
 
 bool names_time_event(const profile_spec& spec);
 
+// Whether a page keeps times. Several inputs have each its own clock, and a fleet's would not fit in memory.
+bool may_have_timeline(const chosen_inputs& inputs);
+
 // Throws if an input has no stacks. `what` is the option that needs them.
 void require_stacks(const profile& samples, std::string_view what);
 

@@ -139,7 +139,8 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     // The others may have an event of their own by the name of one of time.
     read_request suited = request;
     if (!format->has_switches)
-        suited.timing = {.keeps_times = request.timing.keeps_times};
+        suited.timing = {.keeps_times = request.timing.keeps_times,
+                         .allows_untimed = request.timing.allows_untimed};
     profile samples = format->read(source, suited);
     if (format->has_printed_stacks && !samples.stacks.empty())
         for (event_facts& facts : samples.inputs.begin()->events)

@@ -19,5 +19,6 @@ libpp_a_SOURCES += \
 include libpp/report/analysis/local.mk
 include libpp/report/build/local.mk
 include libpp/report/overview/local.mk
+include libpp/report/page/local.mk
 include libpp/report/stacks/local.mk
 include libpp/report/time/local.mk

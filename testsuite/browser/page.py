@@ -1,5 +1,6 @@
 """Makes pages with the opreport of this build, and opens them as files in headless Chromium."""
 
+import csv
 import json
 import os
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Any, Mapping, Sequence
+from typing import Any, Iterator, Mapping, Sequence
 
 from selenium.webdriver.chrome.options import Options
 from selenium.webdriver.chrome.service import Service
@@ -16,6 +17,7 @@ from selenium.webdriver.common.by import By
 
 OPREPORT = Path(os.environ.get("OPREPORT", Path(__file__).parents[2] / "build/opreport")).resolve()
 ROW_HEIGHT = 19  # in flame.js
+WIDTHS = (1280, 390)
 
 
 def start_chromium() -> Any:
@@ -92,15 +94,45 @@ class Page:
             self.driver.execute_cdp_cmd("Input.dispatchMouseEvent",
                                         {"type": action, "button": "left", "clickCount": 1, **place})
 
+    def mouse(self, action: str, selector: str, share: float) -> None:
+        """With the left button, at the top of an element and at `share` (0 to 1) of its width."""
+        box = self.each(selector, "(e.scrollIntoView({block: 'nearest'}), e.getBoundingClientRect())")[0]
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+            "type": action, "button": "left", "clickCount": 1, "x": box["x"] + box["width"] * share, "y": box["y"] + 5})
+
+    def drag(self, selector: str, start: float, end: float, releases: bool = True) -> None:
+        self.mouse("mousePressed", selector, start)
+        self.mouse("mouseMoved", selector, end)
+        if releases:
+            self.mouse("mouseReleased", selector, end)
+        self.settle()
+
+    def back(self) -> None:
+        self.driver.back()
+        self.settle()
+
+    def focus(self) -> str:
+        """The id of the element that has the focus, or else its tag."""
+        return str(self.evaluate("document.activeElement.id || document.activeElement.localName"))
+
+    def cut_texts(self, selector: str) -> list[str]:
+        """Of the elements that match, those that are hidden, too small for their text, or off the side."""
+        is_cut = """!e.offsetWidth || e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 1 ||
+                    e.getBoundingClientRect().right > innerWidth"""
+        return [text for text, cut in self.each(selector, f"[e.textContent, {is_cut}]") if cut]
+
     def click_frame(self, depth: int, share: float) -> None:
         self.point_at_frame(depth, share, "mousePressed", "mouseReleased")
 
     def frame_pixel(self, depth: int, share: float) -> list[int]:
+        return self.pixel("#flame canvas", share, depth * ROW_HEIGHT + 3)
+
+    def pixel(self, canvas: str, share: float, y: int) -> list[int]:
         """Red, green, blue and alpha. It reads a copy, since Chromium warns of a canvas that is often read."""
         return list(self.evaluate(f"""((shown, copy) => (
-            copy.drawImage(shown, shown.width * {share} | 0, {depth * ROW_HEIGHT + 3}, 1, 1, 0, 0, 1, 1),
+            copy.drawImage(shown, shown.width * {share} | 0, {y}, 1, 1, 0, 0, 1, 1),
             [...copy.getImageData(0, 0, 1, 1).data]
-        ))(document.querySelector("#flame canvas"), new OffscreenCanvas(1, 1).getContext("2d"))"""))
+        ))(document.querySelector("{canvas}"), new OffscreenCanvas(1, 1).getContext("2d"))"""))
 
     def take_problems(self, own_url: str) -> list[str]:
         """Since the last call: whatever was logged, and each request for anything but the page itself."""
@@ -128,12 +160,26 @@ class PageTest(unittest.TestCase):
         """Runs `opreport --format=html OPTIONS` beside those files, and loads the result, `self.file`."""
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         for name, content in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         self.file = folder / "page.html"
-        made = subprocess.run([OPREPORT, "--no-config", "--format=html", "-o", self.file, *options],
-                              cwd=folder, capture_output=True, check=False)
-        self.assertEqual(made.returncode, 0, made.stderr)
+        self.opreport("--format=html", "-o", str(self.file), *options)
         url = self.file.as_uri()
         self.addCleanup(lambda: self.assertEqual(self.page.take_problems(url), []))
         self.page.load(url + fragment, **screen)
         return self.page
+
+    def opreport(self, *options: str) -> str:
+        """What it prints, beside the files of the page that is open."""
+        made = subprocess.run([OPREPORT, "--no-config", *options], cwd=self.file.parent, capture_output=True, check=False)
+        self.assertEqual(made.returncode, 0, made.stderr)
+        return made.stdout.decode()
+
+    def csv_rows(self, *options: str) -> list[dict[str, str]]:
+        return list(csv.DictReader(self.opreport("--format=csv", *options).splitlines()))
+
+    def at_each_width(self) -> Iterator[int]:
+        """Loads the open page anew, wide and then on a phone."""
+        for width in WIDTHS:
+            self.page.load(self.file.as_uri(), width=width)
+            yield width

@@ -74,8 +74,7 @@ class ReportTest(PageTest):
         self.assertEqual(page.text("#symbol h2"), "load")
         page.click_frame(3, 0.7)
         self.assert_cursor("read 10.00% (10 samples)")
-        page.driver.back()
-        page.settle()
+        page.back()
         self.assert_cursor("load 30.00% (30 samples)")
         page.click("#reset")
         self.assert_cursor("all 100.00% (100 samples)")
@@ -118,8 +117,12 @@ class ReportTest(PageTest):
         self.assert_cursor("hash 60.00% (60 samples)")
         page.press("/", "f", "i")
         self.assertEqual(page.text("#matched"), "20.00% matched")
-        page.press(Keys.TAB, "f", "a", *[Keys.TAB] * 6, Keys.DOWN)
-        self.assertEqual(page.text("#symbol h2"), "load")
+        page.press(Keys.ESCAPE, "f", "a", Keys.ENTER)
+        self.assertEqual((page.focus(), page.text("#symbol h2")), ("tr", "hash"))
+        page.press(Keys.DOWN)
+        self.assertEqual(page.text("#symbol h2"), "read")
+        page.press("f", Keys.ESCAPE)
+        self.assertEqual((page.focus(), page.each("#filter", "e.value")), ("tr", ["a"]))
 
     def test_the_fragment_holds_the_view(self) -> None:
         page = self.open_folded()
@@ -135,7 +138,7 @@ class ReportTest(PageTest):
         self.assert_symbols("hash", "load", "main", "read")
 
     def test_a_fragment_that_makes_no_sense_gives_the_first_view(self) -> None:
-        self.open_folded(fragment="#view=9&zoom=999&symbol=x&sort=%&inverted=-1")
+        self.open_folded(fragment="#event=9&class=4&strip=0&time=1-2&zoom=999&symbol=x&sort=%&inverted=-1")
         self.assert_cursor("all 100.00% (100 samples)")
         self.assert_symbols("hash", "fib", "work", "read", "main", "load")
 
@@ -186,6 +189,75 @@ class ReportTest(PageTest):
         page.click("#event option:nth-child(2)")
         self.assert_symbols("touch")
 
+    def test_a_class_stays_when_the_event_changes(self) -> None:
+        page = self.open_threads()
+        for _ in self.at_each_width():
+            page.click("#class option:nth-child(3)")
+            page.click("#event option:nth-child(2)")
+            self.assertEqual(page.texts("#class option:checked"), ["tid 8 (app) (100.00%)"])
+            page.click("#class option:nth-child(2)")
+            self.assertEqual(page.text("#left-out"), "There is no faults in what is chosen.")
+            page.click("#event option:nth-child(1)")
+            self.assert_symbols("spin")
+
+    def test_each_of_many_threads_has_all_its_symbols(self) -> None:
+        threads, symbols = 250, 300
+        text = "".join(f"app 7/{7 + thread} 1.0: {2_000_000_000 + at} cycles:\n\t1 leaf{at} (/app)\n"
+                       f"\t2 {'common' if at % 30 == 0 else f'rare{at}'} (/app)\n\t3 main (/app)\n\n"
+                       for thread in range(threads) for at in range(thread, thread + symbols))
+        page = self.open({"p.txt": text}, ["p.txt", "--separate=tid"])
+        for _ in self.at_each_width():
+            page.click("#class option:nth-child(100)")
+            self.assertEqual(page.text("#symbol-count"), "592")
+            page.fill("#search", "common")
+            self.assertEqual(page.text("#matched"), "3.33% matched")
+            self.assertEqual(page.texts("#symbols td.weight")[0], "2G")
+
+    def test_symbol_filters_give_the_figures_of_inclusive(self) -> None:
+        for options in ["-e", "hash"], ["-i", "work,read"]:
+            page = self.open_folded(SMALL, *options)
+            expected = [f"{row['samples']}.00%|{row['samples']}|{row['inclusive_samples']}.00%|{row['symbol']}"
+                        for row in self.csv_rows("p.folded", "--inclusive", *options)]
+            for _ in self.at_each_width():
+                self.assertCountEqual([row.rpartition("|")[0] for row in page.rows("#symbols tbody tr")], expected)
+                self.assertIn(f"symbols={options[1]}", page.find("#selection").text)
+
+    def test_a_caller_is_brought_into_view(self) -> None:
+        page = self.open_folded("main;wide 10000\n" + "main;" + "step;" * 26 + "caller;deep 3\n")
+        for _ in self.at_each_width():
+            page.fill("#filter", "deep")
+            page.press(Keys.ENTER)
+            page.click(".callers .call")
+            self.assert_cursor("caller 0.03% (3 samples)")
+            self.assertGreater(page.each("#flame", "e.scrollTop")[0], 0)
+
+    def test_the_threshold_says_what_it_leaves_out_only_if_it_does(self) -> None:
+        self.assertFalse(self.open_folded(SMALL, "-t", "10").find("#left-out").is_displayed())
+        page = self.open_folded(SMALL, "-t", "25")
+        self.assertIn("below 25% are left out", page.find("#left-out").text)
+        self.assert_symbols("hash", "work", "main", "load")
+        self.assertEqual(page.rows(".callers .call"), ["40.00%|work"])
+
+    def test_lines_have_what_they_call(self) -> None:
+        def sample(count: int, *frames: tuple[str, int]) -> str:
+            chain = "".join(f"\t{line} {name} (/app)\n  main.c:{line}\n" for name, line in frames)
+            return f"app 7 1.0: 1 cycles:\n{chain}\n" * count
+
+        text = (sample(1, ("walk", 10)) + sample(6, ("hash", 30), ("walk", 11))
+                + sample(3, ("hash", 30), ("walk", 11), ("walk", 11)))
+        page = self.open({"p.txt": text}, ["p.txt"])
+        page.click(".callers .call")
+        self.assertEqual(page.rows(".listing tbody tr"),
+                         ["10.00%|10.00%|10|", "90.00%||11|", "90.00%||↳ hash", "30.00%||↳ walk"])
+        page.click(".listing button")
+        self.assertEqual(page.text("#symbol h2"), "hash")
+
+    def test_lines_that_are_left_out_are_counted(self) -> None:
+        page = self.open({"p.txt": "".join(script(7, "cycles", 1, "spin", line) for line in range(1, 44))}, ["p.txt"])
+        self.assertEqual(len(page.rows(".listing tr")), 40)
+        self.assertEqual(page.texts(".source .none"), ["The page has no room for this symbol's 3 lightest lines."])
+        self.assertEqual(self.open_threads().texts(".source .none"), [])
+
     def test_hot_lines_come_with_their_text_unless_it_is_withheld(self) -> None:
         shares = {10: "60.00%", 20: "20.00%"}
         self.assertEqual(self.open_threads().rows(".listing tr"), ["60.00%|10|", "20.00%|20|"])
@@ -224,7 +296,7 @@ class ReportTest(PageTest):
     def test_a_large_profile_leaves_out_light_frames_says_so_and_keeps_its_figures(self) -> None:
         page = self.open_folded("".join(f"main;{'long_' * 50}{at};leaf {1 + at % 4}\n" for at in range(40000)))
         self.assertLessEqual(self.file.stat().st_size, 8e6)
-        self.assertRegex(page.find("#left-out").text, r"below \d samples .* are left out")
-        self.assertEqual(page.rows("#symbols tbody tr")[0], "100.00%|100,000|100.00%|leaf|[unknown]")
+        self.assertRegex(page.find("#left-out").text, r"stands for the [\d,]+ lightest functions")
+        self.assertEqual(page.rows("#symbols tbody tr")[0], "100.00%|100k|100.00%|leaf|[unknown]")
         page.click(".more")
         self.assertEqual(len(page.texts("#symbols td.name")), 200)

@@ -19,8 +19,7 @@ std::string task_label(const report& shown, const profile_class& of, std::string
 
 } // namespace
 
-std::string class_label(const report& shown, class_id of) {
-    const profile_class& key = shown.classes[of];
+std::string class_label(const report& shown, const profile_class& key) {
     std::vector<std::string> parts;
     if (key.input != no<input_id>)
         parts.push_back(shown.source->inputs[key.input].name);

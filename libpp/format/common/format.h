@@ -38,6 +38,8 @@ struct format_options {
     named_values settings;        // the options that XML echoes
     std::string command_line;
     std::vector<std::string> warnings; // given so far, for formats that travel without standard error
+    named_values doubts;               // for a page: what the overview would doubt, and what would help
+    axes separated;                    // for a page, whose classes may also keep threads apart unasked
     workers pool;
     screen display;
     source_reader read_source; // empty if no source text is wanted
@@ -84,7 +86,8 @@ struct output_format {
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost
     bool is_nested = false;          // a tree of threads, apps and images, in which each must be one stretch
     bool has_tracks = false; // each thread's samples and waits, with their times and their inlined frames
-    bool shows_code = false; // with --details
+    bool is_page = false; // it has all samples, in windows of time if there are times, and the reader chooses
+    bool shows_code = false;      // with --details
     bool lacks_fractions = false; // it has only whole numbers, and no place for a unit
 
     bool heeds(option_kind kind) const { return (heeded | kind) == heeded; }

@@ -108,8 +108,8 @@ std::string verdict_counts(const compared_event& counted) {
                 return entry.found == found && entry.symbol != total_symbol;
             }))
             parts.push_back(fmt::format("{} {}", count, name_of(found)));
-    if (counted.below_threshold != 0)
-        parts.push_back(fmt::format("{} below the threshold", counted.below_threshold));
+    if (!counted.below_threshold.empty())
+        parts.push_back(fmt::format("{} below the threshold", counted.below_threshold.size()));
     return parts.empty() ? "no symbols" : join(parts, ", ");
 }
 

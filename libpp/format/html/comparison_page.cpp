@@ -21,6 +21,32 @@ void write_rows(json_writer& json, std::span<const compared_row> rows, page_numb
     json.key("failsGate").column(rows, std::mem_fn(&compared_row::fails_gate));
 }
 
+void write_tree(json_writer& json, const call_tree& tree, page_numbers& numbers, u8 decimals) {
+    json.key("parent").column(tree, std::mem_fn(&tree_node::parent));
+    json.key("frame").column(
+        tree, [&](const tree_node& node) { return node.key == no_key ? i64{-1} : numbers.add(node.key); });
+    json.key("total").amounts(tree, [](const tree_node& node) { return node.total.weight; }, decimals);
+    json.key("self").amounts(tree, [](const tree_node& node) { return node.self.weight; }, decimals);
+    json.key("baselineTotal")
+        .amounts(tree, [](const tree_node& node) { return node.total.baseline; }, decimals);
+    json.key("baselineSelf")
+        .amounts(tree, [](const tree_node& node) { return node.self.baseline; }, decimals);
+}
+
+// A frame has its function's colour even if the table has no room for its row, or the threshold hides it.
+void add_rows_of_frames(const compared_event& counted, const call_tree& tree,
+                        std::vector<compared_row>& rows) {
+    hash_set<u32> lacking;
+    for (const tree_node& node : tree)
+        lacking.insert(node.key);
+    for (const compared_row& entry : rows)
+        lacking.erase(entry.symbol);
+    for (const auto* tested : {&counted.rows, &counted.below_threshold})
+        for (const compared_row& entry : *tested)
+            if (entry.found != verdict::same && lacking.contains(entry.symbol))
+                rows.push_back(entry);
+}
+
 void write_event(json_writer& json, const compared_event& counted, size_t events, page_numbers& numbers) {
     const call_tree tree = heaviest_nodes(counted.tree, {.most_nodes = 1 + most_nodes / events});
     json.key("event").value(counted.name);
@@ -28,17 +54,11 @@ void write_event(json_writer& json, const compared_event& counted, size_t events
     json.key("verdicts").value(verdict_counts(counted));
     json.key("rowCount").value(counted.rows.size());
     json.key("nodesLeftOut").value(counted.tree.size() - tree.size());
-    json.key("rows").object(
-        [&] { write_rows(json, counted.foremost_rows(1 + most_rows / events), numbers); });
-    json.key("tree").object([&] {
-        write_tree_columns(json, tree, numbers, counted.decimals);
-        json.key("self").amounts(
-            tree, [](const tree_node& node) { return node.self.weight; }, counted.decimals);
-        json.key("baselineTotal")
-            .amounts(tree, [](const tree_node& node) { return node.total.baseline; }, counted.decimals);
-        json.key("baselineSelf")
-            .amounts(tree, [](const tree_node& node) { return node.self.baseline; }, counted.decimals);
-    });
+    std::vector<compared_row> rows = counted.foremost_rows(1 + most_rows / events);
+    json.key("listedRows").value(rows.size());
+    add_rows_of_frames(counted, tree, rows);
+    json.key("rows").object([&] { write_rows(json, rows, numbers); });
+    json.key("tree").object([&] { write_tree(json, tree, numbers, counted.decimals); });
 }
 
 void write_data(json_writer& json, const comparison& compared, const format_options& options) {
@@ -46,8 +66,7 @@ void write_data(json_writer& json, const comparison& compared, const format_opti
                        {"Candidate", describe_runs(compared.runs.candidate_names())},
                        {"Method", join(method_notes(compared), "\n")}};
     facts.insert(facts.end(), options.labels.begin(), options.labels.end());
-    write_facts(json, facts);
-    json.key("warnings").column(options.warnings, std::identity());
+    write_notices(json, facts, compared.selection, options);
     json.key("baselineRuns").value(compared.runs.baseline_names().size());
     json.key("candidateRuns").value(compared.runs.candidate_names().size());
     json.key("isInclusive").value(compared.is_inclusive);

@@ -19,9 +19,12 @@ function outermost(name) {
     });
 }
 
-/** `own` is the function's name, between `before` and `after`. `owner` is its class or namespace, or "". */
+/**
+ * The name is `before`, `scope`, `own` and `after`. `own` is the function's name. `owner` is its class or
+ * namespace, or "", and `scope` is that with its template arguments and colons.
+ */
 function splitName(name) {
-  const whole = { before: "", own: name, after: "", owner: "" };
+  const whole = { before: "", scope: "", own: name, after: "", owner: "" };
   if (name.length > longestParsed || !/::|[\w>]\(.*\)/.test(name)) return whole;
   const outline = outermost(name);
   // A lambda goes by the function that it is in.
@@ -33,7 +36,8 @@ function splitName(name) {
   if (!own) return whole;
   const isMember = owner && /^\|*::$/.test(outline.slice(owner.to, own.from));
   return {
-    before: name.slice(0, own.from),
+    before: name.slice(0, (isMember ? owner : own).from),
+    scope: isMember ? name.slice(owner.from, own.from) : "",
     own: name.slice(own.from, own.to),
     after: name.slice(own.to),
     owner: isMember ? name.slice(owner.from, owner.to) : "",
@@ -47,10 +51,10 @@ export function abbreviations(name) {
   return owner ? [name, `${owner}::${brief}`, brief] : [name, brief];
 }
 
-/** The name on one line, after `mark`. The style cuts its two ends first. */
+/** The name on one line, after `mark`. The style cuts its two ends first, and then its class. */
 export function nameLine(name, mark = null) {
-  const { before, own, after } = splitName(name);
-  const parts = Object.entries({ before, own, after }).filter(([, text]) => text !== "");
+  const { before, scope, own, after } = splitName(name);
+  const parts = Object.entries({ before, scope, own, after }).filter(([, text]) => text !== "");
   return element("span", { className: "parts", title: name },
     mark, ...parts.map(([className, text]) => element("span", { className }, text)));
 }

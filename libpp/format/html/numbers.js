@@ -12,23 +12,30 @@ export function formatShare(part, whole) {
   return percent > 0 && percent < 0.005 ? "<0.01%" : `${percent.toFixed(2)}%`;
 }
 
+// As in compare/comparison_words.cpp. Amounts below `least` are not scaled.
 const scales = new Map([
-  ["nanoseconds", { step: 1000, names: ["ns", "µs", "ms", "s"] }],
-  ["bytes", { step: 1024, names: ["B", "KiB", "MiB", "GiB", "TiB"] }],
+  ["nanoseconds", { step: 1000, least: 1000, suffixes: [" ns", " µs", " ms", " s"] }],
+  ["bytes", { step: 1024, least: 1024, suffixes: [" B", " KiB", " MiB", " GiB"] }],
 ]);
+const countScale = { step: 1000, least: 1e5, suffixes: ["", "k", "M", "G"] };
 
-/** A weight without its unit, unless that is time or memory. */
+/** A weight in three digits or a few more. It has no unit, unless that is time or memory. */
 export function formatWeight(weight, unit) {
-  const scale = scales.get(unit);
-  if (!scale) return formatCount(weight);
+  if (weight === 0) return "0";
+  const { step, least, suffixes } = scales.get(unit) ?? countScale;
   let power = 0;
-  while (power + 1 < scale.names.length && weight >= scale.step ** (power + 1)) power++;
-  const scaled = weight / scale.step ** power;
-  return `${power === 0 || scaled >= 100 ? formatCount(Math.round(scaled)) : scaled.toPrecision(3)} ${scale.names[power]}`;
+  while (weight >= least && power + 1 < suffixes.length && weight >= step ** (power + 1)) power++;
+  const scaled = weight / step ** power;
+  return formatCount(scaled >= 100 ? Math.round(scaled) : Number(scaled.toPrecision(3))) + suffixes[power];
 }
 
 /** A weight with its unit. */
 export function formatAmount(weight, unit) {
   if (scales.has(unit)) return formatWeight(weight, unit);
-  return `${formatCount(weight)} ${weight === 1 ? unit.replace(/^(sample|event)s$/, "$1") : unit}`;
+  return `${formatWeight(weight, unit)} ${weight === 1 ? unit.replace(/^(sample|event)s$/, "$1") : unit}`;
+}
+
+/** "1 line", "1,200 lines" */
+export function countOf(count, noun) {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -25,6 +25,13 @@ std::string_view asset(std::string_view name) {
     fail("{} was not built into this program", name);
 }
 
+void write_pairs(json_writer& json, const named_values& pairs) {
+    json.array([&] {
+        for (const auto& pair : pairs)
+            json.column(std::array<std::string_view, 2>{pair.first, pair.second}, std::identity());
+    });
+}
+
 } // namespace
 
 std::string make_page(std::string_view markup, std::initializer_list<std::string_view> scripts,
@@ -42,7 +49,9 @@ std::string make_page(std::string_view markup, std::initializer_list<std::string
     for (const char letter : data.view())
         letter == '<' ? page << "\\u003c" : page << letter;
     page << "</script>\n<script type=\"module\">\n";
-    for (const char* script : {"dom.js", "names.js", "numbers.js", "state.js", "flame.js", "table.js"})
+    for (const char* script :
+         {"dom.js", "lists.js", "names.js", "numbers.js", "notices.js", "search.js", "state.js", "keys.js",
+          "canvas.js", "tree.js", "flame.js", "graph_card.js", "table.js"})
         page << asset(script);
     for (const std::string_view script : scripts)
         page << asset(script);
@@ -50,18 +59,12 @@ std::string make_page(std::string_view markup, std::initializer_list<std::string
     return std::string(page.view());
 }
 
-void write_facts(json_writer& json, const named_values& facts) {
-    json.key("facts").array([&] {
-        for (const auto& fact : facts)
-            json.column(std::array<std::string_view, 2>{fact.first, fact.second}, std::identity());
-    });
-}
-
-void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& keys, u8 decimals) {
-    json.key("parent").column(tree, [](const tree_node& node) { return node.parent; });
-    json.key("frame").column(
-        tree, [&](const tree_node& node) { return node.key == no_key ? i64{-1} : keys.add(node.key); });
-    json.key("total").amounts(tree, [](const tree_node& node) { return node.total.weight; }, decimals);
+void write_notices(json_writer& json, const named_values& facts, std::string_view selection,
+                   const format_options& options) {
+    write_pairs(json.key("facts"), facts);
+    json.key("selection").value(selection);
+    write_pairs(json.key("doubts"), options.doubts);
+    json.key("warnings").column(options.warnings, std::identity());
 }
 
 } // namespace opsift

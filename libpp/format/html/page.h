@@ -3,11 +3,9 @@
 
 #include "libpp/format/common/format.h"
 #include "libpp/format/common/json_writer.h"
-#include "libpp/report/stacks/call_tree.h"
 #include "libutil++/numbering.h"
 
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,10 +19,9 @@ std::string make_page(std::string_view markup, std::initializer_list<std::string
 // Numbers things in the order in which a page first mentions them, so that it holds no others.
 using page_numbers = numbering<u32>;
 
-// The facts that every page lists, as a member of the current object.
-void write_facts(json_writer& json, const named_values& facts);
-
-// The columns that flame.js draws, as members of the current object.
-void write_tree_columns(json_writer& json, std::span<const tree_node> tree, page_numbers& keys, u8 decimals);
+// What notices.js shows of every page, as members of the current object. `selection` tells of the filters in
+// force, or is empty.
+void write_notices(json_writer& json, const named_values& facts, std::string_view selection,
+                   const format_options& options);
 
 } // namespace opsift

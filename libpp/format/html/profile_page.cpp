@@ -1,20 +1,27 @@
 #include "libpp/format/html/html_formats.h"
 
-#include "libpp/format/common/class_labels.h"
 #include "libpp/format/html/page.h"
-#include "libpp/format/html/source_quotes.h"
-#include "libpp/report/analysis/profile_view.h"
+#include "libpp/format/html/profile_data.h"
+#include "libpp/report/costs.h"
+#include "libpp/report/leading_measure.h"
+#include "libpp/report/selection.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 namespace opsift {
 namespace {
 
 // A page should pass as a mail attachment, and open at once.
 constexpr size_t most_page_bytes = 8'000'000;
-constexpr size_t most_page_entries = 100'000; // in each tree, and each other list
+// It adds up its costs, nodes and keys again at each step of a drag.
+constexpr size_t most_costs = 2'000'000;
+constexpr page_room usual_room{{.keys = 100'000, .lines = 20'000, .nodes = 500'000}, 500, 300'000};
+constexpr size_t fewest_buckets = 30;
+constexpr size_t fewest_choices = 32; // until all else has been given up
 constexpr size_t most_listed_inputs = 8;
 
 std::string inputs_in_short(const profile& source) {
@@ -47,111 +54,75 @@ named_values facts_of(const profile& source, const format_options& options, size
     return facts;
 }
 
-// Writes the data of one page, with at most `page_entries` in each kind of list.
-class page_writer {
-public:
-    page_writer(const report& shown, const format_options& options, const report_trees& trees,
-                size_t page_entries, json_writer& json)
-        : shown_(shown), options_(options), trees_(trees), page_entries_(page_entries), json_(json) {}
+// With the share that is left of the event that the page opens with. A session's header has no such line.
+std::string selection_of(const report& shown) {
+    id_vector<measure_id, std::optional<cost>> left(shown.measures.size());
+    const measure_id leading = leading_measure(shown, true);
+    left[leading] = shown.total_of(shown.measures[leading]);
+    const std::string selection = describe_selection(shown, left);
+    return selection.empty() && !shown.filters.empty() ? "Selected by " + join(shown.filters, " ")
+                                                       : selection;
+}
 
-    // Returns the files whose text it has written.
-    std::set<std::string> write(const profile_views& made) {
-        json_.key("input").value(inputs_in_short(*shown_.source));
-        json_.key("warnings").column(options_.warnings, std::identity());
-        json_.key("hasStacks").value(!trees_.is_flat());
-        json_.key("kinds").column(code_kind_names, std::identity());
-        json_.key("contextLines").value(context_lines);
-        // These mention keys, which the scripts know as "frames", and files. The keys mention images.
-        json_.key("views").objects(made.views, [&](const profile_view& view) { write_view(view); });
-        json_.key("frames").object([&] { write_names(); });
-        json_.key("images").column(image_numbers_.keys(),
-                                   [&](u32 id) { return shown_.image_of(image_id{id}).name; });
-        std::set<std::string> quoted = quotes_.write(json_.key("files"), options_.read_source);
-        write_facts(json_, facts_of(*shown_.source, options_, made.classes_left_out, quoted));
-        return quoted;
+// Takes from the section that has the most bytes. Costs get fewer with wider buckets, and then with whatever
+// tells them apart. Returns false if nothing is left to take.
+bool make_room(const page_usage& used, size_t page_bytes, page_room& room) {
+    const size_t known = used.keys.bytes + used.nodes.bytes + used.costs.bytes + used.calls.bytes;
+    const size_t line_bytes = used.lines == 0 ? 0 : page_bytes - known;
+    const size_t largest =
+        std::max({used.keys.bytes, used.nodes.bytes, used.costs.bytes, used.calls.bytes, line_bytes});
+    // Makes that fewer by as much as the page is too large, and by a tenth to a half.
+    const auto reduce = [&](size_t& most, size_t count) {
+        const double kept = 1 - 1.1 * share(page_bytes - std::min(page_bytes, most_page_bytes), largest);
+        const auto fewer =
+            static_cast<size_t>(static_cast<double>(std::min(most, count)) * std::clamp(kept, 0.5, 0.9));
+        return std::exchange(most, fewer) != 0;
+    };
+    const auto halve = [](size_t& most, size_t count) {
+        return std::exchange(most, std::min(most, count) / 2) != 0;
+    };
+
+    const bool has_many_costs = used.costs.count > most_costs || largest == used.costs.bytes;
+    if (has_many_costs && used.buckets >= 2 * fewest_buckets) {
+        room.bucket_width *= 2;
+        return true;
     }
-
-private:
-    void write_view(const profile_view& view) {
-        const view_excerpt kept = cut_view(view, page_entries_, options_.threshold);
-        const class_id first = view.classes[0];
-        const u8 decimals = shown_.measure_of(first).counted.decimals;
-        const auto write_keys = [&](std::string_view name, const auto& list, auto member) {
-            json_.key(name).column(
-                list, [&](const auto& entry) { return key_numbers_.add(index_of(entry.*member)); });
-        };
-        json_.key("event").value(shown_.measure_of(first).name);
-        json_.key("label").value(view.classes.size() > 1 ? "all" : class_label(shown_, first));
-        json_.key("unit").value(weight_unit(shown_, first));
-        json_.key("total").amount(view.total, decimals);
-        json_.key("samples").amount(view.samples, decimals);
-        json_.key("kinds").amounts(view.kinds, std::identity(), decimals);
-        json_.key("leftOutBelow").amount(kept.left_out_below, decimals);
-        json_.key("symbolCount").value(view.symbols.size());
-        json_.key("down").object([&] {
-            write_tree_columns(json_, kept.down, key_numbers_, decimals);
-            json_.key("self").amounts(
-                kept.down, [](const tree_node& node) { return node.self.weight; }, decimals);
-        });
-        json_.key("up").object([&] { write_tree_columns(json_, kept.up, key_numbers_, decimals); });
-        json_.key("symbols").object([&] {
-            write_keys("frame", kept.symbols, &symbol_cost::symbol);
-            json_.key("self").amounts(kept.symbols, std::mem_fn(&symbol_cost::self), decimals);
-            json_.key("total").amounts(kept.symbols, std::mem_fn(&symbol_cost::weight), decimals);
-        });
-        json_.key("calls").object([&] {
-            write_keys("caller", kept.calls, &call_cost::caller);
-            write_keys("callee", kept.calls, &call_cost::callee);
-            json_.key("weight").amounts(kept.calls, std::mem_fn(&call_cost::weight), decimals);
-        });
-        json_.key("hasAllLines").value(kept.has_all_lines);
-        json_.key("lines").object([&] {
-            write_keys("frame", kept.lines, &hot_line::symbol);
-            json_.key("file").column(kept.lines, [&](const hot_line& hot) { return quotes_.mention(hot); });
-            json_.key("line").column(kept.lines, std::mem_fn(&hot_line::line));
-            json_.key("weight").amounts(kept.lines, std::mem_fn(&hot_line::weight), decimals);
-        });
-    }
-
-    void write_names() {
-        const std::span<const u32> used = key_numbers_.keys();
-        json_.key("name").column(used, [&](u32 key) { return trees_.name(key); });
-        json_.key("image").column(used,
-                                  [&](u32 key) { return image_numbers_.add(index_of(trees_.image(key))); });
-        // Applications and images only group the symbols, and have no kind.
-        json_.key("kind").column(used, [&](u32 key) {
-            return key < trees_.symbol_count() ? static_cast<int>(kind_of(shown_, symbol_id{key})) : -1;
-        });
-    }
-
-    const report& shown_;
-    const format_options& options_;
-    const report_trees& trees_;
-    size_t page_entries_;
-    json_writer& json_;
-    page_numbers key_numbers_;
-    page_numbers image_numbers_;
-    source_quotes quotes_;
-};
+    if (!has_many_costs && ((largest == used.keys.bytes && reduce(room.tree.keys, used.keys.count)) ||
+                            (largest == used.nodes.bytes && reduce(room.tree.nodes, used.nodes.count)) ||
+                            (largest == used.calls.bytes && reduce(room.calls, used.calls.count)) ||
+                            (largest == line_bytes && reduce(room.tree.lines, used.lines))))
+        return true;
+    if (used.choices > fewest_choices)
+        return halve(room.choices, used.choices);
+    halve(room.tree.lines, used.lines);
+    return (used.nodes.count > 4 * used.keys.count && halve(room.tree.nodes, used.nodes.count)) ||
+           halve(room.tree.keys, used.keys.count) || halve(room.choices, used.choices);
+}
 
 } // namespace
 
 void write_html(const report& shown, const format_options& options, output& out) {
-    const report_trees trees(shown);
-    const profile_views made = make_views(shown, trees, most_page_entries, options.pool);
-    // Names take most of the room, and only writing them tells how much.
-    for (size_t entries = most_page_entries;;) {
-        std::set<std::string> quoted;
-        const std::string page = make_page("report.html", {"symbol.js", "report.js"}, [&](json_writer& json) {
-            quoted = page_writer(shown, options, trees, entries, json).write(made);
-        });
-        if (page.size() <= most_page_bytes || entries == 0) {
-            for (const std::string& path : quoted)
+    const page_source source(shown, options.pool);
+    // Only writing a page tells how large it is.
+    for (page_room room = usual_room;;) {
+        page_usage used;
+        const std::string page = make_page(
+            "report.html",
+            {"unpack.js", "stacks.js", "costs.js", "inverted.js", "function.js", "listing.js", "symbol.js",
+             "range.js", "strips.js", "timeline.js", "report.js"},
+            [&](json_writer& json) {
+                json.key("input").value(inputs_in_short(*shown.source));
+                used = write_profile_data(json, source, room, options);
+                write_notices(json, facts_of(*shown.source, options, used.choices_left_out, used.quoted),
+                              selection_of(shown), options);
+            });
+        if ((page.size() <= most_page_bytes && used.costs.count <= most_costs) ||
+            !make_room(used, page.size(), room)) {
+            for (const std::string& path : used.quoted)
                 out.limit_permissions_to(path);
             out.write(page);
             return;
         }
-        entries = u64{entries} * (most_page_bytes / 8 * 7) / page.size();
     }
 }
 

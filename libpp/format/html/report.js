@@ -1,198 +1,246 @@
-// The page of one profile. html/profile_page.cpp writes its data, and report.html is its markup.
+// The page of one profile. html/profile_data.cpp writes its data, and report.html is its markup.
 
-import { baseName, byId, element, findMatches, pageData, remembered, shareBar, showFacts } from "./dom.js";
+import { EventCosts, sumCosts } from "./costs.js";
+import { baseName, byId, element, pageData, remembered, shareBar, showText } from "./dom.js";
+import { GraphCard, graphDefaults, unzoomed } from "./graph_card.js";
+import { InvertedTree } from "./inverted.js";
+import { bindKeys, bindShortcuts } from "./keys.js";
+import { numbersWhere } from "./lists.js";
 import { nameLine } from "./names.js";
-import { formatAmount, formatCount, formatShare, formatWeight } from "./numbers.js";
-import { FlameGraph, matchedWeight } from "./flame.js";
+import { showNotices } from "./notices.js";
+import { countOf, formatAmount, formatCount, formatShare, formatWeight } from "./numbers.js";
+import { FrameSearch } from "./search.js";
+import { Stacks } from "./stacks.js";
 import { ViewState } from "./state.js";
-import { kindDot, SymbolPane } from "./symbol.js";
-import { SortableTable } from "./table.js";
+import { inclusiveShare, kindDot, SymbolPane } from "./symbol.js";
+import { rowCount, SortableTable } from "./table.js";
+import { Timeline } from "./timeline.js";
+import { matchedWeight } from "./tree.js";
+import { unpacker } from "./unpack.js";
 
 const data = pageData();
-const { frames, images, views } = data;
+const { events, images } = data;
+const unpack = unpacker(data.alphabet);
+const unpackOptional = (text) => unpack(text).map((number) => number - 1);
+const frames = { name: data.frames.name, kind: unpackOptional(data.frames.kind) };
+for (const column of ["image", "isNamed", "isListed", "linesLeftOut"]) frames[column] = unpack(data.frames[column]);
+const parts = { strip: unpackOptional(data.parts.strip), choice: unpackOptional(data.parts.choice) };
+const stacks = new Stacks(data.stacks, frames.name.length, unpack);
 const imageNames = images.map(baseName);
-const defaults = { view: 0, inverted: 0, zoom: 0, search: "", symbol: -1, sort: "self", filter: "" };
-const state = new ViewState(defaults, render);
-const pageTitle = busiestPrograms(views[0].down) || data.input;
-let view; // an event, in one class or in all of them
+const search = new FrameSearch(frames.name, frames.name.map((_, frame) => imageNames[frames.image[frame]]), frames.isNamed);
+
+const defaults = { event: "", class: -1, strip: -1, time: "", inverted: 0, ...graphDefaults, sort: "self", filter: "" };
+const state = new ViewState(defaults, render, [byId("flame"), byId("symbols"), byId("symbol")]);
+const timeline = data.timeline && new Timeline(state, data.timeline, unpack);
+let view; // the figures of an event, in what is chosen of it
 let tree;
 
-const framesMatching = remembered((query) => findMatches(frames.name, query));
+const costsOf = remembered((event) =>
+  new EventCosts(event, parts.strip.length, data.timeline ? data.timeline.bounds.length - 1 : 0, unpack));
 
-const rowsMatching = remembered(({ symbols }, query) => {
-  const names = findMatches(symbols.frame.map((frame) => frames.name[frame]), query);
-  const lower = query.toLowerCase();
-  const inImage = imageNames.map((name) => name.toLowerCase().includes(lower));
-  return [...symbols.frame.keys()].filter((row) => inImage[frames.image[symbols.frame[row]]] || names[row]);
+const viewOf = remembered((event, choice, strip, from, to) => {
+  const hasPart = parts.strip.map((own, part) => (strip < 0 || own === strip) && (choice < 0 || parts.choice[part] === choice));
+  const sums = sumCosts(stacks, costsOf(event), hasPart, from === undefined ? null : { from, to });
+  // Without the slack, 1.1% of 1000 would be a little more than 11.
+  return { ...sums, event, choice, unit: event.unit, least: ((sums.sum * data.threshold) / 100) * (1 - 1e-12) };
 });
 
-const hottestRow = remembered(({ symbols }) =>
-  symbols.self.reduce((best, self, row) => (self > symbols.self[best] ? row : best), 0));
+const invertedOf = remembered(({ self, sum }) => new InvertedTree(stacks, self, sum));
 
-function busiestPrograms({ parent, frame }) {
-  const programs = frame.filter((each, node) => node > 0 && parent[node] === 0 && frames.kind[each] < 0);
-  return programs.slice(0, 3).map((each) => frames.name[each]).join(", ") + (programs.length > 3 ? " and others" : "");
+const pathOf = remembered((event) =>
+  event.isTime && event.name === "critical-path" ? costsOf(event).byGroup(parts.strip, data.timeline.strips.length) : null);
+
+/** A session has calls of functions without samples. */
+const symbolsOf = remembered(({ ofFrames, calls, hasCall, least }) => {
+  const weights = ofFrames.total.slice();
+  calls.weight.forEach((weight, at) => {
+    if (hasCall(at)) for (const end of [calls.caller[at], calls.callee[at]]) weights[end] = Math.max(weights[end], weight);
+  });
+  const all = numbersWhere(weights.length, (frame) => frames.isListed[frame] && weights[frame] > 0);
+  return { count: all.length, rows: least > 0 ? all.filter((frame) => weights[frame] >= least) : all };
+});
+
+const rowsMatching = remembered((rows, matches) => (matches ? rows.filter((frame) => matches[frame]) : rows));
+
+const hottestOf = remembered((rows, { self }) =>
+  rows.reduce((best, frame) => (self[frame] > self[best] ? frame : best), rows[0]));
+
+function busiestPrograms({ down }) {
+  const programs = down.children(0)
+    .filter((node) => down.total[node] > 0 && frames.kind[down.frame[node]] < 0 && down.frame[node] !== stacks.gapFrame)
+    .sort((a, b) => down.total[b] - down.total[a]);
+  const names = programs.slice(0, 3).map((node) => frames.name[down.frame[node]]);
+  return names.join(", ") + (programs.length > names.length ? " and others" : "");
 }
 
-function nodeName(node) {
-  return node === 0 ? "all" : frames.name[tree.frame[node]];
-}
+const pageTitle = busiestPrograms(viewOf(events[0], -1, -1, undefined, undefined)) || data.input;
 
 function nodeCosts(node) {
-  const cost = (weight) => `${formatShare(weight, view.total)} (${formatAmount(weight, view.unit)})`;
+  const cost = (weight) => `${formatShare(weight, view.sum)} (${formatAmount(weight, view.unit)})`;
   const hasSelf = tree.self?.[node] > 0 && tree.self[node] < tree.total[node];
   return cost(tree.total[node]) + (hasSelf ? `, self ${cost(tree.self[node])}` : "");
 }
 
 // The hue tells the kind of code. Lightness varies with the name, so that neighbours stay apart.
-function nodeColor(node, style) {
-  const kind = node === 0 ? undefined : frames.kind[tree.frame[node]];
-  if (!(kind in data.kinds)) return style.getPropertyValue("--group");
-  const name = nodeName(node);
+function nodeColor(node, theme) {
+  const kind = node === 0 ? -1 : frames.kind[tree.frame[node]];
+  if (kind < 0) return theme("group");
+  const name = frames.name[tree.frame[node]];
   let hash = name.length;
   for (let at = Math.max(0, name.length - 24); at < name.length; at++) hash = (hash * 31 + name.charCodeAt(at)) % 9973;
-  const lightness = Number(style.getPropertyValue("--frame-lightness")) + (hash % 9) - 4;
-  return `hsl(${style.getPropertyValue(`--kind-${kind}`)} ${lightness}%)`;
+  return `hsl(${theme(`kind-${kind}`)} ${Number(theme("frame-lightness")) + (hash % 9) - 4}%)`;
 }
 
-const flame = new FlameGraph(byId("flame"), {
-  name: nodeName,
+const graph = new GraphCard(state, {
+  names: frames.name,
+  search,
   color: nodeColor,
-  describe: (node) => [
-    element("div", { className: "name" }, nodeName(node)),
-    element("div", {}, nodeCosts(node)),
-    element("div", { className: "image" }, node === 0 ? "" : images[frames.image[tree.frame[node]]]),
-  ],
-  onCursor: (node) => byId("cursor").replaceChildren(
-    element("span", { className: "name" }, nodeName(node)), " ", element("span", {}, nodeCosts(node))),
-  onZoom: (zoom) => {
-    const isSymbol = zoom !== 0 && view.symbols.frame.includes(tree.frame[zoom]);
-    state.go(isSymbol ? { zoom, symbol: tree.frame[zoom] } : { zoom });
+  figures: nodeCosts,
+  details: (node) => [nodeCosts(node)],
+  image: (frame) => images[frames.image[frame]],
+  isSymbol: (frame) => frames.kind[frame] >= 0,
+  matched: (matches) => {
+    // Stacks with gaps have lost frames that a function's own figure may still count.
+    const weight = view.ofFrames.total.reduce((most, total, frame) => (matches[frame] ? Math.max(most, total) : most),
+      matchedWeight(view.down, matches));
+    return weight > 0 ? `${view.inGaps > 0 ? "at least " : ""}${formatShare(weight, view.sum)} matched` : "";
   },
 });
 
-function shareColumn(key, title, field) {
-  const value = (row) => view.symbols[field][row];
-  return { key, title, value, cell: (row) => shareBar(formatShare(value(row), view.total), value(row) / view.total) };
-}
-
 function symbolColumns() {
-  const frame = (row) => view.symbols.frame[row];
-  const name = (row) => frames.name[frame(row)];
-  const image = (row) => frames.image[frame(row)];
-  const self = (row) => view.symbols.self[row];
+  const self = (frame) => view.ofFrames.self[frame];
+  const total = (frame) => view.ofFrames.total[frame];
+  const image = (frame) => frames.image[frame];
+  const inclusive = {
+    key: "inclusive", title: "Inclusive", value: total,
+    cell: (frame) => shareBar(inclusiveShare(view, total(frame)), total(frame) / view.sum),
+  };
   return [
-    shareColumn("self", "Self", "self"),
-    { key: "weight", title: "Amount", value: self, cell: (row) => formatWeight(self(row), view.unit) },
-    ...(data.hasStacks ? [shareColumn("inclusive", "Inclusive", "total")] : []),
+    {
+      key: "self", title: "Self", value: self,
+      cell: (frame) => shareBar(formatShare(self(frame), view.sum), self(frame) / view.sum),
+    },
+    {
+      key: "weight", title: "Amount", value: self,
+      cell: (frame) =>
+        element("span", { title: `${formatCount(self(frame))} ${view.unit}` }, formatWeight(self(frame), view.unit)),
+    },
+    ...(data.hasStacks ? [inclusive] : []),
     {
       key: "name", title: "Symbol", isText: true,
-      value: (row) => name(row).toLowerCase(),
-      cell: (row) => nameLine(name(row), kindDot(frames.kind[frame(row)])),
+      value: (frame) => frames.name[frame].toLowerCase(),
+      cell: (frame) => nameLine(frames.name[frame], kindDot(frames.kind[frame])),
     },
     {
       key: "image", title: "Image", isText: true,
-      value: (row) => imageNames[image(row)].toLowerCase(),
-      cell: (row) => element("span", { title: images[image(row)] }, imageNames[image(row)]),
+      value: (frame) => imageNames[image(frame)].toLowerCase(),
+      cell: (frame) => element("span", { title: images[image(frame)] }, imageNames[image(frame)]),
     },
   ];
 }
 
 const table = new SortableTable(byId("symbols"), {
   columns: symbolColumns(),
-  onSort: (sort) => state.adjust({ sort }),
-  onChoose: (row) => state.adjust({ symbol: view.symbols.frame[row] }),
+  tie: (frame) => view.ofFrames.total[frame],
+  onSort: (sort) => state.go({ sort }, "sort"),
+  onChoose: (frame, series) => graph.choose(frame, series),
 });
 
-const pane = new SymbolPane(byId("symbol"), data, (symbol) => state.go({ symbol }));
+const lines = { file: unpack(data.lines.file), number: unpack(data.lines.number, Uint32Array) };
+const pane = new SymbolPane(byId("symbol"), { ...data, stacks, frames, lines }, (frame) => graph.choose(frame));
 
-function fillChoice(id, choices, label, chosen) {
-  byId(id).replaceChildren(...choices.map((each) =>
-    element("option", { value: views.indexOf(each), selected: each === chosen }, label(each))));
-  byId(id).parentElement.hidden = choices.length < 2;
+const renderEvent = remembered((event) => {
+  byId("event").value = event.name;
+  document.querySelector("th.weight button").textContent = event.isTime && event.unit !== "samples" ? "Time"
+    : event.unit === "samples" ? "Samples" : "Period";
+  if (data.classes.length < 2) return;
+  const shares = costsOf(event).byGroup(parts.choice, data.classes.length)
+    .map((buckets) => formatShare(buckets.reduce((sum, weight) => sum + weight), event.total));
+  byId("class").replaceChildren(element("option", { value: -1 }, "all"),
+    ...data.classes.map((label, value) => element("option", { value }, `${label} (${shares[value]})`)));
+  byId("class").parentElement.hidden = false;
+});
+
+function summaryOf({ event, choice, sum }) {
+  const chosen = [...(choice < 0 ? [] : [data.classes[choice]]), ...(timeline?.describe() ?? [])];
+  const whole = formatAmount(event.total, event.unit);
+  let amounts = [formatAmount(event.samples, "samples"), `weighed by period: ${whole}`];
+  if (chosen.length > 0) amounts = [`${formatWeight(sum, event.unit)} of ${whole} (${formatShare(sum, event.total)})`];
+  else if (event.isTime || event.unit === "samples") amounts = [whole];
+  const onlyClass = data.classes.length === 1 && choice < 0 ? data.classes : [];
+  const input = pageTitle === data.input ? "" : data.input;
+  return [input, event.name, ...chosen, ...amounts, ...onlyClass].filter(Boolean).join(" · ");
 }
 
-function renderViewFacts() {
-  const ofEvent = views.filter(({ event }) => event === view.event);
-  const [whole] = ofEvent;
-  fillChoice("event", views.filter(({ event }, at) => event !== views[at - 1]?.event), ({ event }) => event, whole);
-  fillChoice("class", ofEvent, ({ label, total }) => `${label} (${formatShare(total, whole.total)})`, view);
+function whatIsLeftOut({ ofFrames, inGaps, isLow, sum, least, calls }) {
+  const isBelowLeast = (weight) => weight > 0 && weight < least;
+  const { framesLeftOut } = data.stacks;
+  return [
+    least > 0 && (tree.total.some(isBelowLeast) || ofFrames.total.some(isBelowLeast)) &&
+      `Frames, symbols and calls below ${data.threshold}% are left out; they still count in every figure.`,
+    framesLeftOut > 0 && `To fit the page, “(lesser functions)” stands for the ${countOf(framesLeftOut, "lightest function")}.`,
+    inGaps > 0 && `To fit the page, light stacks with ${formatShare(inGaps, sum)} of the cost have “(frames left out)”, ` +
+      `so the graph and the inclusive costs of ${isLow ? "symbols, calls and " : ""}lines may be too low by up to that.`,
+    calls.leftOut > 0 && !isLow && `The page has no room for the ${countOf(calls.leftOut, "lightest call")}.`,
+  ].filter(Boolean).join(" ");
+}
 
-  const summary = [...(pageTitle === data.input ? [] : [data.input]), view.event, formatAmount(view.samples, "samples")];
-  if (view.unit !== "samples") summary.push(`weighed by period: ${formatAmount(view.total, view.unit)}`);
-  if (ofEvent.length === 1 && view.label) summary.push(view.label);
-  byId("summary").textContent = summary.join(" · ");
-  document.querySelector("th.weight button").textContent = view.unit === "samples" ? "Samples" : "Period";
-
-  byId("legend").replaceChildren(...data.kinds.flatMap((name, kind) => view.kinds[kind] === 0 ? [] : [
+const renderCaptions = remembered(() => {
+  byId("summary").textContent = summaryOf(view);
+  const byKind = data.kinds.map(() => 0);
+  view.ofFrames.self.forEach((self, frame) => {
+    if (frames.kind[frame] >= 0) byKind[frames.kind[frame]] += self;
+  });
+  byId("legend").replaceChildren(...data.kinds.flatMap((name, kind) => byKind[kind] === 0 ? [] : [
     element("li", { title: "Self cost in this kind of code" },
-      kindDot(kind), `${name} `, element("span", {}, formatShare(view.kinds[kind], view.total)))]));
-  byId("left-out").hidden = !view.leftOutBelow;
-  byId("left-out").textContent =
-    `Frames, symbols and calls below ${formatAmount(view.leftOutBelow, view.unit)} ` +
-    `(${Number(((100 * view.leftOutBelow) / view.total).toPrecision(2))}%) are left out. They still count in every figure shown.`;
-}
-
-function renderFlame({ inverted, zoom, search }, marked) {
-  tree = inverted ? view.up : view.down;
-  const node = zoom < tree.parent.length ? zoom : 0;
-  const matches = framesMatching(search);
-  flame.show({ tree, zoom: node, matches, marked });
-  byId("top-down").setAttribute("aria-pressed", !inverted);
-  byId("inverted").setAttribute("aria-pressed", Boolean(inverted));
-  byId("reset").disabled = node === 0;
-  const matched = matches ? Math.max(matchedWeight(view.down, matches), matchedWeight(view.up, matches)) : 0;
-  const found = `${view.leftOutBelow ? "at least " : ""}${formatShare(matched, view.total)} matched`;
-  byId("matched").textContent = !matches ? "" : matched > 0 ? found : "no match";
-}
+      kindDot(kind), `${name} `, element("span", {}, formatShare(byKind[kind], view.sum)))]));
+  showText("left-out", view.sum === 0 ? `There is no ${view.event.name} in what is chosen.` : whatIsLeftOut(view));
+});
 
 function render(values) {
-  const before = view;
-  view = views[values.view] ?? views[0];
-  if (view !== before) renderViewFacts();
-  for (const id of ["search", "filter"]) if (byId(id).value !== values[id]) byId(id).value = values[id];
-  renderFlame(values, values.symbol);
+  const event = events.find(({ name }) => name === values.event) ?? events[0];
+  const choice = values.class < data.classes.length ? values.class : -1;
+  const range = timeline?.range;
+  view = viewOf(event, choice, timeline?.strip ?? -1, range?.from, range?.to);
+  tree = values.inverted ? invertedOf(view) : view.down;
+  renderEvent(event);
+  byId("class").value = choice;
+  timeline?.show(pathOf(event));
 
-  const rows = rowsMatching(view, values.filter);
-  const given = view.symbols.frame.indexOf(values.symbol);
-  const chosen = given >= 0 ? given : hottestRow(view);
+  graph.show(tree, `${event.name} ${values.inverted}`, view.least);
+  byId("top-down").setAttribute("aria-pressed", !values.inverted);
+  byId("inverted").setAttribute("aria-pressed", Boolean(values.inverted));
+  renderCaptions(tree);
+
+  const symbols = symbolsOf(view);
+  const rows = rowsMatching(symbols.rows, search.inTable(values.filter));
+  const chosen = frames.kind[values.symbol] >= 0 ? values.symbol : hottestOf(symbols.rows, view.ofFrames);
+  if (byId("filter").value !== values.filter) byId("filter").value = values.filter;
+  byId("symbol-count").textContent = rowCount(rows.length, symbols.count);
   table.show({ rows, order: values.sort, chosen });
   pane.show(view, chosen);
-  const count = formatCount(view.symbolCount);
-  byId("symbol-count").textContent = rows.length < view.symbolCount ? `${formatCount(rows.length)} of ${count}` : count;
-}
-
-function renderRecording() {
-  document.title = `${pageTitle} – opsift`;
-  byId("title").textContent = byId("title").title = pageTitle;
-  byId("picture").textContent = data.hasStacks ? "Flame graph" : "Applications, images and symbols";
-  showFacts(data);
 }
 
 function invert(inverted) {
-  if (inverted !== state.values.inverted) state.go({ inverted, zoom: 0 });
+  if (inverted !== state.values.inverted) state.go({ inverted, ...unzoomed });
 }
 
-function onShortcut(event) {
-  if (event.target.matches("input, select") || event.altKey || event.ctrlKey || event.metaKey) return;
-  const action = {
-    "/": () => byId("search").select(),
-    f: () => byId("filter").select(),
-    g: () => byId("flame").focus(),
-    i: () => invert(state.values.inverted ? 0 : 1),
-    Escape: () => state.go({ zoom: 0 }),
-  }[event.key];
-  if (!action) return;
-  event.preventDefault();
-  action();
-}
-
-for (const id of ["event", "class"])
-  byId(id).addEventListener("change", () => state.go({ view: Number(byId(id).value), zoom: 0 }));
-for (const id of ["search", "filter"]) byId(id).addEventListener("input", () => state.adjust({ [id]: byId(id).value }));
+document.title = `${pageTitle} – opsift`;
+byId("title").textContent = pageTitle;
+byId("picture").textContent = data.hasStacks ? "Flame graph" : "Applications, images and symbols";
+byId("timeline-keys").hidden = !timeline;
+byId("event").append(...events.map(({ name }) => element("option", { value: name }, name)));
+byId("event").parentElement.hidden = events.length < 2;
+byId("event").addEventListener("change", () => state.go({ event: byId("event").value, ...unzoomed }));
+byId("class").addEventListener("change", () => state.go({ class: Number(byId("class").value), strip: -1 }));
+byId("filter").addEventListener("input", () => state.go({ filter: byId("filter").value }, "filter"));
 byId("top-down").addEventListener("click", () => invert(0));
 byId("inverted").addEventListener("click", () => invert(1));
-byId("reset").addEventListener("click", () => state.go({ zoom: 0 }));
-addEventListener("keydown", onShortcut);
-renderRecording();
+bindKeys(byId("filter"), {
+  Enter: () => table.enter(),
+  ArrowDown: () => table.enter(),
+  Escape: () => table.focus() || byId("filter").blur(),
+});
+bindShortcuts({ f: () => byId("filter").select(), i: () => invert(state.values.inverted ? 0 : 1) });
+showNotices(data);
 render(state.values);

@@ -4,13 +4,13 @@
 
 namespace opsift {
 
-u32 source_quotes::mention(const hot_line& hot) {
-    const auto [found, is_new] = numbers_.try_emplace(hot.file, quotes_.size());
+u32 source_quotes::mention(std::string_view file, u32 line) {
+    const auto [found, is_new] = numbers_.try_emplace(file, quotes_.size());
     if (is_new)
-        quotes_.push_back({hot.file});
-    for (u64 line = std::max(hot.line, context_lines + 1) - context_lines;
-         line <= u64{hot.line} + context_lines; ++line)
-        quotes_[found->second].lines.insert(line);
+        quotes_.push_back({file});
+    for (u64 near = std::max(line, context_lines + 1) - context_lines; near <= u64{line} + context_lines;
+         ++near)
+        quotes_[found->second].lines.insert(near);
     return found->second;
 }
 

@@ -3,7 +3,6 @@
 
 #include "libpp/format/common/format.h"
 #include "libpp/format/common/json_writer.h"
-#include "libpp/report/analysis/hot_lines.h"
 
 #include <map>
 #include <set>
@@ -19,7 +18,7 @@ inline constexpr u32 context_lines = 2; // shown on either side of a hot line
 class source_quotes {
 public:
     // Returns the file's position in what write() writes.
-    u32 mention(const hot_line& hot);
+    u32 mention(std::string_view file, u32 line);
 
     // An array of {path, doubt, text: {LINE: TEXT}}. Returns where the files are whose text it wrote.
     std::set<std::string> write(json_writer& json, const source_reader& read_source) const;

@@ -79,10 +79,23 @@ void check_request(const read_request& request, const description& described, co
     for (size_t event = 0; event < totals.events.size(); ++event)
         if (!timed.empty() && totals.events[event].samples > 0 && !described.events.at(event).has_times)
             fail("{}: {} needs samples with times. Record with perf record -T.", name, timed);
-    if ((request.time || request.timing.keeps_times) && totals.has_false_times)
+    if (!request.what_needs_times().empty() && totals.has_false_times)
         request.messages->warn(fmt::format("warning: {}: {} leaves out the waits that perf record "
                                            "--off-cpu summed up, which have no times.",
                                            name, timed));
+}
+
+// A sample without a time has been taken for one at 0, so no time of its recording can be trusted.
+void drop_partial_times(const description& described, const sample_totals& totals, profile& samples) {
+    bool has_times = true;
+    for (size_t event = 0; event < totals.events.size(); ++event)
+        has_times &= totals.events[event].samples == 0 || described.events.at(event).has_times;
+    if (has_times)
+        return;
+    samples.spans = {};
+    for (slice& part : samples.slices)
+        for (cell& entry : part.cells)
+            entry.when = no<span_id>;
 }
 
 wait_level level_of(const history& threads) {
@@ -234,6 +247,7 @@ profile recording::finish(description described) && {
             added.waits = level_of(threads);
         }
         add_time_events(std::move(threads), read.request, builder);
+        drop_partial_times(described, totals, builder.current());
     }
     for (const auto& [place, found] : images.side_files())
         added.side_files.push_back(place);

@@ -13,7 +13,7 @@ public:
     tree_merger(const report& built, const tree_keys& keys)
         : built_(built), nodes_(built.stacks->nodes), keys_(keys) {}
 
-    void add(const stack_sample& sample, const tally& value) {
+    u32 add(const stack_sample& sample, const tally& value) {
         u32 base = child(0, keys_.of_app[sample.app]);
         if (keys_.is_flat)
             base = child(base, keys_.of_image[built_.symbols[nodes_[sample.stack].symbol].image]);
@@ -21,6 +21,7 @@ public:
         const u32 end = keys_.has_plain_leaves ? child(merge(base, leaf.parent), keys_.of_symbol[leaf.symbol])
                                                : merge(base, sample.stack);
         tree_[end].self += value;
+        return end;
     }
 
     call_tree finish() {
@@ -138,11 +139,14 @@ private:
 
 } // namespace
 
-call_tree merge_stacks(const report& built, const tree_keys& keys, std::span<const weighted_sample> samples) {
+call_tree merge_stacks(const report& built, const tree_keys& keys, std::span<const weighted_sample> samples,
+                       std::vector<u32>* ends) {
     tree_merger merger(built, keys);
-    for (const auto& [sample, value] : samples)
-        if (value.rank() > 0)
-            merger.add(*sample, value);
+    for (const auto& [sample, value] : samples) {
+        const u32 end = value.rank() > 0 ? merger.add(*sample, value) : 0;
+        if (ends != nullptr)
+            ends->push_back(end);
+    }
     return merger.finish();
 }
 

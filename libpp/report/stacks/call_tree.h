@@ -46,8 +46,10 @@ struct weighted_sample {
     tally value;
 };
 
-// Nodes are in the order of `samples`, which are some of the report's.
-call_tree merge_stacks(const report& built, const tree_keys& keys, std::span<const weighted_sample> samples);
+// Nodes are in the order of `samples`, which are some of the report's. `ends` gets the node of each sample,
+// which is the root for one that weighs nothing.
+call_tree merge_stacks(const report& built, const tree_keys& keys, std::span<const weighted_sample> samples,
+                       std::vector<u32>* ends = nullptr);
 
 struct tree_limits {
     u64 least_rank = 0;

@@ -37,23 +37,28 @@ std::map<const symbol_source*, inlined_sites> find_sites(const report& built,
 
 } // namespace
 
-stack_table stacks_of_lines(const report& built, workers pool) {
-    const stack_table& plain = *built.stacks;
-    stack_table lined{.samples = plain.samples};
-    if (built.has_inlined_frames) {
-        lined.nodes = plain.nodes;
-        return lined;
+void for_each_node_with_calls(
+    const report& built, workers pool,
+    const std::function<void(const stack_node& node, std::span<const inlined_call> calls)>& visit) {
+    const std::span<const stack_node> frames = built.stacks->nodes;
+    const auto sites = find_sites(built, built.has_inlined_frames ? frames.first(0) : frames, pool);
+    for (const stack_node& node : frames) {
+        const auto binary = sites.find(built.symbols[node.symbol].source);
+        visit(node,
+              binary == sites.end() ? std::span<const inlined_call>() : binary->second.at(node.address));
     }
-    const auto sites = find_sites(built, plain.nodes, pool);
+}
+
+stack_table stacks_of_lines(const report& built, workers pool) {
+    stack_table lined{.samples = built.stacks->samples};
     id_vector<node_id, node_id> innermost;
-    for (stack_node node : plain.nodes) {
+    for_each_node_with_calls(built, pool, [&](stack_node node, std::span<const inlined_call> calls) {
         if (node.parent != no<node_id>)
             node.parent = innermost[node.parent];
-        if (const symbol_source* binary = built.symbols[node.symbol].source)
-            for (const inlined_call& call : sites.at(binary).at(node.address))
-                node.parent = lined.nodes.add({node.parent, node.symbol, node.address, call.call_site});
+        for (const inlined_call& call : calls)
+            node.parent = lined.nodes.add({node.parent, node.symbol, node.address, call.call_site});
         innermost.add(lined.nodes.add(node));
-    }
+    });
     for (stack_sample& sample : lined.samples)
         sample.stack = innermost[sample.stack];
     return lined;

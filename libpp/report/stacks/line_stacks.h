@@ -3,6 +3,7 @@
 
 #include "libpp/report/report.h"
 
+#include <functional>
 #include <tuple>
 
 namespace opsift {
@@ -11,6 +12,12 @@ namespace opsift {
 // each inlined call, outermost first, with the node's symbol and address and the line of that call. A report
 // with --inline has such nodes already, under the names of the inlined functions, and gets no more.
 stack_table stacks_of_lines(const report& built, workers pool);
+
+// The same node by node, in order: visit(node, calls) gets the calls that were inlined there, outermost
+// first.
+void for_each_node_with_calls(
+    const report& built, workers pool,
+    const std::function<void(const stack_node& node, std::span<const inlined_call> calls)>& visit);
 
 // Where a frame makes its call.
 struct call_site {

@@ -7,4 +7,5 @@ libpp_a_SOURCES += \
   libpp/report/stacks/report_trees.cpp libpp/report/stacks/report_trees.h
 
 opsift_tests_SOURCES += \
-  libpp/report/stacks/call_tree_test.cpp
+  libpp/report/stacks/call_tree_test.cpp \
+  libpp/report/stacks/report_trees_test.cpp

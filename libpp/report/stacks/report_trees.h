@@ -34,14 +34,15 @@ public:
     // The root, at depth 0, and the nodes that have `percent` of the class's total.
     std::vector<outline_line> outline_of(class_id of, bool is_inverted, double percent) const;
 
+    const tree_keys& keys() const { return keys_; }
     bool is_flat() const { return keys_.is_flat; }
     u32 symbol_count() const { return shown_.symbols.size(); }
+    u32 first_split() const { return symbol_count() + 2 * shown_.source->images.size(); }
     std::string name(u32 key) const;
     image_id image(u32 key) const;
     call_site site(u32 key) const;
 
 private:
-    u32 first_split() const { return symbol_count() + 2 * shown_.source->images.size(); }
     u32 unsplit(u32 key) const {
         return key < first_split() ? key : index_of(splits_[key - first_split()].first);
     }

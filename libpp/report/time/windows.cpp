@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace opsift {
@@ -13,6 +14,11 @@ namespace {
 
 constexpr u64 most_windows = 100'000;
 constexpr u64 most_pieces = 20'000'000; // that waits are cut into, beyond one each
+
+// Where times are only rounded: more windows than a finger can pick, but fewer if each of very many threads
+// may wait through all of them.
+constexpr size_t usual_rounded_count = 200;
+constexpr size_t most_thread_windows = 1'000'000;
 
 // 1, 2 or 5 times a power of ten. The steps are so wide that the count may be off by half.
 u64 round_length(u64 duration, size_t usual_count) {
@@ -74,7 +80,41 @@ public:
         }
     }
 
+    void round_times(workers pool) {
+        parallel_for(pool, samples_.slices.size(), [&](size_t at) { round_times(samples_.slices[at]); });
+        const u64 start = samples_.inputs.begin()->first_sample_ns;
+        samples_.spans = {};
+        for (const timeline_window& window : samples_.windows)
+            samples_.spans.add({start + window.span.from, start + window.span.to});
+    }
+
 private:
+    void round_times(slice& part) const {
+        hash_map<std::tuple<u64, stack_id, span_id>, size_t> positions;
+        const auto add = [&](const cell& piece) {
+            const auto [known, is_new] =
+                positions.try_emplace({piece.offset, piece.callers, piece.when}, part.cells.size());
+            if (is_new)
+                part.cells.push_back(piece);
+            else
+                part.cells[known->second].value += piece.value;
+        };
+        for (cell entry : std::exchange(part.cells, {})) {
+            if (entry.when == no<span_id>) {
+                add(entry);
+                continue;
+            }
+            u64 samples = entry.value.samples;
+            divide(part.key.input, samples_.spans[entry.when], entry.value,
+                   [&](u32 window, const cost& value) {
+                       add({entry.offset,
+                            {std::exchange(samples, 0), value.period},
+                            entry.callers,
+                            span_id{window}});
+                   });
+        }
+    }
+
     static u64 since_start(const input& source, u64 time) {
         return time - std::min(time, source.first_sample_ns);
     }
@@ -87,15 +127,13 @@ private:
         return static_cast<u32>(std::clamp(time / length_, first_, end_ / length_) - first_);
     }
 
-    // What came before the first sample goes to the first window, as it does with --time.
+    // What came before the first sample goes to the first window, as it does with --time. Returns the number
+    // of cuts.
     template <class Visit>
-    void for_each_piece(input_id of, const time_span& when, const cost& whole, Visit visit) {
+    u32 divide(input_id of, const time_span& when, const cost& whole, Visit visit) const {
         const input& source = samples_.inputs[of];
         const u32 first = window_at(since_start(source, when.from));
         const u32 last = window_at(last_moment(of, when));
-        pieces_ += last - first;
-        if (pieces_ > most_pieces)
-            fail("--timeline would cut the waits into too many pieces: give longer windows");
         const double rate = static_cast<double>(whole.period) / static_cast<double>(when.to - when.from);
         u64 given = 0;
         for (u32 window = first; window < last; ++window) {
@@ -104,6 +142,14 @@ private:
             visit(window, cost{whole.samples, due - std::exchange(given, due)});
         }
         visit(last, cost{whole.samples, whole.period - given});
+        return last - first;
+    }
+
+    template <class Visit>
+    void for_each_piece(input_id of, const time_span& when, const cost& whole, Visit visit) {
+        pieces_ += divide(of, when, whole, visit);
+        if (pieces_ > most_pieces)
+            fail("--timeline would cut the waits into too many pieces: give longer windows");
     }
 
     template <class Visit>
@@ -157,6 +203,14 @@ private:
 
 void cut_into_windows(profile& samples, const window_plan& plan, axes kept) {
     window_cutter(samples, plan).run(kept);
+}
+
+void round_times_to_windows(profile& samples, const time_window& within, workers pool) {
+    if (samples.spans.empty())
+        return;
+    const size_t threads = std::max<size_t>(samples.inputs.begin()->threads.size(), 1);
+    const size_t count = std::clamp<size_t>(most_thread_windows / threads, 2, usual_rounded_count);
+    window_cutter(samples, {.within = within, .usual_count = count}).round_times(pool);
 }
 
 } // namespace opsift

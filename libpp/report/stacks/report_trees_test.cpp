@@ -1,4 +1,4 @@
-#include "libpp/report/analysis/profile_view.h"
+#include "libpp/report/stacks/report_trees.h"
 
 #include <gmock/gmock.h>
 
@@ -42,18 +42,6 @@ TEST_F(small_report, an_outline_goes_by_weight_and_then_by_name) {
                 ElementsAre(FieldsAre(no_key, 0, 0, 100, true), FieldsAre(main_key, 1, 0, 100, true),
                             FieldsAre(walk, 2, 0, 70, false), FieldsAre(walk, 3, 60, 60, true),
                             FieldsAre(add, 2, 15, 15, false), FieldsAre(zip, 2, 15, 15, true)));
-}
-
-TEST_F(small_report, one_weight_cuts_all_the_lists_of_a_view) {
-    const profile_view view = make_views(built_, report_trees(built_), 100, {}).views.at(0);
-    EXPECT_EQ(cut_view(view, 100, 0).left_out_below, 0U);
-    const view_excerpt kept = cut_view(view, 100, 20);
-    EXPECT_THAT(std::vector(kept.symbols.begin(), kept.symbols.end()),
-                ElementsAre(FieldsAre(main_key, 0, 100), FieldsAre(walk, 60, 70)));
-    EXPECT_THAT(std::vector(kept.calls.begin(), kept.calls.end()),
-                ElementsAre(FieldsAre(main_key, walk, 70), FieldsAre(walk, walk, 60)));
-    EXPECT_EQ(kept.down.size(), 4U);
-    EXPECT_EQ(kept.left_out_below, 20U);
 }
 
 } // namespace
