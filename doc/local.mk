@@ -17,6 +17,7 @@ nobase_dist_doc_DATA += doc/performance.md
 nobase_dist_doc_DATA += doc/presets.md
 nobase_dist_doc_DATA += doc/report.png
 nobase_dist_doc_DATA += doc/reports.md
+nobase_dist_doc_DATA += doc/runtimes.md
 nobase_dist_doc_DATA += doc/stacks.md
 nobase_dist_doc_DATA += doc/time.md
 nobase_dist_doc_DATA += doc/tools.md

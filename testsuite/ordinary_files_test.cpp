@@ -34,6 +34,8 @@ TEST(ordinary_files, that_are_no_profile_are_called_what_they_are) {
         {"printf 'BZh91AY&SY 1'", "bzip2"},
         {R"(printf 'PK\3\4 1')", "a zip archive"},
         {"gzip <p | zstd -q", "compressed twice"},
+        {R"(printf '\373\251\3 1')", "cProfile"},
+        {"echo 'heap profile: 1: 8 [1: 8] @ heapprofile'", "gperftools"},
         {"od -x p", "not a profile of a known format"},
     };
     for (const auto& [command, reason] : cases)

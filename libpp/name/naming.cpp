@@ -5,8 +5,10 @@
 #include "libpp/name/inlining.h"
 #include "libutil++/hash.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 namespace opsift {
 namespace {
@@ -45,6 +47,7 @@ public:
     void run(naming_depth depth) {
         survey();
         given_.sort(pool_);
+        find_first_lines();
         open_binaries();
         if (depth != naming_depth::symbols)
             inlined_.emplace(named_, depth == naming_depth::inlined_stacks, pool_);
@@ -131,6 +134,22 @@ private:
         return slots.binaries.back().first;
     }
 
+    // An input may give the line at which a function starts, though all its samples are further down.
+    void find_first_lines() {
+        for (named_place entry : samples_.names)
+            if (entry.start != 0 && entry.address == entry.start && entry.line != 0) {
+                const u64 line = std::exchange(entry.line, 0);
+                u64& first = first_lines_.try_emplace(entry, line).first->second;
+                first = std::min(first, line);
+            }
+    }
+
+    source_line first_line_of(named_place entry) const {
+        const auto known = first_lines_.find({entry.start, entry.start, entry.name, entry.file});
+        entry.line = known == first_lines_.end() ? entry.line : known->second;
+        return given_line(samples_, entry);
+    }
+
     // `entries` are those of the image table that the slots stand for.
     void add_given_names(image_slots& slots, std::span<const image_id> entries) {
         slots.first_given = slot_count_;
@@ -146,8 +165,7 @@ private:
                 continue;
             }
             if (!previous || previous->name != entry.name || previous->start != entry.start)
-                slots.given.push_back(
-                    {samples_.strings[entry.name], entry.start, given_line(samples_, entry)});
+                slots.given.push_back({samples_.strings[entry.name], entry.start, first_line_of(entry)});
             previous = &entry;
             slot = slots.first_given + static_cast<u32>(slots.given.size() - 1);
             if (!slots.binaries.empty())
@@ -317,6 +335,7 @@ private:
     id_vector<image_id, u32> first_slot_; // of the entry's binary
     id_vector<image_id, u32> rest_slot_;
     given_places given_;
+    hash_map<named_place, u64, hash_bytes> first_lines_; // by a place without its line
     std::optional<inlined_places> inlined_;
     u32 slot_count_ = 0;
 };

@@ -4,6 +4,7 @@
 #include "libpp/read/common/facts.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/json/json_reader.h"
 #include "libpp/read/ordered_sum.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
@@ -37,6 +38,7 @@ struct input_format {
 // In the order in which they are tried: the loosest comes last.
 constexpr input_format input_formats[] = {
     {"perf.data", is_perf_data, read_perf_data, true, true, false, true},
+    {".cpuprofile and speedscope files", is_json, read_json, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
     {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true, true},
@@ -52,6 +54,11 @@ struct foreign_kind {
     std::string_view description;
     size_t offset = 0;
 };
+
+constexpr std::string_view of_cprofile = "it is from Python's cProfile, which is not read; convert it to "
+                                         "callgrind's format, as with pyprof2calltree";
+constexpr std::string_view of_gperftools =
+    "it is from gperftools, which is not read; convert it with go tool pprof -proto PROGRAM FILE";
 
 constexpr foreign_kind foreign_kinds[] = {
     {"1AY&SY", "it is compressed with bzip2; unpack it, or use gzip, xz or zstd", 4},
@@ -69,6 +76,17 @@ constexpr foreign_kind foreign_kinds[] = {
     {"\177ELF", "not a profile, but an ELF file, such as a program or a core dump"},
     {"FLR\0"sv, "it is a Java Flight Recorder file; convert it to folded stacks or pprof, as with jfrconv"},
     {"gmon\1\0"sv, "it is a gmon.out, which gprof reads"},
+    // A dictionary of triples, as marshal writes it with and without references.
+    {"\xfb\xa9\3", of_cprofile},
+    {"\xfb)\3", of_cprofile},
+    {"{\xa9\3", of_cprofile},
+    {"{)\3", of_cprofile},
+    {"{(\3\0\0\0"sv, of_cprofile},
+    // The words 0, 3 and 0, of 64 or 32 bits.
+    {"\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"sv, of_gperftools},
+    {"\0\0\0\0\3\0\0\0\0\0\0\0"sv, of_gperftools},
+    {"heap profile: ", of_gperftools},
+    {"v8-version,", "it is a log of node --prof, which is not read; record with node --cpu-prof"},
     {"\xff\xfe", "the text is in UTF-16; save it as UTF-8"},
     {"\xfe\xff", "the text is in UTF-16; save it as UTF-8"},
 };
@@ -86,12 +104,12 @@ bool is_text(std::string_view head) {
 }
 
 const input_format* format_of(input_stream& source) {
-    // Text is told by whole lines, which may be long or come after many comments.
+    // Text is told by whole lines, which may be long or come after many comments. JSON may be one line.
     constexpr size_t longest_head = size_t{128} << 20;
     std::string_view head = source.head();
     if (!describe_foreign_file(head).empty())
         return nullptr;
-    for (bool has_more = true; has_more && head.size() < longest_head && is_text(head) &&
+    for (bool has_more = true; has_more && head.size() < longest_head && is_text(head) && !is_json(head) &&
                                text::first_content_line(head.substr(0, head.rfind('\n') + 1)) == 0;) {
         has_more = source.widen_head();
         head = source.head();

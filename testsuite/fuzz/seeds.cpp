@@ -171,6 +171,22 @@ seed_list folded_seeds(const scratch& /*root*/) {
     return {"# note\nmain;a;b;a 3\nmain;_Z3bari;read_[k] 2.5\nmain;Lx/Y;::run_[j] 18446744073709551\n"};
 }
 
+seed_list json_seeds(const scratch& /*root*/) {
+    return {
+        R"x({"nodes":[{"id":1,"callFrame":{"functionName":"(root)"},"children":[2,7]},)x"
+        R"x({"id":7,"callFrame":{"functionName":"(idle)","url":"","lineNumber":-1}},)x"
+        R"({"id":2,"callFrame":{"functionName":"f","url":"file:///a%20b.js","lineNumber":2,"columnNumber":4},)"
+        R"("hitCount":3,"positionTicks":[{"line":4,"ticks":2}]},{"id":3,"parent":2,"callFrame":{}}],)"
+        R"("startTime":10,"endTime":9000,"samples":[2,7,2,3,2],"timeDeltas":[900,1000,-5,1e3,2.5]})",
+        R"({"profiles":[{"type":"sampled","name":"Process 1 Thread 2 \"w\"","unit":"seconds","startValue":0,)"
+        R"("endValue":1,"samples":[[0,1],[0],[]],"weights":[0.01,0.01,2]},)"
+        R"({"type":"evented","unit":"milliseconds","events":[{"type":"O","at":1,"frame":0},)"
+        R"({"type":"O","at":2.5,"frame":1},{"type":"C","at":4,"frame":1},{"type":"C","at":9,"frame":0}]}],)"
+        R"("shared":{"frames":[{"name":"a","file":"/a.py","line":3,"col":null},{"name":"\u00e9","col":1}]}})",
+        R"({"shared":{"frames":[{"name":"a"}]},"profiles":[)"
+        R"({"type":"sampled","unit":"none","samples":[[0],[0,0]],"weights":[0.25,3]}]})"};
+}
+
 seed_list pprof_seeds(const scratch& root) {
     return {converted_to_pprof(root, root.write("in", perf_data_seeds(root).front())),
             converted_to_pprof(root, root.write("in", script_seeds(root).front()))};

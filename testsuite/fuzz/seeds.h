@@ -23,6 +23,7 @@ seed_list script_seeds(const scratch& root);
 seed_list dump_seeds(const scratch& root);
 seed_list atp_seeds(const scratch& root);
 seed_list folded_seeds(const scratch& root);
+seed_list json_seeds(const scratch& root);
 seed_list pprof_seeds(const scratch& root);
 seed_list jit_map_seeds(const scratch& root);
 seed_list jitdump_seeds(const scratch& root);

@@ -37,6 +37,27 @@ std::optional<memory_region> region_in(std::string_view name) {
     return memory_region{*first, *last, *tgid, static_cast<u32>(label_size)};
 }
 
+// Node's, Deno's, Bun's and Python's own modules have labels for names, as has what they have in machine
+// code.
+bool is_runtime_module(std::string_view name) {
+    return name.starts_with("node:") || name.starts_with("ext:") || name.starts_with("bun:") ||
+           name.starts_with("<frozen ") || name == "[built-in]";
+}
+
+// A script's path from the folder that a package manager or a runtime installed it in; else empty.
+std::string_view path_in_library(std::string_view name) {
+    if (!is_among(name.substr(name.rfind('.') + 1), {"js", "cjs", "mjs", "ts", "py", "rb"}))
+        return {};
+    for (const std::string_view folder : {"node_modules/", "site-packages/", "dist-packages/"})
+        if (const size_t at = name.rfind(folder); at != nowhere)
+            return name.substr(at + folder.size());
+    // These go on with a version.
+    for (const std::string_view folder : {"/lib/python3", "/gems/", "/lib/ruby/"})
+        if (const size_t at = name.rfind(folder); at != nowhere)
+            return name.substr(name.find('/', at + folder.size()) + 1);
+    return {};
+}
+
 image_kind kind_of(const image& entry) {
     const std::string_view file = base_name(entry.name);
     if (entry.is_kernel || entry.name == kallsyms_image || file.starts_with("vmlinux") ||
@@ -69,6 +90,13 @@ image with_facts(image entry) {
     const std::string_view file =
         program_name(entry.region ? name.substr(0, entry.region->label_size) : name);
     entry.stable_name = is_jit_file(file) ? "[jit]" : file;
+    // Many packages have an index.js, and none is another under a new name.
+    if (const std::string_view module = is_runtime_module(name) ? name : path_in_library(name);
+        !module.empty()) {
+        entry.kind = image_kind::library;
+        entry.has_path = false;
+        entry.stable_name = module;
+    }
     if (name.ends_with(deleted_mark))
         entry.other_path = name.substr(0, name.size() - deleted_mark.size());
     else if (entry.offsets == addressing::module_offset && is_bracketed(name))

@@ -85,4 +85,7 @@ SCENARIOS = [
              other_peer="stackcollapse-perf.pl", perf_row=FOLDED_ROW),
     Scenario("pprof-top", "pprof", "-l", SYMBOL_ROW, other_peer="go tool pprof -top -sample_index=samples",
              perf_row=b""),
+    Scenario("cpuprofile-flat", "cpuprofile", "-l", SYMBOL_ROW, other_peer=""),
+    Scenario("speedscope-flat", "speedscope", "-l", SYMBOL_ROW, other_peer=""),
+    Scenario("speedscope-stacks", "speedscope", "--inclusive", SYMBOL_ROW, other_peer=""),
 ]

@@ -14,6 +14,7 @@ from .measure import compile_tool
 from .perfdata import PerfWriter
 from .pprof import write_pprof
 from .recording import CannotRecord, print_samples, record_compiler, record_reports, record_switches
+from .scripts import write_cpuprofile, write_speedscope
 from .session import Session
 
 Facts = dict[str, Any]
@@ -126,9 +127,23 @@ def pprof(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     return {"input": "cpu.pb.gz", "samples": write_pprof(folder / "cpu.pb.gz", program.images, samples), "images": []}
 
 
+def cpuprofile(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """An hour and a half of a large Node program."""
+    count = round(5_000_000 * scale)
+    write_cpuprofile(folder / "app.cpuprofile", rng, size=100_000, count=count)
+    return {"input": "app.cpuprofile", "samples": count, "images": []}
+
+
+def speedscope(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """Eight threads of a large Python program."""
+    count = round(125_000 * scale)
+    write_speedscope(folder / "app.json", rng, size=50_000, threads=8, count=count)
+    return {"input": "app.json", "samples": 8 * count, "images": []}
+
+
 WORKLOADS = {make.__name__.replace("_", "-"): make
              for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
-                          switches, script, pprof)}
+                          switches, script, pprof, cpuprofile, speedscope)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:
