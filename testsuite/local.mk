@@ -40,6 +40,7 @@ opsift_tests_SOURCES += \
   testsuite/support/demo_session.h \
   testsuite/support/image_fixture.h \
   testsuite/support/in_process.cpp testsuite/support/in_process.h \
+  testsuite/support/jfr_builder.h \
   testsuite/support/perf_builder.cpp testsuite/support/perf_builder.h \
   testsuite/support/random_history.cpp testsuite/support/random_history.h \
   testsuite/support/read_bytes.cpp testsuite/support/read_bytes.h \

@@ -10,6 +10,7 @@ include libpp/read/common/local.mk
 include libpp/read/dump/local.mk
 include libpp/read/excerpt/local.mk
 include libpp/read/folded/local.mk
+include libpp/read/jfr/local.mk
 include libpp/read/json/local.mk
 include libpp/read/perf/local.mk
 include libpp/read/pprof/local.mk

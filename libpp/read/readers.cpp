@@ -4,6 +4,7 @@
 #include "libpp/read/common/facts.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/jfr/jfr_reader.h"
 #include "libpp/read/json/json_reader.h"
 #include "libpp/read/ordered_sum.h"
 #include "libpp/read/perf/perf_reader.h"
@@ -38,6 +39,7 @@ struct input_format {
 // In the order in which they are tried: the loosest comes last.
 constexpr input_format input_formats[] = {
     {"perf.data", is_perf_data, read_perf_data, true, true, false, true},
+    {"JFR recordings", is_jfr, read_jfr, true},
     {".cpuprofile and speedscope files", is_json, read_json, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
@@ -74,7 +76,6 @@ constexpr foreign_kind foreign_kinds[] = {
     {"7z\xbc\xaf\x27\x1c", "it is a 7z archive; unpack it, and name the profile that it holds"},
     {"Rar!\x1a\7", "it is a rar archive; unpack it, and name the profile that it holds"},
     {"\177ELF", "not a profile, but an ELF file, such as a program or a core dump"},
-    {"FLR\0"sv, "it is a Java Flight Recorder file; convert it to folded stacks or pprof, as with jfrconv"},
     {"gmon\1\0"sv, "it is a gmon.out, which gprof reads"},
     // A dictionary of triples, as marshal writes it with and without references.
     {"\xfb\xa9\3", of_cprofile},

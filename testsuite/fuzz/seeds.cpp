@@ -3,6 +3,7 @@
 #include "libpp/write/session_writer.h"
 #include "libutil++/files/file.h"
 #include "testsuite/fuzz/reports.h"
+#include "testsuite/support/jfr_builder.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/random_history.h"
 #include "testsuite/support/run.h"
@@ -190,6 +191,10 @@ seed_list json_seeds(const scratch& /*root*/) {
 seed_list pprof_seeds(const scratch& root) {
     return {converted_to_pprof(root, root.write("in", perf_data_seeds(root).front())),
             converted_to_pprof(root, root.write("in", script_seeds(root).front()))};
+}
+
+seed_list jfr_seeds(const scratch& /*root*/) {
+    return {busy_jfr_chunk(), busy_jfr_chunk() + busy_jfr_chunk(true, 1)};
 }
 
 seed_list jit_map_seeds(const scratch& /*root*/) {

@@ -25,6 +25,7 @@ seed_list atp_seeds(const scratch& root);
 seed_list folded_seeds(const scratch& root);
 seed_list json_seeds(const scratch& root);
 seed_list pprof_seeds(const scratch& root);
+seed_list jfr_seeds(const scratch& root);
 seed_list jit_map_seeds(const scratch& root);
 seed_list jitdump_seeds(const scratch& root);
 seed_list elf_seeds(const scratch& root);

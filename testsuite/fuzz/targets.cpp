@@ -10,6 +10,7 @@
 #include "libpp/read/atp/atp_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
+#include "libpp/read/jfr/jfr_reader.h"
 #include "libpp/read/json/json_reader.h"
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/pprof/pprof_reader.h"
@@ -211,6 +212,7 @@ std::span<const fuzz_target> fuzz_targets() {
         {"folded", read_profile, folded_seeds, is_folded},
         {"json", read_profile, json_seeds, is_json},
         {"pprof", read_profile, pprof_seeds, is_pprof},
+        {"jfr", read_profile, jfr_seeds, is_jfr},
         {"jit-map", read_jit_map, jit_map_seeds},
         {"jitdump", read_jitdump, jitdump_seeds},
         {"elf", read_elf, elf_seeds},

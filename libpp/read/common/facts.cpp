@@ -67,7 +67,8 @@ image_kind kind_of(const image& entry) {
         return image_kind::wait;
     if (is_jit_file(file))
         return image_kind::jit;
-    if (has_extension(file, ".so") || file.starts_with(vdso_image) || file == "[ocl]" || file == "[hsa]")
+    if (has_extension(file, ".so") || file.starts_with(vdso_image) ||
+        is_among(file, {"[ocl]", "[hsa]", "[native]"}))
         return image_kind::library;
     if (entry.name.starts_with("[anon"))
         return image_kind::anonymous;

@@ -10,7 +10,7 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
 // Templates and generics of the standard libraries are compiled into the user's program.
 bool is_standard(std::string_view name) {
     if (!name.starts_with("_Z"))
-        return starts_with_any(name, {"std::", "core::", "alloc::", "runtime."}) ||
+        return starts_with_any(name, {"std::", "core::", "alloc::", "runtime.", "java.", "jdk.", "sun."}) ||
                starts_with_any(java_method(name), {"java.", "jdk.", "sun."}) || name.ends_with("@plt");
     name.remove_prefix(std::min(name.find_first_not_of("NK", 2), name.size()));
     return starts_with_any(name, {"St", "9__gnu_cxx", "3std", "4core", "5alloc"}) || name.ends_with("@plt");
