@@ -6,6 +6,7 @@ from pathlib import Path
 PERF_REPORT = "perf report --stdio --no-children --no-inline --show-nr-samples"
 PERF_SCRIPT = "perf script --inline --no-demangle -F comm,ip,sym,dso -i"
 PERF_SWITCHES = "perf script --no-inline --show-switch-events -i"
+JFR_PRINT = "jfr print --events jdk.ExecutionSample --stack-depth"
 PERF_FLAT = "-g none --sort dso,sym"
 
 # Patterns for a report line whose one group is a number of samples.
@@ -79,6 +80,9 @@ SCENARIOS = [
              other_peer=PERF_SCRIPT),
     Scenario("switches-wall", "switches", "--format=folded event:wall", FOLDED_ROW, other_peer=PERF_SWITCHES),
     Scenario("switches-path", "switches", "--format=folded event:critical-path", FOLDED_ROW, other_peer=""),
+    Scenario("jfr-flat", "jfr", "-l event:cpu", SYMBOL_ROW, other_peer=f"{JFR_PRINT} 1", perf_row=b""),
+    Scenario("jfr-stacks", "jfr", "--format=folded --weight=samples event:cpu", FOLDED_ROW,
+             other_peer=f"{JFR_PRINT} 2048", perf_row=b""),
     # This peer adds up periods, and has no flat report.
     Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
     Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,

@@ -10,6 +10,7 @@ from typing import Any
 
 from .activity import Program, Stack
 from .images import Image, Images
+from .java import record_javac
 from .measure import compile_tool
 from .perfdata import PerfWriter
 from .pprof import write_pprof
@@ -110,6 +111,12 @@ def switches(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     return {"input": "perf.data", "nanoseconds": totals, "images": [str(relay), "/proc/kallsyms"]}
 
 
+def jfr(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """A minute of javac, really recorded by Java Flight Recorder, with a sample every millisecond."""
+    samples = record_javac(folder / "javac.jfr", max(1, round(60 * scale)))
+    return {"input": "javac.jfr", "samples": samples, "images": []}
+
+
 def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     """The server under perf record -g, as perf script prints it."""
     program = Program(rng, images.server, images.libraries)
@@ -143,7 +150,7 @@ def speedscope(folder: Path, images: Images, rng: Random, scale: float) -> Facts
 
 WORKLOADS = {make.__name__.replace("_", "-"): make
              for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
-                          switches, script, pprof, cpuprofile, speedscope)}
+                          switches, jfr, script, pprof, cpuprofile, speedscope)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:
