@@ -105,7 +105,7 @@ TEST_F(call_lines, a_session_has_calls_and_no_inclusive_cost) {
 }
 
 TEST_F(call_lines, refusals_say_what_would_do) {
-    for (const auto& [options, reason] : {std::pair{"--function=wrok", "work(int)"},
+    for (const auto& [options, reason] : {std::pair{"--function=wrok", "  work\n"},
                                           {"--function=wrap", "add --inline"},
                                           {"--function='('", "--function"},
                                           {"--function=top --format=folded", "use text, csv or json"},
