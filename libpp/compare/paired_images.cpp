@@ -53,6 +53,12 @@ image_uses find_uses(const report& all_runs, const run_table& runs,
     return uses;
 }
 
+// Any script may have an "(anonymous)", a "<module>" or an "__init__", so they show no likeness.
+bool is_commonplace(std::string_view name) {
+    return name == "(anonymous)" || (name.starts_with('<') && name.ends_with('>')) ||
+           (name.starts_with("__") && name.ends_with("__"));
+}
+
 // The share of the smaller image's names that the other has too.
 double likeness(const image_use& left, const image_use& right) {
     const size_t fewest = std::min(left.symbols.size(), right.symbols.size());
@@ -73,7 +79,8 @@ paired_images pair_images(const report& all_runs, const run_table& runs,
         uses, [](const auto& entry) { return !entry.second.is_only_on(0) && !entry.second.is_only_on(1); });
     for (const symbol_id id : all_runs.symbols.ids())
         if (const auto use = uses.find(paired.names[all_runs.symbols[id].image]);
-            use != uses.end() && all_runs.symbols[id].kind == symbol_kind::named)
+            use != uses.end() && all_runs.symbols[id].kind == symbol_kind::named &&
+            !is_commonplace(symbol_names[index_of(id)]))
             use->second.symbols.insert(symbol_names[index_of(id)]);
 
     const auto programs_on = [&](size_t side) {

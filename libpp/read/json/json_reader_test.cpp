@@ -134,6 +134,8 @@ TEST(json_reader, gives_reports_their_functions_kinds_threads_and_times) {
         {"opreport --threads py", "1000.* main\n.*500.* other"},
         {"sed s/:6,.col/:16,\\\"col/ v8 >moved; opreport --baseline v8 moved --format=csv",
          "my app.js,[(]anonymous[)],4000000,4000000,0,"},
+        {"sed s/my%20app/else/ v8 >else; opreport --baseline v8 else --format=csv",
+         "my app.js,[(]anonymous[)],4000000,0,"},
     };
     for (const auto& [command, expected] : cases)
         EXPECT_THAT(output_of(folder, command), ContainsRegex(expected)) << command;

@@ -55,7 +55,8 @@ def write_cpuprofile(path: Path, rng: Random, size: int, count: int) -> None:
             nodes[stack[:-1]].setdefault("children", []).append(number)
         if hits[number]:
             ticks = hits[number] - hits[number] // 3, hits[number] // 3
-            nodes[stack]["positionTicks"] = [{"line": line + at, "ticks": each} for at, each in enumerate(ticks) if each]
+            nodes[stack]["positionTicks"] = [{"line": line + at, "ticks": each}
+                                             for at, each in enumerate(ticks) if each]
     deltas = rng.choices(range(1010, 1300), k=count)
     _write(path, {"nodes": list(nodes.values()), "startTime": 0, "endTime": sum(deltas), "samples": samples,
                   "timeDeltas": deltas})
