@@ -38,6 +38,7 @@ opsift_tests_SOURCES += \
   testsuite/totals_test.cpp \
   testsuite/xml_report_test.cpp \
   testsuite/support/demo_session.h \
+  testsuite/support/go_program.h \
   testsuite/support/image_fixture.h \
   testsuite/support/in_process.cpp testsuite/support/in_process.h \
   testsuite/support/jfr_builder.h \

@@ -1,6 +1,7 @@
 #include "libpp/image/symbols/elf_source.h"
 
 #include "libpp/image/dwarf/debug_info.h"
+#include "libpp/image/symbols/go_table.h"
 
 #include <elf.h>
 
@@ -27,7 +28,7 @@ public:
           // A download is worth waiting for at once only if the names depend on it.
           symbols_(file_,
                    files.debug_file(found, file_.find_section(SHT_SYMTAB) ? downloads::no : downloads::yes),
-                   files.mini_debug_file(file_), kind),
+                   files.mini_debug_file(file_), kind, [this] { return go_functions(); }),
           table_(symbols_.table()) {}
 
     u32 symbol_count() const override { return table_.size(); }
@@ -50,20 +51,23 @@ public:
         return address == symbol_table::nowhere ? offset : address;
     }
 
-    bool has_lines() const override { return dwarf() != nullptr; }
+    bool has_lines() const override { return dwarf() != nullptr || go_functions() != nullptr; }
 
     void find_lines(std::span<const u64> addresses, std::span<source_line> lines,
                     workers pool) const override {
         std::ranges::fill(lines, source_line());
         if (addresses.empty() || !has_lines())
             return;
-        dwarf()->find_lines(addresses, lines, pool);
+        if (dwarf())
+            dwarf()->find_lines(addresses, lines, pool);
+        else
+            go_functions()->find_lines(addresses, lines, keep_file());
         name_files_of_locals(addresses, lines);
     }
 
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses,
                                                         workers pool) const override {
-        if (addresses.empty() || !has_lines())
+        if (addresses.empty() || !dwarf())
             return {};
         std::vector<std::vector<inlined_call>> calls = dwarf()->find_inlined(addresses, pool);
         if (std::ranges::all_of(calls, [](const auto& chain) { return chain.empty(); }))
@@ -72,7 +76,7 @@ public:
     }
 
     std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const override {
-        if (addresses.empty() || !has_lines())
+        if (addresses.empty() || !dwarf())
             return {};
         return dwarf()->find_declarations(addresses, pool);
     }
@@ -115,6 +119,26 @@ private:
         return symbol_table::nowhere;
     }
 
+    file_keeper keep_file() const {
+        return [this](std::string_view path, std::string_view checksum) {
+            return files_.sources().add(path, {&binary_, checksum});
+        };
+    }
+
+    // Null if there is none.
+    const go_table* go_functions() const {
+        const auto open = [&]() -> std::unique_ptr<go_table> {
+            try {
+                return go_table::open(file_);
+            } catch (const error& problem) {
+                messages_.warn(fmt::format("warning: {}: Go's table of names and lines is not used: {}",
+                                           file_.path(), problem.what()));
+                return nullptr;
+            }
+        };
+        return go_table_.get(open).get();
+    }
+
     // Null if there is none.
     const debug_info* dwarf() const {
         const auto open = [&]() -> std::unique_ptr<debug_info> {
@@ -126,10 +150,7 @@ private:
                 std::bind_front(&binaries::shared_debug_file, &files_, std::cref(binary_), std::cref(holder)),
                 std::bind_front(&binaries::split_debug_files, &files_, std::cref(binary_)),
                 std::bind_front(&binaries::package_file, &files_, std::cref(binary_))};
-            const auto keep_file = [this](std::string_view path, std::string_view checksum) {
-                return files_.sources().add(path, {&binary_, checksum});
-            };
-            return std::make_unique<debug_info>(holder, *this, std::move(related), keep_file, messages_);
+            return std::make_unique<debug_info>(holder, *this, std::move(related), keep_file(), messages_);
         };
         return debug_info_.get(open).get();
     }
@@ -156,6 +177,7 @@ private:
     diagnostics& messages_;
     std::optional<u64> origin_;
     std::vector<program_segment> parts_;
+    once<std::unique_ptr<go_table>> go_table_;
     elf_symbols symbols_;
     const symbol_table& table_;
     once<std::unique_ptr<debug_info>> debug_info_;

@@ -1,6 +1,7 @@
 #include "libpp/image/symbols/elf_symbols.h"
 
 #include "libpp/image/dwarf/sections/eh_frame.h"
+#include "libpp/image/symbols/go_table.h"
 #include "libpp/image/symbols/plt.h"
 #include "libutil++/hash.h"
 #include "libutil++/parallel.h"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr std::string_view unnamed_prefix = "anonymous symbol from section ";
 constexpr u16 loongarch = 258; // older C libraries lack EM_LOONGARCH
-constexpr size_t longest_descriptor_name = 4096;
+constexpr size_t longest_copied_name = 4096;
 
 // Marks that assemblers leave inside functions: ARM's and RISC-V's mapping symbols, and local labels.
 bool is_marker(std::string_view name) {
@@ -68,7 +69,7 @@ size_t sum_addresses(const elf_symbol_table& symbols, size_t first, symbol_set k
 } // namespace
 
 elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, const elf_file* mini_debug_file,
-                         symbol_set kind)
+                         symbol_set kind, const std::function<const go_table*()>& go_functions)
     : binary_(binary), kind_(kind) {
     const std::vector<plt_entry> stubs =
         kind == symbol_set::data ? std::vector<plt_entry>() : find_plt_entries(binary);
@@ -89,6 +90,8 @@ elf_symbols::elf_symbols(const elf_file& binary, const elf_file* debug_file, con
         // MiniDebugInfo holds only what .dynsym lacks.
         if (mini_debug_file)
             read(*mini_debug_file, SHT_SYMTAB);
+        if (const go_table* table = kind == symbol_set::data ? nullptr : go_functions())
+            add_go_functions(*table);
     }
     // With nothing but its stubs named, a stripped program would look as if it had symbols.
     if (!found_.empty() || kind == symbol_set::code_and_unwind_entries)
@@ -254,7 +257,7 @@ bool elf_symbols::follow_descriptor(const elf_file& file, elf_symbol& symbol) {
     symbol.value = load<u64>(descriptor.data(), binary_.order());
     symbol.section = binary_.code_section_at(symbol.value);
     symbol.name =
-        invented_names_.keep("." + std::string(symbol.name, strnlen(symbol.name, longest_descriptor_name)))
+        invented_names_.keep("." + std::string(symbol.name, strnlen(symbol.name, longest_copied_name)))
             .data();
     return symbol.section != nullptr;
 }
@@ -272,6 +275,23 @@ inline void elf_symbols::add(const elf_symbol& symbol, u64 size, bool has_true_s
 void elf_symbols::invent(u64 address, u64 size, std::string_view name) {
     found_.push_back(table_symbol{address, invented_names_.keep(name).data(), capped_size(size),
                                   next_ordinal_++, symbol_binding::invented, false});
+}
+
+void elf_symbols::add_go_functions(const go_table& table) {
+    constexpr std::string_view middle_dot = "\xc2\xb7"; // which Go's linker writes as "." in a symbol table
+    for (const go_table::function& each : table.functions()) {
+        const char* name = each.name;
+        if (each.size == 0 || name[0] == '\0')
+            continue;
+        std::string spelt(name, strnlen(name, longest_copied_name));
+        if (spelt.size() < longest_copied_name && spelt.find(middle_dot) != std::string::npos) {
+            for (size_t at = 0; (at = spelt.find(middle_dot, at)) != std::string::npos;)
+                spelt.replace(at, middle_dot.size(), ".");
+            name = invented_names_.keep(spelt).data();
+        }
+        found_.push_back(table_symbol{each.address, name, capped_size(each.size), next_ordinal_++,
+                                      symbol_binding::global, true});
+    }
 }
 
 void elf_symbols::add_unwind_entries() {

@@ -5,7 +5,11 @@
 #include "libpp/image/symbols/symbol_table.h"
 #include "libutil++/string_pool.h"
 
+#include <functional>
+
 namespace opsift {
+
+class go_table;
 
 enum class symbol_set {
     code,
@@ -16,9 +20,10 @@ enum class symbol_set {
 // Borrows names from the files, which must outlive it.
 class elf_symbols {
 public:
-    // `debug_file` and `mini_debug_file` may be null.
+    // `debug_file` and `mini_debug_file` may be null, and so may what `go_functions` returns. That is called
+    // only if there is no symbol table.
     elf_symbols(const elf_file& binary, const elf_file* debug_file, const elf_file* mini_debug_file,
-                symbol_set kind);
+                symbol_set kind, const std::function<const go_table*()>& go_functions);
 
     const symbol_table& table() const { return table_; }
 
@@ -43,6 +48,7 @@ private:
     void add_data(const elf_symbol& symbol);
     void add(const elf_symbol& symbol, u64 size, bool has_true_size);
     void invent(u64 address, u64 size, std::string_view name);
+    void add_go_functions(const go_table& table);
     void add_unwind_entries();
     bool may_lack_exports() const;
     void add_missing_exports(const elf_file* mini_debug_file);
