@@ -76,6 +76,7 @@ void add_event(const event& entry, measure& sum) {
     common.period_varies |= entry.period_varies;
     common.has_periods &= entry.has_periods;
     common.counts_samples &= entry.counts_samples;
+    common.is_exact &= entry.is_exact;
 }
 
 void add_facts(const profile& samples, id_vector<measure_id, measure>& measures) {

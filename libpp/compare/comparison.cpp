@@ -138,6 +138,9 @@ private:
 
     both_sides summarize(const measure& compared, std::span<const cost> by_run,
                          const both_sides& usual) const {
+        if (compared.counted.is_exact)
+            return {summarize_exact_runs(by_run.first(runs_.baselines)),
+                    summarize_exact_runs(by_run.subspan(runs_.baselines))};
         const auto of_side = is_measured(compared) ? summarize_measured_runs : summarize_runs;
         return {of_side(by_run.first(runs_.baselines), usual.baseline.sample_period),
                 of_side(by_run.subspan(runs_.baselines), usual.candidate.sample_period)};
@@ -145,6 +148,8 @@ private:
 
     // A side without any sample is taken to have the other's rate.
     both_sides summarize_total(const measure& compared, std::span<const cost> totals) const {
+        if (compared.counted.is_exact)
+            return summarize(compared, totals, {});
         std::vector<cost> sampled(totals.begin(), totals.end());
         if (is_measured(compared)) {
             std::ranges::fill(sampled, cost{});
@@ -171,7 +176,8 @@ private:
         const bool is_weight = !compared.counted.counts_samples ||
                                (compared.counted.count.value_or(1) == 1 && whole.baseline.sample_period == 1);
         return {.follows_speed = !compared.counted.counts_work && compared.counted.unit != "bytes",
-                .counts_samples = !is_weight || compared.counted.made_as.has_value()};
+                .counts_samples = !is_weight || compared.counted.made_as.has_value(),
+                .is_exact = compared.counted.is_exact};
     }
 
     // The total comes first, and the rest by symbol.

@@ -48,6 +48,7 @@ struct compared_event {
     std::string name;
     std::string unit; // "nanoseconds", "bytes", "samples" or "events"
     bool is_cpu_time = false;
+    bool is_exact = false;
     u8 decimals = 0; // of the costs in `tree`, as in `event`
     compared_row total;
     std::vector<compared_row> rows;            // the total too; the largest changes first

@@ -224,6 +224,13 @@ side_summary summarize_measured_runs(std::span<const cost> runs, double sample_p
     return side;
 }
 
+side_summary summarize_exact_runs(std::span<const cost> runs) {
+    side_summary side = summarize_runs(runs, 1);
+    side.sampling_variance = 0;
+    side.measured = side.mean;
+    return side;
+}
+
 std::string_view name_of(verdict found) {
     constexpr std::array<std::string_view, 5> names = {"slower", "new", "faster", "gone", "same"};
     return names[static_cast<size_t>(found)];
@@ -251,7 +258,7 @@ std::vector<estimate> estimate_changes(std::span<const both_sides> rows, double 
         return (1 - part_of_total) * (equal + (weights > 0 ? weight_of(rows[at]) / weights : equal)) / 2;
     };
     std::optional<single_runs> singles;
-    if (rows.front().baseline.runs == 1 && rows.front().candidate.runs == 1)
+    if (!traits.is_exact && rows.front().baseline.runs == 1 && rows.front().candidate.runs == 1)
         singles.emplace(rows, traits);
     std::vector<estimate> estimates(rows.size());
     parallel_ranges(pool, rows.size(), 1024, [&](size_t begin, size_t end) {

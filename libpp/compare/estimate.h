@@ -30,6 +30,9 @@ side_summary summarize_runs(std::span<const cost> runs, double usual_period);
 // For an event of time, in which each sample stands for `sample_period` and the rest is measured.
 side_summary summarize_measured_runs(std::span<const cost> runs, double sample_period);
 
+// For counts in which nothing was sampled. Runs may still differ, as when threads take turns.
+side_summary summarize_exact_runs(std::span<const cost> runs);
+
 struct both_sides {
     side_summary baseline;
     side_summary candidate;
@@ -57,6 +60,7 @@ estimate estimate_change(const both_sides& row, double risk);
 struct event_traits {
     bool follows_speed = true; // of the machine, as time does
     bool counts_samples = true;
+    bool is_exact = false; // so that a single run has no noise
 };
 
 // The intervals of one event, which all hold together but for a chance of `risk`. The first row is the total.

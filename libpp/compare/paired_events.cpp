@@ -97,7 +97,7 @@ id_vector<measure_id, compared_event> pair_events(const report& all_runs, const 
                     is_samples                  ? "samples"
                     : next.counted.unit.empty() ? "events"
                                                 : next.counted.unit,
-                    next.counted.is_cpu_time});
+                    next.counted.is_cpu_time, next.counted.is_exact});
     }
     return events;
 }

@@ -60,6 +60,8 @@ std::string describe_event(const request& given, const report& built, const prof
         return fmt::format("Counted {} events ({} ms); costs are in ms", column.event,
                            milliseconds(time_read(built, summed)));
     const event_facts& sum = summed.recorded;
+    if (summed.counted.is_exact)
+        return fmt::format("Counted {} events (exactly {})", column.event, sum.samples);
     line_list facts;
     if (!sum.rate.empty())
         facts.push_back(sum.rate);

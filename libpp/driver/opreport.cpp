@@ -17,10 +17,8 @@
 namespace opsift {
 namespace {
 
-part_set parts_of(const request& given, const output_format& format, bool reads_a_session) {
+part_set parts_of(const request& given, const output_format& format) {
     using enum report_part;
-    // A page has inclusive costs, so -i and -e only choose its rows.
-    const bool hides_rows = format.is_page && (given.include_symbols || given.exclude_symbols);
     return part_set(format.parts)
         .add(symbols, given.symbols || given.cover_set)
         .add(lines, given.debug_info)
@@ -28,7 +26,7 @@ part_set parts_of(const request& given, const output_format& format, bool reads_
         .add(code, given.details && format.shows_code)
         .add(graph, given.callgraph)
         .add(places, given.function || (given.tree && given.debug_info))
-        .add(inclusive, given.inclusive || ((given.function || hides_rows) && !reads_a_session));
+        .add(inclusive, given.inclusive);
 }
 
 // The strips of a timeline need the threads apart, even if the page's classes do not.
@@ -172,7 +170,7 @@ int opreport(request& given, const surroundings& around) {
         report_threads(steps, sides.front(), format);
         return 0;
     }
-    query options = steps.query_for(parts_of(given, format, reads_a_session));
+    query options = steps.query_for(parts_of(given, format));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
     if (format.has_tracks)
         options.arranging.kept = {.tgid = true, .tid = true, .input = true};

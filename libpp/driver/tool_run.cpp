@@ -405,7 +405,13 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
 analysis tool_run::analyse(const chosen_inputs& inputs, const query& asked, const output_format& format) {
     analysis result{read_named(inputs, asked, format)};
     const std::jthread busy = heartbeat(around_);
-    result.built = build_report(result.named, asked);
+    // A page has inclusive costs, so -i and -e only choose its rows. Only now is it known if there are any.
+    const bool hides_rows = format.is_page && (given_.include_symbols || given_.exclude_symbols);
+    query suited = asked;
+    suited.parts.add(report_part::inclusive,
+                     (given_.function || hides_rows) &&
+                         std::ranges::all_of(result.named.source->inputs, &input::has_stacks));
+    result.built = build_report(result.named, suited);
     result.built.filters = filters_in_force(inputs);
     log(fmt::format("built {} rows in {} classes", result.built.rows.size(), result.built.classes.size()));
     for (const auto& [filter, text] : find_idle_filters(given_, asked, result.built, images_))
@@ -436,9 +442,9 @@ bool may_have_timeline(const chosen_inputs& inputs) {
 void require_stacks(const profile& samples, std::string_view what) {
     for (const input& source : samples.inputs)
         if (!source.has_stacks)
-            fail("{} needs call stacks, and {} has none: an OProfile session keeps at most single calls, "
+            fail("{} needs call stacks, and {} has none: its format ({}) keeps at most single calls, "
                  "which -c shows.\nRecord with perf record -g --user-callchains to get stacks.",
-                 what, source.name);
+                 what, source.name, source.format);
 }
 
 } // namespace opsift

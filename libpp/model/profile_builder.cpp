@@ -98,6 +98,7 @@ event_id profile_builder::add_event(const event& entry) {
     current().events[id].period_varies |= entry.period_varies;
     current().events[id].has_periods &= entry.has_periods;
     current().events[id].counts_samples &= entry.counts_samples;
+    current().events[id].is_exact &= entry.is_exact;
     if (current().events[id].unit.empty())
         current().events[id].unit = entry.unit;
     return id;

@@ -6,6 +6,7 @@ libpp_a_SOURCES += \
   libpp/read/whole_input.cpp libpp/read/whole_input.h
 
 include libpp/read/atp/local.mk
+include libpp/read/callgrind/local.mk
 include libpp/read/common/local.mk
 include libpp/read/dump/local.mk
 include libpp/read/excerpt/local.mk

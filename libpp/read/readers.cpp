@@ -1,6 +1,7 @@
 #include "libpp/read/readers.h"
 
 #include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/callgrind/callgrind_reader.h"
 #include "libpp/read/common/facts.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
@@ -43,6 +44,7 @@ constexpr input_format input_formats[] = {
     {".cpuprofile and speedscope files", is_json, read_json, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
+    {"callgrind and cachegrind files", is_callgrind, read_callgrind},
     {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true, true},
     {"perf script text", is_script, read_script, true, true, true},
     {"folded stacks", is_folded, read_folded},

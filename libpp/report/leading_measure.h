@@ -15,7 +15,7 @@ inline measure_id leading_measure(const report& built, bool is_time_offered = fa
         const u64 samples = built.total_of(built.measures[id]).samples;
         return std::tuple(samples != 0, !(is_time_offered && counted.made_as),
                           counted.made_as != time_event::off_cpu, counted.made_as.has_value(),
-                          counted.is_cpu_time, samples);
+                          counted.is_cpu_time, counted.is_exact, samples);
     });
 }
 

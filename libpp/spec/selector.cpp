@@ -171,7 +171,13 @@ bool selector::apply(profile& samples, std::span<const time_event> extras, bool 
     const auto is_unwanted = [&](const slice& part) {
         return !accepts(part.key) || !has_wanted_images(part.key);
     };
-    std::erase_if(samples.edges, [&](const edge_slice& part) { return !accepts(part.key); });
+    std::erase_if(samples.edges, [&](const edge_slice& part) {
+        slice_key caller = part.key;
+        caller.image = part.from_image;
+        // Only a session's reader sees the specification.
+        return !accepts(part.key) ||
+               (samples.images[caller.image].offsets == addressing::named && !has_wanted_images(caller));
+    });
     bool has_any = !samples.edges.empty() || std::ranges::any_of(samples.slices, [&](const slice& part) {
         return demands[part.key.event] == demand::named && !is_unwanted(part);
     });

@@ -3,6 +3,7 @@
 #include "libpp/write/session_writer.h"
 #include "libutil++/files/file.h"
 #include "testsuite/fuzz/reports.h"
+#include "testsuite/support/go_program.h"
 #include "testsuite/support/jfr_builder.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/random_history.h"
@@ -188,6 +189,16 @@ seed_list json_seeds(const scratch& /*root*/) {
         R"({"type":"sampled","unit":"none","samples":[[0],[0,0]],"weights":[0.25,3]}]})"};
 }
 
+seed_list callgrind_seeds(const scratch& /*root*/) {
+    const std::string body =
+        "positions: instr line\nevents: Ir Dw\nob=(1) /app\nfl=(1) a.c\nfn=(1) main\n0x10 3 5 1\nfi=(2) a.h\n"
+        "+2 -1 2\njcnd=1/2 +4 *\n* *\ncob=(2) /libc.so\ncfi=(1)\ncfn=(2) f'2\ncalls=1 0x40 9\n* * 7\n"
+        "ob=(2)\nfn=(2)\n0x40 9 7\n";
+    return {body, "creator: callgrind-3\npid: 1\ncmd: app\nthread: 1\n" + body + "totals: 14 1\n",
+            "creator: opsift\nevent: Ir : cpu (0.1 samples)\n" + body + "part: 2\nthread: 2\n" + body,
+            "cmd: app\nevents: Ir\nfl=a.c\nfn=f\n1 2\nsummary: 2\n"};
+}
+
 seed_list pprof_seeds(const scratch& root) {
     return {converted_to_pprof(root, root.write("in", perf_data_seeds(root).front())),
             converted_to_pprof(root, root.write("in", script_seeds(root).front()))};
@@ -225,6 +236,11 @@ seed_list elf_seeds(const scratch& root) {
                               "-gdwarf64", "-gz", "-gsplit-dwarf", "-s", "-c -ffunction-sections", "-c -gz"})
         seeds.push_back(compile_library(root, flags));
     return seeds;
+}
+
+seed_list go_seeds(const scratch& /*root*/) {
+    return {go_program{}.bytes(), go_program{116, false, std::endian::big, true}.bytes(),
+            go_program{126, true, std::endian::little, true}.bytes()};
 }
 
 seed_list kallsyms_seeds(const scratch& /*root*/) {

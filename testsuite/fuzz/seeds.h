@@ -24,11 +24,13 @@ seed_list dump_seeds(const scratch& root);
 seed_list atp_seeds(const scratch& root);
 seed_list folded_seeds(const scratch& root);
 seed_list json_seeds(const scratch& root);
+seed_list callgrind_seeds(const scratch& root);
 seed_list pprof_seeds(const scratch& root);
 seed_list jfr_seeds(const scratch& root);
 seed_list jit_map_seeds(const scratch& root);
 seed_list jitdump_seeds(const scratch& root);
 seed_list elf_seeds(const scratch& root);
+seed_list go_seeds(const scratch& root);
 seed_list kallsyms_seeds(const scratch& root);
 seed_list name_seeds(const scratch& root);
 

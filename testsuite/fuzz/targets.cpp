@@ -8,6 +8,7 @@
 #include "libpp/image/kernel/kallsyms.h"
 #include "libpp/name/compact_names.h"
 #include "libpp/read/atp/atp_reader.h"
+#include "libpp/read/callgrind/callgrind_reader.h"
 #include "libpp/read/dump/dump_reader.h"
 #include "libpp/read/folded/folded_reader.h"
 #include "libpp/read/jfr/jfr_reader.h"
@@ -211,11 +212,13 @@ std::span<const fuzz_target> fuzz_targets() {
         {"atp", read_profile, atp_seeds, is_atp},
         {"folded", read_profile, folded_seeds, is_folded},
         {"json", read_profile, json_seeds, is_json},
+        {"callgrind", read_profile, callgrind_seeds, is_callgrind},
         {"pprof", read_profile, pprof_seeds, is_pprof},
         {"jfr", read_profile, jfr_seeds, is_jfr},
         {"jit-map", read_jit_map, jit_map_seeds},
         {"jitdump", read_jitdump, jitdump_seeds},
         {"elf", read_elf, elf_seeds},
+        {"go", read_elf, go_seeds},
         {"kallsyms", read_kallsyms, kallsyms_seeds},
         {"names", print_name, name_seeds},
     };

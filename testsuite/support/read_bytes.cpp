@@ -15,8 +15,8 @@ std::string spell_place(const profile& samples, image_id where, u64 offset) {
         return fmt::format("{:#x}{}", offset, suffix);
     const named_place& place = samples.names[offset];
     const std::string name(place.name == string_id::empty ? "?" : samples.strings[place.name]);
-    return name + suffix +
-           (place.line == 0 ? "" : fmt::format("({}:{})", samples.strings[place.file], place.line));
+    const auto line = static_cast<u32>(place.line); // as reports show it
+    return name + suffix + (line == 0 ? "" : fmt::format("({}:{})", samples.strings[place.file], line));
 }
 
 std::string spell_key(const profile& samples, const slice_key& key) {

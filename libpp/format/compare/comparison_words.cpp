@@ -61,6 +61,9 @@ std::vector<std::string> method_notes(const comparison& compared, std::string (*
         notes.push_back(fmt::format("{} CPU time: time spent waiting is not in it.",
                                     clocks == compared.events.size() ? "This is a comparison of"
                                                                      : "Clocks and cycles count"));
+    if (const size_t exact = std::ranges::count_if(compared.events, &compared_event::is_exact))
+        notes.push_back(fmt::format("{} are exact: nothing is allowed for sampling or a busy machine.",
+                                    exact == compared.events.size() ? "The counts" : "Valgrind's counts"));
     if (compared.elapsed)
         notes.push_back(fmt::format("Elapsed time of a run: {} in the baseline, {} in the candidate.",
                                     amount_text(compared.elapsed->baseline, "nanoseconds"),
@@ -87,6 +90,8 @@ std::vector<std::string> caveats(const comparison& compared) {
                                     compared.limit && !has_waits ? "; the gate does not go by it" : ""));
     const size_t before = compared.runs.baseline_names().size();
     const size_t after = compared.runs.candidate_names().size();
+    if (std::ranges::all_of(compared.events, &compared_event::is_exact))
+        return notes;
     if (before == 1 && after == 1)
         notes.emplace_back("With one run a side the noise between runs is unknown, so the intervals allow "
                            "for a busy machine "

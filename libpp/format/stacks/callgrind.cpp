@@ -159,10 +159,12 @@ void write_header(const report& shown, const format_options& options, output& ou
     std::string summary = "summary:";
     for (const class_id of : shown.classes.ids()) {
         const std::string name = column_name(titles[of], taken);
-        const u8 decimals = shown.measure_of(of).counted.decimals;
+        const event& counted = shown.measure_of(of).counted;
+        const u8 decimals = counted.decimals;
+        // Our reader goes by these words.
         out.write(fmt::format("event: {} : {} ({}{})\n", name, on_one_line(titles[of]),
                               decimals == 0 ? "" : amount_string(1, decimals) + " ",
-                              on_one_line(weight_unit(shown, of))));
+                              counted.is_exact ? "exact count" : on_one_line(weight_unit(shown, of))));
         events += " " + name;
         summary += fmt::format(" {}", shown.total_weight(of));
     }

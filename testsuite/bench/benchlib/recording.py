@@ -1,4 +1,4 @@
-"""Records real programs with perf record. The results differ from run to run."""
+"""Records real programs with perf record and valgrind. The results differ from run to run."""
 
 import os
 import re
@@ -56,6 +56,19 @@ def record_switches(path: Path, relay: Path, switches: int) -> dict[str, int]:
                   "-e", "sched:sched_switch", "-e", "sched:sched_waking", "-g", "--switch-events", "-o", path,
                   "--", relay, str(switches))
     return dict(zip(("event:wall", "event:critical-path"), map(int, lives.split())))
+
+
+def count_compiler(path: Path) -> int:
+    """Runs g++'s compiler proper under callgrind, with a cost for each instruction. Returns their total."""
+    try:
+        source = subprocess.run(["g++", "-E", "-xc++", "-"], input=SOURCE, text=True, capture_output=True, check=True)
+        compiler = subprocess.check_output(["g++", "-print-prog-name=cc1plus"], text=True).strip()
+        subprocess.run(["valgrind", "-q", "--tool=callgrind", "--dump-instr=yes", f"--callgrind-out-file={path}",
+                        compiler, "-quiet", "-fpreprocessed", "-o", os.devnull],
+                       input=source.stdout, text=True, check=True)
+    except FileNotFoundError as missing:
+        raise CannotRecord(f"{missing.filename} is not installed") from None
+    return int(path.read_bytes().rpartition(b"totals:")[2])
 
 
 def _sampled_images(path: Path) -> list[str]:

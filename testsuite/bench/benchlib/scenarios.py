@@ -87,6 +87,8 @@ SCENARIOS = [
     Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
     Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,
              other_peer="stackcollapse-perf.pl", perf_row=FOLDED_ROW),
+    Scenario("callgrind-flat", "callgrind", "-l", SYMBOL_ROW,
+             other_peer="callgrind_annotate --threshold=100 --auto=no", perf_row=b""),
     Scenario("pprof-top", "pprof", "-l", SYMBOL_ROW, other_peer="go tool pprof -top -sample_index=samples",
              perf_row=b""),
     Scenario("cpuprofile-flat", "cpuprofile", "-l", SYMBOL_ROW, other_peer=""),

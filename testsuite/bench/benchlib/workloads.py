@@ -14,7 +14,7 @@ from .java import record_javac
 from .measure import compile_tool
 from .perfdata import PerfWriter
 from .pprof import write_pprof
-from .recording import CannotRecord, print_samples, record_compiler, record_reports, record_switches
+from .recording import CannotRecord, count_compiler, print_samples, record_compiler, record_reports, record_switches
 from .scripts import write_cpuprofile, write_speedscope
 from .session import Session
 
@@ -148,9 +148,14 @@ def speedscope(folder: Path, images: Images, rng: Random, scale: float) -> Facts
     return {"input": "app.json", "samples": 8 * count, "images": []}
 
 
+def callgrind(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """One run of g++, really counted by valgrind."""
+    return {"input": "callgrind.out", "samples": count_compiler(folder / "callgrind.out"), "images": []}
+
+
 WORKLOADS = {make.__name__.replace("_", "-"): make
              for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
-                          switches, jfr, script, pprof, cpuprofile, speedscope)}
+                          switches, jfr, script, pprof, cpuprofile, speedscope, callgrind)}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:

@@ -1,0 +1,6 @@
+libpp_a_SOURCES += \
+  libpp/read/callgrind/callgrind_reader.cpp libpp/read/callgrind/callgrind_reader.h \
+  libpp/read/callgrind/counts.cpp libpp/read/callgrind/counts.h
+
+opsift_tests_SOURCES += \
+  libpp/read/callgrind/callgrind_reader_test.cpp
