@@ -35,6 +35,8 @@ struct input_format {
     bool has_data_addresses = false;
     bool has_printed_stacks = false;
     bool has_switches = false;
+    // For a report without addresses and lines, if those would be most of the work.
+    profile (*read_functions)(input_stream&, const read_request&) = nullptr;
 };
 
 // In the order in which they are tried: the loosest comes last.
@@ -44,7 +46,10 @@ constexpr input_format input_formats[] = {
     {".cpuprofile and speedscope files", is_json, read_json, true},
     {"pprof", is_pprof, read_pprof},
     {"AMD API traces (.atp, .st)", is_atp, read_atp, true},
-    {"callgrind and cachegrind files", is_callgrind, read_callgrind},
+    {.name = "callgrind and cachegrind files",
+     .matches = is_callgrind,
+     .read = read_callgrind,
+     .read_functions = read_callgrind_functions},
     {"perf script -D and perf report -D dumps", is_dump, read_dump, true, true, true},
     {"perf script text", is_script, read_script, true, true, true},
     {"folded stacks", is_folded, read_folded},
@@ -149,7 +154,7 @@ void check_request(const input_format& format, const std::string& name, const re
     fail("{}: not a profile of a known format\nThese are read: {}.", where, known);
 }
 
-profile read_file_of_any_format(const std::string& path, const read_request& request) {
+profile read_file_of_any_format(const std::string& path, const read_request& request, granularity finest) {
     if (path != "-" && is_directory(path))
         return read_perf_directory(path, request);
     input_stream source(path);
@@ -162,7 +167,8 @@ profile read_file_of_any_format(const std::string& path, const read_request& req
     if (!format->has_switches)
         suited.timing = {.keeps_times = request.timing.keeps_times,
                          .allows_untimed = request.timing.allows_untimed};
-    profile samples = format->read(source, suited);
+    const bool is_coarse = finest != granularity::address && format->read_functions != nullptr;
+    profile samples = (is_coarse ? format->read_functions : format->read)(source, suited);
     if (format->has_printed_stacks && !samples.stacks.empty())
         for (event_facts& facts : samples.inputs.begin()->events)
             facts.stacks.method = stack_method::printed;
@@ -238,7 +244,8 @@ bool has_doubtful_history(const std::optional<whole_input>& whole) {
     return whole && !whole->filters.empty() && !whole->length_ns;
 }
 
-selection read_and_select(const found_input& place, const selector& wanted, read_request request) {
+selection read_and_select(const found_input& place, const selector& wanted, read_request request,
+                          granularity finest) {
     const axes separated = request.kept;
     const axes filtered = wanted.filtered_axes();
     request.kept = {separated.tgid || filtered.tgid, separated.tid || filtered.tid,
@@ -256,7 +263,7 @@ selection read_and_select(const found_input& place, const selector& wanted, read
     if (has_doubtful_history(whole))
         request.timing.offered.clear();
     selection result{place.is_session ? read_session_at(place, wanted, request)
-                                      : read_file_of_any_format(place.path, request)};
+                                      : read_file_of_any_format(place.path, request, finest)};
     profile& samples = result.samples;
     samples.inputs.begin()->name = place.name;
     if (has_doubtful_history(whole) && request.timing.follows_threads() &&
@@ -311,7 +318,7 @@ bool names_a_profile(const std::string& word, bool is_lenient) {
 profile read_inputs(std::span<const found_input> places, const selector& wanted, const read_request& request,
                     const sum_options& summing) {
     if (places.size() == 1) {
-        selection only = read_and_select(places.front(), wanted, request);
+        selection only = read_and_select(places.front(), wanted, request, summing.finest);
         if (!only.why_empty.empty() || (only.samples.is_empty() && !request.timing.lists_threads))
             throw nothing_selected(only.why_empty);
         return std::move(only.samples);
@@ -330,7 +337,7 @@ profile read_inputs(std::span<const found_input> places, const selector& wanted,
     std::atomic<size_t> done = 0;
     std::string why_empty;
     const auto read_one = [&](size_t index) {
-        selection next = read_and_select(places[index], wanted, each);
+        selection next = read_and_select(places[index], wanted, each, summing.finest);
         if (index + 1 == places.size())
             why_empty = std::move(next.why_empty);
         for_each_key(next.samples, [&](slice_key& key) { key = keep_only(key, summing.kept); });

@@ -141,8 +141,8 @@ private:
 
 class callgrind_parser {
 public:
-    callgrind_parser(const read_request& request, const input_stream& source)
-        : request_(request), limit_(source), built_(request, limit_),
+    callgrind_parser(const read_request& request, const input_stream& source, bool keeps_lines)
+        : request_(request), limit_(source), built_(request, limit_), keeps_lines_(keeps_lines),
           keeps_calls_(request.wants_stacks || request.excerpt != nullptr), unknown_(built_.image_named({})),
           object_(unknown_) {}
 
@@ -478,7 +478,7 @@ private:
         ++owner.cost_lines;
         if (owner.first_line == 0 && file_ == owner.file)
             owner.first_line = at.line;
-        return at;
+        return keeps_lines_ ? at : spot{.task = at.task, .callee = at.callee};
     }
 
     size_t row_of(const spot& at) {
@@ -543,6 +543,7 @@ private:
     const read_request& request_;
     size_limit limit_;
     named_builder built_;
+    bool keeps_lines_;
     bool keeps_calls_;
     image_id unknown_;
     counts read_;
@@ -584,6 +585,13 @@ private:
     bool is_call_kept_ = false;
 };
 
+profile parse(input_stream& source, const read_request& request, bool keeps_lines) {
+    callgrind_parser parser(request, source, keeps_lines);
+    for_each_line(source, *request.messages,
+                  [&](std::string_view line, u64 number) { parser.read_line(line, number); });
+    return std::move(parser).finish();
+}
+
 } // namespace
 
 bool is_callgrind(std::string_view head) {
@@ -601,10 +609,11 @@ bool is_callgrind(std::string_view head) {
 }
 
 profile read_callgrind(input_stream& source, const read_request& request) {
-    callgrind_parser parser(request, source);
-    for_each_line(source, *request.messages,
-                  [&](std::string_view line, u64 number) { parser.read_line(line, number); });
-    return std::move(parser).finish();
+    return parse(source, request, true);
+}
+
+profile read_callgrind_functions(input_stream& source, const read_request& request) {
+    return parse(source, request, false);
 }
 
 } // namespace opsift

@@ -12,5 +12,7 @@ namespace opsift {
 
 bool is_callgrind(std::string_view head);
 profile read_callgrind(input_stream& source, const read_request& request);
+// With one place for each function.
+profile read_callgrind_functions(input_stream& source, const read_request& request);
 
 } // namespace opsift
