@@ -171,7 +171,8 @@ class PageTest(unittest.TestCase):
 
     def opreport(self, *options: str) -> str:
         """What it prints, beside the files of the page that is open."""
-        made = subprocess.run([OPREPORT, "--no-config", *options], cwd=self.file.parent, capture_output=True, check=False)
+        made = subprocess.run([OPREPORT, "--no-config", *options], cwd=self.file.parent,
+                              capture_output=True, check=False)
         self.assertEqual(made.returncode, 0, made.stderr)
         return made.stdout.decode()
 

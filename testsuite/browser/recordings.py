@@ -14,8 +14,8 @@ def cycles_runs() -> tuple[dict[str, str], list[str]]:
         f"{CACHE}::rehash(unsigned long) (/lib/libstore.so)": (0, 700),
         "[unknown] (/lib/libz.so)": (1000, 1000),
     }
-    files = {f"{side}-{run}": "".join(f"app 7 1.0: 2000000 cycles:\n\t10 {frame}\n\t20 main (/app)\n\n" * (costs[at] // 2)
-                                      for frame, costs in millions.items())
+    sample = "app 7 1.0: 2000000 cycles:\n\t10 {}\n\t20 main (/app)\n\n"
+    files = {f"{side}-{run}": "".join(sample.format(frame) * (costs[at] // 2) for frame, costs in millions.items())
              for at, side in enumerate(("old", "new")) for run in range(5)}
     return files, [f"--baseline={name}" if name.startswith("old") else name for name in files]
 

@@ -15,8 +15,8 @@ STACKS = f"main;wide 6000000000\nmain;{STEPS}{DEEP} 4000000000\nmain;other;{STEP
 
 class BothPagesTest(PageTest):
     def each_page(self, stacks: str = STACKS, *options: str) -> Iterator[Page]:
-        for comparing in [], ["--baseline=p.folded"]:
-            self.open({"p.folded": stacks}, ["p.folded", *comparing, *options])
+        for inputs in "p.folded", "--baseline=p.folded p.folded":
+            self.open({"p.folded": stacks}, [*inputs.split(), *options])
             for _ in self.at_each_width():
                 yield self.page
 
@@ -41,6 +41,8 @@ class BothPagesTest(PageTest):
             page.click("#next")
             self.assert_in_view(28, 0.8, "probe.*4G")
             self.assertFalse(page.find("#reset").is_enabled())
+            page.load(page.driver.current_url, width=page.evaluate("innerWidth"))
+            self.assert_in_view(28, 0.8, "probe.*4G")
 
     def test_choosing_a_row_brings_its_frame_into_view_and_back_undoes_it(self) -> None:
         for page in self.each_page():

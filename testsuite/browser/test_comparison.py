@@ -63,12 +63,12 @@ class ComparisonTest(PageTest):
             self.assertEqual(page.cut_texts("td.name .own, #cursor .own"), [])
 
     def test_each_verdict_has_its_own_colour_even_below_the_threshold(self) -> None:
-        for options in [], ["-t", "25"]:
-            page = self.open_cycles(*options)
+        for threshold in 0, 25:
+            page = self.open_cycles(f"--threshold={threshold}")
             for _ in self.at_each_width():
                 self.assertEqual([self.tint(3, share) for share in (0.2, 0.55, 0.8, 0.925, 0.98)],
                                  ["red", "grey", "blue", "yellow", "green"])
-                self.assertEqual("rehash" in page.texts("td.name .own"), not options)
+                self.assertEqual("rehash" in page.texts("td.name .own"), threshold == 0)
         self.assertEqual(len(set(page.each(".legend .dot", "getComputedStyle(e).backgroundColor"))), 5)
 
     def test_the_search_finds_images_and_code_without_a_name(self) -> None:
@@ -87,4 +87,4 @@ class ComparisonTest(PageTest):
         page.click_frame(2, DROPPED)
         self.assertEqual(page.text("#cursor"), "<b>dropped</b> 2,000 → 0 (−2,000, −100.0%)")
         page.click("#candidate")
-        self.assertEqual(page.text("#cursor"), "all 7,000 → 7,550 (+550, +7.9%)")
+        self.assertEqual(page.text("#cursor"), "main 7,000 → 7,550 (+550, +7.9%)")

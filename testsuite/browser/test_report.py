@@ -298,5 +298,6 @@ class ReportTest(PageTest):
         self.assertLessEqual(self.file.stat().st_size, 8e6)
         self.assertRegex(page.find("#left-out").text, r"stands for the [\d,]+ lightest functions")
         self.assertEqual(page.rows("#symbols tbody tr")[0], "100.00%|100k|100.00%|leaf|[unknown]")
-        page.click(".more")
-        self.assertEqual(len(page.texts("#symbols td.name")), 200)
+        page.each("#symbols", "e.scrollTop = e.scrollHeight")
+        page.settle()
+        self.assertEqual(len(page.texts("#symbols td.name")), 232)

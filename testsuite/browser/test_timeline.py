@@ -1,5 +1,6 @@
 """The timeline of a profile's page."""
 
+from random import Random
 from urllib.parse import parse_qs, urlparse
 
 from selenium.webdriver.common.keys import Keys
@@ -82,7 +83,8 @@ class TimelineTest(PageTest):
         page = self.open_run()
         page.press("t", Keys.RIGHT)
         self.assertEqual(self.linked_range(), "0-0.1")
-        page.press(Keys.PAGE_DOWN, Keys.PAGE_DOWN, Keys.RIGHT, *[Keys.SHIFT + Keys.PAGE_DOWN] * 2, Keys.SHIFT + Keys.LEFT)
+        page.press(Keys.PAGE_DOWN, Keys.PAGE_DOWN, Keys.RIGHT)
+        page.press(*[Keys.SHIFT + Keys.PAGE_DOWN] * 2, Keys.SHIFT + Keys.LEFT)
         self.assertEqual(self.linked_range(), "0.205-0.6")
         self.assert_figures_are_those_of("--time=0.205-0.6")
         page.press(Keys.DOWN, Keys.DOWN)
@@ -114,6 +116,21 @@ class TimelineTest(PageTest):
             self.assertIn(cursor, page.text("#cursor"))
             page.drag("#strips", 0.402, 0.798)
             self.assertEqual(page.text("#cursor"), "index 25.00% (100 samples)")
+
+    def test_with_too_many_stacks_self_costs_stay_exact_and_others_say_when_they_are_not(self) -> None:
+        random = Random(1)
+        text = "".join(f"app 7 {1 + at / 10000:.4f}: 1 cycles:\n"
+                       + "".join(f"\t1 f{int(20 * random.random()**2)} (/app)\n" for _ in range(60)) + "\n"
+                       for at in range(10000))
+        page = self.open({"perf.data": text}, INPUT)
+        self.assertIn("have “(frames left out)”", page.text("#left-out"))
+        self.assert_figures_are_those_of()
+        page.drag("#strips", 0.002, 0.498)
+        exact = {row["symbol"]: row for row in self.csv_rows(*INPUT, "--inclusive", "--time=0-0.5")}
+        for _, own, inclusive, name, _ in (row.split("|") for row in page.rows("#symbols tbody tr")):
+            self.assertEqual(own.replace(",", ""), exact[name]["samples"])
+            self.assertEqual(inclusive[0], "≥")
+            self.assertLessEqual(float(inclusive[1:-1]), int(exact[name]["inclusive_samples"]) / 50)
 
     def test_text_with_times_has_a_timeline_and_other_inputs_have_none(self) -> None:
         text = "".join(f"app 7 {1 + at / 100:.2f}: 1500000000 cycles: 10 {'early' if at < 50 else 'late'} (/app)\n"

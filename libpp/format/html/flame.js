@@ -80,18 +80,20 @@ export class FlameGraph {
     this.#draw();
   }
 
-  /** Puts the cursor on a node, and brings that into view. */
+  /** Puts the cursor on a node, and brings that into the part of the graph that the window shows. */
   pointOut(node) {
     const depth = pathTo(this.#shown.tree, node).length - 1;
-    const { scrollTop, clientHeight } = this.#box;
-    const top = depth * rowHeight;
-    if (top < scrollTop || top + 2 * rowHeight > scrollTop + clientHeight) this.#scrollToMiddle(depth);
+    const { top, height } = this.#box.getBoundingClientRect();
+    const inWindow = [Math.max(0, -top), Math.min(height, innerHeight - top)];
+    const [from, to] = inWindow[1] - inWindow[0] >= 3 * rowHeight ? inWindow : [0, height];
+    const y = depth * rowHeight - this.#box.scrollTop;
+    if (y < from || y + 2 * rowHeight > to) this.#scrollRowTo(depth, (from + to) / 2);
     this.#setCursor(depth, node, true);
     this.#draw();
   }
 
-  #scrollToMiddle(depth) {
-    this.#box.scrollTop = (depth - Math.round(this.#box.clientHeight / 2 / rowHeight)) * rowHeight;
+  #scrollRowTo(depth, y) {
+    this.#box.scrollTop = (depth - Math.floor(y / rowHeight)) * rowHeight;
   }
 
   #scrollToZoom() {
@@ -101,7 +103,7 @@ export class FlameGraph {
     if (this.#zoomDepth > 0) return;
     // Many programs go through a screenful of frames before their stacks part ways.
     const trunk = this.#rows.findIndex((row) => row.every(({ width }) => width < 0.7 * clientWidth));
-    if (trunk * rowHeight > clientHeight - 4 * rowHeight) this.#scrollToMiddle(trunk);
+    if (trunk * rowHeight > clientHeight - 4 * rowHeight) this.#scrollRowTo(trunk, clientHeight / 2);
   }
 
   #layOut() {

@@ -62,6 +62,7 @@ export class GraphCard {
   /** Nodes lighter than `least` are left out. `scene` tells apart pictures that have little in common. */
   show(tree, scene, least = 0) {
     const { values } = this.#state;
+    const isFirst = !this.#shown;
     const zoom = tree.find(values);
     this.#shown = { tree, least, zoom };
     const matches = this.#owner.search.inGraph(values.search);
@@ -70,6 +71,7 @@ export class GraphCard {
     if (byId("search").value !== values.search) byId("search").value = values.search;
     showText("matched", matches ? this.#owner.matched(matches) || "no match" : "");
     if (this.#steps?.tree !== tree || this.#steps.sought !== (values.search || values.symbol)) this.#steps = null;
+    if (isFirst) this.#pointOutLinked(values.search || values.symbol);
     this.#showStep();
   }
 
@@ -77,6 +79,13 @@ export class GraphCard {
   choose(symbol, series = "") {
     if (!this.#state.values.search) this.#startSteps({ symbol }, series);
     else this.#reveal(this.#nodesOf(symbol)[0], { symbol }, series);
+  }
+
+  /** Whoever opens a link sees what its sender had sought, in the zoom that the link has. */
+  #pointOutLinked(sought) {
+    const { zoom } = this.#shown;
+    const [node] = sought === graphDefaults.symbol ? [] : this.#nodesOf(sought);
+    if (node !== undefined && this.#zoomFor(node, zoom) === zoom) this.#flame.pointOut(node);
   }
 
   #nameOf(node) {

@@ -55,6 +55,7 @@ export class SymbolPane {
     const found = costFunction(stacks, view, frame, (other) => frames.kind[other] >= 0);
     const [self, total] = [view.ofFrames.self[frame], view.ofFrames.total[frame]];
     const hasCalls = hasStacks || view.calls.weight.length > 0;
+    const isStandIn = ["[wait]", ""].includes(images[frames.image[frame]]); // for a state, or for lesser functions
     return [
       element("h2", { className: "name" }, frames.name[frame]),
       element("p", { className: "image" }, kindDot(frames.kind[frame]), images[frames.image[frame]]),
@@ -62,7 +63,7 @@ export class SymbolPane {
         this.#cost("Self", formatShare(self, view.sum), self),
         hasStacks ? this.#cost("Inclusive", inclusiveShare(view, total), total) : null),
       ...(hasCalls ? [this.#calls("Callers", found.callers), this.#calls("Callees", found.callees)] : []),
-      this.#source(found, total),
+      ...(isStandIn ? [] : [this.#source(found, total)]),
     ];
   }
 

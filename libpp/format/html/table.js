@@ -5,7 +5,10 @@ import { bindKeys } from "./keys.js";
 import { greatest } from "./lists.js";
 import { formatCount } from "./numbers.js";
 
-const pageSize = 100; // rows are added as the reader asks for them: there may be a hundred thousand
+// There may be a hundred thousand rows, and a drag makes them anew at each step. So at first there is little more
+// than a screenful, and others are added as the reader comes near them.
+const firstPage = 32;
+const nextPage = 200;
 
 /** "12", or "3 of 12" */
 export function rowCount(shown, all) {
@@ -19,7 +22,7 @@ export class SortableTable {
   #listed = []; // the rows that have a line
   #head = element("tr");
   #body = element("tbody");
-  #more = element("button", { className: "more", onclick: () => this.#addPage()[0].focus() });
+  #more = element("button", { className: "more", onclick: () => this.#addPage(nextPage)[0].focus() });
   #empty = element("p", { className: "empty" }, "No symbol matches.");
 
   /**
@@ -36,6 +39,10 @@ export class SortableTable {
       const onclick = () => owner.onSort(this.#shown.order === key ? `-${key}` : key);
       return element("th", { className: key, scope: "col" }, element("button", { onclick }, title));
     }));
+    box.addEventListener("scroll", () => {
+      if (!this.#more.hidden && box.scrollTop > 0 && box.scrollTop + 2 * box.clientHeight > box.scrollHeight)
+        this.#addPage(nextPage);
+    });
     bindKeys(this.#body, {
       ArrowUp: ({ target }) => this.#choose(target.previousSibling, "rows"),
       ArrowDown: ({ target }) => this.#choose(target.nextSibling, "rows"),
@@ -51,7 +58,7 @@ export class SortableTable {
       this.#box.scrollTop = 0;
       this.#listed = [];
       this.#body.replaceChildren();
-      this.#addPage();
+      this.#addPage(firstPage);
       this.#empty.hidden = rows.length > 0;
     }
     this.#markChosen();
@@ -93,9 +100,9 @@ export class SortableTable {
       .map(({ row }) => row);
   }
 
-  #addPage() {
+  #addPage(size) {
     const first = this.#listed.length;
-    this.#listed = this.#firstRows(first + pageSize);
+    this.#listed = this.#firstRows(first + size);
     const lines = this.#listed.slice(first).map((row) => {
       const cells = this.#owner.columns.map(({ key, cell }) => element("td", { className: key }, cell(row)));
       return element("tr", { tabIndex: -1, onclick: ({ currentTarget }) => this.#choose(currentTarget) }, ...cells);

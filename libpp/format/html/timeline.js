@@ -71,7 +71,8 @@ export class Timeline {
     byId("on-path").hidden = !path;
     byId("whole").disabled = !range && strip < 0;
     byId("range").value = formatRange(range, this.#bounds);
-    byId("length").textContent = range ? formatWeight(this.#bounds[range.to] - this.#bounds[range.from], "nanoseconds") : "";
+    byId("length").textContent =
+      range ? formatWeight(this.#bounds[range.to] - this.#bounds[range.from], "nanoseconds") : "Drag to choose a range";
     byId("chosen-range").hidden = !range;
     if (!range) return;
     const [left, right] = [range.from, range.to].map((bucket) => 100 * this.#picture.placeOf(this.#bounds[bucket]));
