@@ -1,6 +1,7 @@
 #include "libpp/read/json/document.h"
 
 #include "libpp/read/text/lines.h"
+#include "libutil++/byte_cursor.h"
 #include "libutil++/strings.h"
 
 #include <rapidjson/error/en.h>
@@ -107,6 +108,19 @@ std::string_view wanted_for(value_kind kind) {
     return names[static_cast<size_t>(kind)];
 }
 
+// The last `size` of eight bytes, if they are all digits. Nearly all numbers are such, and a loop over their
+// digits would be mispredicted for each.
+std::optional<u32> short_number(std::string_view bytes, size_t size) {
+    u64 digits = (load<u64>(bytes.data(), std::endian::little) ^ 0x3030303030303030) & ~u64{0}
+                                                                                           << (64 - 8 * size);
+    // Signs, points and exponents differ from digits in their upper halves.
+    if ((digits & 0xf0f0f0f0f0f0f0f0) != 0)
+        return std::nullopt;
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    return static_cast<u32>(digits * 10000 + (digits >> 32));
+}
+
 // RapidJSON's handler.
 class walker : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, walker> {
 public:
@@ -131,20 +145,8 @@ public:
             return true;
         if (!next_->on_number)
             refuse_value();
-        // Nearly all are short and whole.
-        if (size <= 9) {
-            u32 value = 0;
-            bool is_plain = true;
-            for (const char letter : bytes_.last_bytes(size)) {
-                is_plain &= text::is_digit(letter);
-                value = 10 * value + static_cast<u32>(letter - '0');
-            }
-            if (is_plain) {
-                next_->on_number(value);
-                return true;
-            }
-        }
-        next_->on_number(other_number(size));
+        const std::optional<u32> plain = size <= 8 ? short_number(bytes_.last_bytes(8), size) : std::nullopt;
+        next_->on_number(plain ? *plain : other_number(size));
         return true;
     }
 
