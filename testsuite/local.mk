@@ -67,8 +67,8 @@ endif
 EXTRA_DIST += \
   testsuite/installcheck.sh \
   testsuite/manual \
+  testsuite/browser/composed.py \
   testsuite/browser/page.py \
-  testsuite/browser/recordings.py \
   testsuite/browser/test_both_pages.py \
   testsuite/browser/test_comparison.py \
   testsuite/browser/test_report.py \

@@ -4,8 +4,8 @@ from typing import Iterator
 
 from selenium.webdriver.common.keys import Keys
 
+from composed import CACHE
 from page import ROW_HEIGHT, Page, PageTest
-from recordings import CACHE
 
 DEEP = f"{CACHE}::probe(unsigned long) const"
 STEPS = "".join(f"step{at};" for at in range(26))

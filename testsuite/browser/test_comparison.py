@@ -1,7 +1,7 @@
 """The page of a comparison, used as a reader would use it."""
 
+from composed import CACHE, cycles_runs
 from page import Page, PageTest
-from recordings import CACHE, cycles_runs
 
 RUNS = {
     "old": "main;steady 4000\nmain;slow 1000\nmain;<b>dropped</b> 2000\n",

@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlparse
 
 from selenium.webdriver.common.keys import Keys
 
+from composed import SwitchRecording
 from page import Page, PageTest
-from recordings import SwitchRecording
 
 MAIN, WORKER = 7, 8
 INPUT = ["--root=.", "perf.data"]

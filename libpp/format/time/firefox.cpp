@@ -129,8 +129,9 @@ private:
             else
                 path_.push_back(at);
         }
-        for (auto at = path_.rbegin(); at != path_.rend(); ++at) {
-            const stack_node& node = nodes_[*at];
+        std::ranges::reverse(path_);
+        for (const node_id at : path_) {
+            const stack_node& node = nodes_[at];
             const u32 depth = is_inlined(node) ? stacks_[*prefix].depth + 1 : 0;
             const auto [file, is_new] =
                 files_.try_emplace(node.symbol, built_.symbols[node.symbol].start.file_name());
@@ -140,7 +141,7 @@ private:
             const u32 line = node.line.file_name() == file->second ? node.line.line : 0;
             stacks_.push_back(
                 {prefix, frames_.add({functions_.add(node.symbol), node.address, line, depth}), depth});
-            prefix = stack_numbers_[*at] = static_cast<u32>(stacks_.size() - 1);
+            prefix = stack_numbers_[at] = static_cast<u32>(stacks_.size() - 1);
         }
         return *prefix;
     }
