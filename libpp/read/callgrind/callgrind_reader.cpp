@@ -338,7 +338,7 @@ private:
             if (stated[at] != whole.sums[at])
                 throw bad_line(fmt::format(
                     "the file is damaged or cut short: the costs of {} add up to {}, and \"{}:\" says {}",
-                    quoted(tables().events[event_id{whole.columns[at]}].name), whole.sums[at], key,
+                    text::quoted(tables().events[event_id{whole.columns[at]}].name), whole.sums[at], key,
                     stated[at]));
     }
 
