@@ -2,6 +2,7 @@
 #include "libpp/report/time/threads.h"
 #include "libpp/driver/destination.h"
 #include "libpp/driver/tool_run.h"
+#include "libpp/report/overview/waits.h"
 #include "libutil++/error.h"
 
 namespace opsift {
@@ -28,10 +29,11 @@ void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_f
                                              : threads,
                                given.threshold.value(), how.time.value_or(time_window())});
     if (std::ranges::count(samples.inputs, wait_level::none, &input::waits) != 0)
-        steps.messages().tell(
-            fmt::format("note: Without switches, this is only the CPU time that the samples stand "
-                        "for.\nFor the time spent waiting too: {}",
-                        recipe_for(wait_level::switches)));
+        steps.messages().tell(fmt::format(
+            "note: Without switches, this is only the CPU time that the samples stand for.{}",
+            level_recorded(samples)
+                ? fmt::format("\nFor the time spent waiting too: {}", recipe_for(wait_level::switches))
+                : ""));
     write_report(steps, [&](output& out) { format.write_threads(list, steps.layout(), out); });
 }
 

@@ -15,7 +15,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <map>
 #include <set>
+#include <tuple>
 
 namespace opsift {
 namespace {
@@ -42,6 +44,23 @@ function_names names_of(const report& shown, const listed_function& function) {
             object, file.empty() ? unknown_file : file};
 }
 
+// The readers would add up a script's anonymous functions, or Java's overloads, and see recursion among them.
+void tell_namesakes_apart(const report& shown, const line_costs_table& table,
+                          std::vector<function_names>& names) {
+    std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::vector<size_t>> alike;
+    for (size_t at = 0; at < names.size(); ++at)
+        if (const listed_function& each = table.functions[at]; each.symbol != no<symbol_id> &&
+                                                               shown.symbols[each.symbol].source == nullptr &&
+                                                               each.start.line != 0)
+            alike[{shown.symbols[each.symbol].name, names[at].object, names[at].file}].push_back(at);
+    const auto line_of = [&](size_t at) { return table.functions[at].start.line; };
+    for (const auto& entry : alike)
+        if (const auto [low, high] = std::ranges::minmax(entry.second, {}, line_of);
+            line_of(low) != line_of(high))
+            for (const size_t at : entry.second)
+                names[at].name += fmt::format(" ({}:{})", base_name(names[at].file), line_of(at));
+}
+
 // The format's name compression: "(7) name" the first time, and "(7)" from then on. With it, a name may
 // start with a parenthesis.
 class name_table {
@@ -65,6 +84,7 @@ public:
     body_writer(const report& shown, const line_costs_table& table) : table_(table) {
         for (const listed_function& function : table.functions)
             functions_.push_back(names_of(shown, function));
+        tell_namesakes_apart(shown, table, functions_);
     }
 
     void write(std::span<const line_entry> line, output& out) {

@@ -44,6 +44,14 @@ cost sampled_part(const report& built, const measure& summed) {
     return sum;
 }
 
+std::string_view option_for_rate(const input& source) {
+    if (source.format == "V8 CPU profile")
+        return "node --cpu-prof-interval";
+    if (source.format == "JFR")
+        return "-XX:StartFlightRecording=settings=profile";
+    return source.format == "speedscope" ? "py-spy record --rate" : "perf record -F";
+}
+
 void judge_count(const report& built, const measure& summed, trust& judged) {
     const event& counted = summed.counted;
     const cost total = built.total_of(summed);
@@ -64,7 +72,8 @@ void judge_count(const report& built, const measure& summed, trust& judged) {
          points,
          fmt::format("too few samples ({}): a share may be off by {:.0f} points", samples, points),
          {{counted.unit_mask ? "record for longer, or with a lower count"
-                             : "record for longer, or at a higher rate (perf record -F)"}}});
+                             : fmt::format("record for longer, or at a higher rate ({})",
+                                           option_for_rate(*built.source->inputs.begin()))}}});
 }
 
 bool is_generated(const image& entry) {

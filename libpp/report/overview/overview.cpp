@@ -12,6 +12,9 @@
 #include "libpp/report/stacks/group_costs.h"
 #include "libutil++/error.h"
 #include "libutil++/numbering.h"
+#include "libutil++/strings.h"
+
+#include <fmt/core.h>
 
 #include <functional>
 
@@ -102,6 +105,7 @@ public:
         list_lines(own);
         list_waits();
         name_functions();
+        place_namesakes();
         std::erase_if(made_.lists, [](const top_list& list) { return list.entries.empty(); });
         return std::move(made_);
     }
@@ -300,6 +304,25 @@ private:
                 return other == names[at] || java_method(other) != method;
             });
             made_.functions[at].short_name = !method.empty() && is_alone ? method : compact[at];
+        }
+    }
+
+    // Only their lines tell a script's anonymous functions apart, or Java's overloads.
+    void place_namesakes() {
+        std::optional<id_vector<symbol_id, symbol>> with_lines;
+        for (size_t at = 0; at < made_.functions.size(); ++at) {
+            top_function& own = made_.functions[at];
+            const symbol_id id = functions_.keys()[at];
+            const auto is_alike = [&](const top_function& other) {
+                return other.name == own.name && other.image == own.image;
+            };
+            if (built_.symbols[id].source != nullptr || index_of(id) >= named_.symbols.slots.size() ||
+                std::ranges::count_if(made_.functions, is_alike) == 1)
+                continue;
+            if (!with_lines)
+                with_lines = named_.symbols.describe(true, wanted_.asked.pool);
+            if (const source_line& start = (*with_lines)[id].start; start.line != 0)
+                own.short_name += fmt::format(" [{}:{}]", base_name(start.file_name()), start.line);
         }
     }
 

@@ -16,6 +16,15 @@ std::string name_in(const input& source, i32 task) {
     return found == source.thread_names.end() ? "" : found->second;
 }
 
+std::string remedy_for(const input& source) {
+    if (source.format == "JFR")
+        return "\nCPU time takes the events jdk.ExecutionSample and jdk.ActiveSetting, which "
+               "-XX:StartFlightRecording=settings=profile records.";
+    if (source.format == "speedscope" || source.format == "callgrind")
+        return "";
+    return fmt::format("\nRecord with {}", recipe_for(wait_level::switches));
+}
+
 std::vector<thread_row> each_thread(const profile& samples) {
     const cpu_clock clock(samples, samples.slices);
     std::map<std::tuple<input_id, i32, i32>, double> sampled;
@@ -41,8 +50,8 @@ std::vector<thread_row> each_thread(const profile& samples) {
             source.waits == wait_level::none && has_cpu_time[part.key.input] == 0)
             fail(
                 "{}: --threads needs switches or CPU time, and its events tell neither; --by=tid lists their "
-                "samples.\nRecord with {}",
-                source.name, recipe_for(wait_level::switches));
+                "samples.{}",
+                source.name, remedy_for(source));
     for (const input_id id : samples.inputs.ids())
         for (const thread_times& times : samples.inputs[id].threads)
             rows.push_back({times, id, 1, true});
