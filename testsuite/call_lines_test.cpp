@@ -6,6 +6,7 @@
 namespace opsift::testing {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::EndsWith;
 using ::testing::Not;
 using ::testing::StartsWith;
@@ -97,10 +98,11 @@ TEST_F(call_lines, a_session_has_calls_and_no_inclusive_cost) {
     session.add({.app = demo.path(), .entries = {{demo.offset_of("hot"), 30}, {demo.offset_of("main"), 10}}});
     session.add({.app = demo.path(),
                  .callee = demo.path(),
-                 .entries = {{arc_key(demo.offset_of("main") + 1, demo.offset_of("hot")), 20}}});
+                 .entries = {{arc_key(demo.offset_of("main") + 1, demo.offset_of("hot")), 20},
+                             {arc_key(demo.offset_of("hot") + 1, demo.offset_of("hot")), 5}}});
     EXPECT_THAT(text("opreport -n --function='^hot$'"),
                 StartsWith("hot\nself 75.00% (30), in demo, at demo.c:1\n\nsamples total called by\n"
-                           "20 50.00% main demo.c:2 int main(void) { hot(); }\n"));
+                           "20 50.00% main demo.c:2 int main(void) { hot(); }\n5 - hot demo.c:1"));
     EXPECT_THAT(run(folder, "opannotate -s --inclusive").err, HasSubstr("needs call stacks"));
 }
 
@@ -148,6 +150,8 @@ TEST_F(call_lines, files_without_text_come_last_in_a_line_each) {
     const std::string listing = text("opannotate -s --context=0 t.txt");
     EXPECT_THAT(listing, HasSubstr("1 25.0000 5 :\twork(1);"));
     EXPECT_THAT(listing, EndsWith("\n3 75.0000 :/absent/a.c:9"));
+    EXPECT_THAT(text("opannotate -s --context t.txt"), AllOf(HasSubstr("\n2 :"), Not(HasSubstr("\n1 :"))));
+    EXPECT_THAT(text("opannotate -s --context 1 t.txt"), AllOf(HasSubstr("\n4 :"), Not(HasSubstr("\n3 :"))));
 }
 
 TEST_F(call_lines, brief_assembly_spells_names_as_asked) {

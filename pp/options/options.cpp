@@ -47,12 +47,17 @@ struct popt_tables {
 };
 
 // popt's optional values would swallow the next word, so the implied value is spelt out beforehand.
+// Only a count may be the next word, as in "--context 2".
 std::vector<std::string> with_implied_values(std::vector<std::string> words,
                                              std::span<const option* const> known) {
-    for (std::string& word : std::span(words.begin(), std::ranges::find(words, "--")))
+    for (size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+        const bool count_follows = at + 1 < words.size() && parse_number<u32>(words[at + 1]);
         for (const option* entry : known)
-            if (entry->implied_value && word.starts_with("--") && word.substr(2) == entry->of->name)
-                word += std::string("=") + entry->implied_value;
+            if (entry->implied_value && words[at].starts_with("--") &&
+                words[at].substr(2) == entry->of->name &&
+                !(count_follows && parse_number<u32>(entry->implied_value)))
+                words[at] += std::string("=") + entry->implied_value;
+    }
     return words;
 }
 

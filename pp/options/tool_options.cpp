@@ -33,7 +33,8 @@ bool parse_opannotate(const invocation& started, request& given) {
         "Listings:",
         {{given.source, 's', "annotate the source files; with -a, mix their lines into the assembly"},
          {given.assembly, 'a', "annotate the output of objdump, or of $OBJDUMP"},
-         {given.context, 0, "N", "show only the sampled lines, and N lines around them", parse_context},
+         {given.context, 0, "N", "show only the sampled lines, and N lines around them (--context: 3)",
+          parse_context, "3"},
          {given.inclusive, 0, "add the samples on whose stack a line is, so with what it calls"},
          {given.charge_caller, 0, "count inlined code for the line that called it"},
          {given.objdump_params, 0, "ARGS", "more arguments for objdump", parse_parameters}}};

@@ -80,6 +80,16 @@ private:
         write_share(value);
     }
 
+    // Without stacks, a function's calls to itself count a sample once for each level, so they have no share.
+    void write_call(const function_entry& call) {
+        if (shown_.inclusive || call.symbol != view_.symbol) {
+            write_cost(call.inclusive);
+            return;
+        }
+        text_ << fmt::format("{:>{}}  {:>7}  ", weight_string(summed_, weight(call.inclusive)), amount_width_,
+                             "-");
+    }
+
     void write_heading(std::string_view titles) {
         text_ << '\n';
         text_ << display_.paint(fmt::format("{:>{}}  {}", weight_title(summed_), amount_width_, titles),
@@ -144,7 +154,7 @@ private:
         };
         for (size_t at = 0; at < names.size(); ++at) {
             const function_entry& entry = callers[at];
-            write_cost(entry.inclusive);
+            write_call(entry);
             write_site(names[at], entry.site.line);
             if (entry.site.via.file) {
                 text_.fill(amount_width_ + 2 + share_width);
@@ -160,7 +170,7 @@ private:
             return;
         write_heading("  total  calls");
         for (const function_entry& entry : callees) {
-            write_cost(entry.inclusive);
+            write_call(entry);
             display_.write_symbol(text_, frame_name(shown_, entry.symbol));
             text_ << '\n';
         }
