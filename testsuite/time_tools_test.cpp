@@ -248,6 +248,14 @@ TEST_F(waiting_run, gets_the_next_recipe_from_the_overview) {
     }
 }
 
+TEST_F(waiting_run, has_its_waits_named_in_an_overview_without_stacks) {
+    perf_builder data({{.fields = usual_fields & ~with_chain, .period = ms, .records_switches = true}});
+    data.at(1000 * ms).exec(1, "demo").map({.start = base, .path = "/demo"}).sample(in("work"));
+    data.at(1010 * ms).switch_out({}).at(1090 * ms).switch_in({}).at(1100 * ms).exit({});
+    folder.write("perf.data", data.file());
+    EXPECT_THAT(report("--overview"), HasSubstr("(100.0 ms)\n 80.0%  (blocked)\n"));
+}
+
 TEST_F(waiting_run, has_no_doubt_of_waits_that_are_few) {
     record(3);
     EXPECT_THAT(report("--overview event:off-cpu"), Not(HasSubstr("too few")));

@@ -179,7 +179,7 @@ private:
             const double percent = percent_of(cause.value.period, made_.waited->total_ns);
             if (list.entries.size() == most_entries || percent < least_percent)
                 break;
-            list.entries.push_back({cause.value, percent, frame_name(built_, cause.state)});
+            list.entries.push_back({cause.value, percent, std::string(built_.symbols[cause.state].raw_name)});
             if (cause.function != no<symbol_id>)
                 list.entries.back().functions.push_back(functions_.add(cause.function));
         }
