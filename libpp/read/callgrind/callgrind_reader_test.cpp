@@ -133,8 +133,7 @@ TEST(callgrind_reader, gives_calls_and_lines_and_so_do_its_copies) {
         EXPECT_THAT(listed, HasSubstr("Counted Ir events (exactly 1000)"));
         EXPECT_THAT(listed, ::testing::ContainsRegex("app.c:10 +app +fib"));
         const std::string view = run_here(folder, "opreport --function fib " + input).out;
-        EXPECT_THAT(view,
-                    ::testing::ContainsRegex("890 +89.00% +main +app.c:21\n +600 +60.00% +fib +app.c:12"));
+        EXPECT_THAT(view, ::testing::ContainsRegex("890 +89.00% +main +app.c:21\n +600 +- +fib +app.c:12"));
         EXPECT_THAT(view, Not(HasSubstr("inclusive")));
     }
     EXPECT_THAT(run_here(folder, "opreport -c in lib-image:/lib/libc.so.6").out, Not(HasSubstr("fib")));
