@@ -127,10 +127,9 @@ void give_overview(const request& given, tool_run& steps, const chosen_inputs& i
         for (const auto& [filter, text] : find_idle_filters(given, needed, built, steps.images()))
             steps.messages().tell(text);
     };
-    overview made =
-        build_overview(named, {steps.query_for({}), steps.filters_in_force(inputs), window.from, window.to,
-                               !given.demangle || needed.demangle == demangling::compact,
-                               !names_time_event(inputs.spec), check_filters});
+    overview made = build_overview(named, {steps.query_for({}), steps.filters_in_force(inputs), window,
+                                           !given.demangle || needed.demangle == demangling::compact,
+                                           !names_time_event(inputs.spec), check_filters});
     made.next = next_commands(given, made);
     steps.log("built the overview");
     write_report(steps, [&](output& out) {

@@ -121,14 +121,13 @@ rule idle_in_overview(request& r) {
 std::vector<rule> time_conflicts(request& r) {
     const output_format& format = named_format(r);
     const circumstance listed{r.threads, "--threads", {&r.threads}};
-    const circumstance timed{bool(r.timeline), "--timeline", {&r.timeline}};
     const std::vector<setting*> other_reports{
         &r.baseline,       &r.callgraph, &r.details,    &r.tree,         &r.breakdown,
         &r.cover_set,      &r.ratio,     &r.debug_info, &r.show_address, &r.accumulated,
         &r.global_percent, &r.function,  &r.overview};
     constexpr std::string_view incompatible = "--{0} is incompatible with {1}";
     const circumstance either{
-        r.threads || r.timeline, r.threads ? listed.label : timed.label, {&r.threads, &r.timeline}};
+        r.threads || r.timeline, r.threads ? listed.label : "--timeline", {&r.threads, &r.timeline}};
     return {
         {other_reports, either, incompatible},
         {{&r.timeline, &r.symbols, &r.by, &r.inclusive, &r.separate, &r.sort, &r.reverse_sort,

@@ -13,8 +13,7 @@ void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_f
     if (!spec.cpus.empty() || !spec.names.empty() || !spec.apps.empty() || !spec.images.empty() ||
         !spec.excluded.empty())
         fail("--threads lists whole threads, which tid:, tgid: and comm: choose. For those of a CPU or an "
-             "image, "
-             "use --by=tid event:wall");
+             "image, use --by=tid event:wall");
     read_request how = steps.reading(false);
     how.kept = {.tgid = true, .tid = true, .input = true};
     how.timing.lists_threads = true;

@@ -378,11 +378,11 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
                             : asked.needs_names() ? granularity::symbol
                                                   : granularity::image,
                             summed, &images_});
+    const time_window within = how.time.value_or(time_window());
     if (given_.timeline)
-        cut_into_windows(samples, {given_.timeline.value(), how.time.value_or(time_window())},
-                         axes_to_keep(given_));
+        cut_into_windows(samples, {given_.timeline.value(), within}, axes_to_keep(given_));
     if (rounds_times)
-        round_times_to_windows(samples, how.time.value_or(time_window()), pool_);
+        round_times_to_windows(samples, within, pool_);
     if (charges_waits)
         charge_waits_to_callers(samples, images_);
     if (given_.baseline && !how.weighs_by_samples)

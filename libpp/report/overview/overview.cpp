@@ -128,7 +128,7 @@ private:
         made_.command = source.inputs.begin()->command;
         for (const input& each : source.inputs) {
             made_.inputs.push_back(each.name);
-            made_.duration_ns += each.duration_within({wanted_.from_ns, wanted_.to_ns});
+            made_.duration_ns += each.duration_within(wanted_.within);
             if (each.command != made_.command)
                 made_.command.clear();
         }

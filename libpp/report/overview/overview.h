@@ -87,8 +87,7 @@ struct overview {
 struct overview_query {
     query asked; // only its filters on stacks, its weight, its demangling and its pool count
     std::vector<std::string> filters; // as of a report
-    u64 from_ns = 0;                  // --time
-    u64 to_ns = ~u64{0};
+    time_window within;               // of --time
     bool compacts_names = true;
     bool is_time_offered = false; // its events were not asked for, and are there to find the waits
     std::function<void(const report&)> on_symbols = {}; // sees the report from which functions are taken
