@@ -1,7 +1,7 @@
 // The exception types. A message is complete, and names the file and the place where there is one.
 #pragma once
 
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <stdexcept>
 #include <string>

@@ -2,6 +2,7 @@ libutil___a_SOURCES += \
   libutil++/byte_cursor.h \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
   libutil++/error.cpp libutil++/error.h \
+  libutil++/formatting.h \
   libutil++/function_name.cpp libutil++/function_name.h \
   libutil++/hash.h \
   libutil++/ids.h \

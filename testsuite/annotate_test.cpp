@@ -1,8 +1,8 @@
 // opannotate, from sessions of small programs to its listings.
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -1,9 +1,9 @@
 // What an archive holds, and what it must not. Whatever is private here has "secret" in its name.
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

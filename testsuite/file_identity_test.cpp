@@ -1,12 +1,12 @@
 // Names come only from the file that ran: rebuilt programs, several files at one path, roots and containers.
 #include "libutil++/files/file.h"
 #include "libutil++/files/file_status.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>

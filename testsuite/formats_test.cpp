@@ -1,8 +1,8 @@
 // The formats for other programs: JSON, pprof and callgrind, and the labels that go with them.
+#include "libutil++/formatting.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

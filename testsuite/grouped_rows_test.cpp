@@ -1,9 +1,9 @@
 // --by.
 #include "libpp/report/short_paths.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/in_process.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <map>

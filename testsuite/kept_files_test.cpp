@@ -1,10 +1,10 @@
 // What no program's output may replace or remove, and what it may.
 #include "libutil++/byte_cursor.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

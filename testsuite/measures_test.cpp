@@ -1,8 +1,8 @@
 // What adds up and by which weight, and what the filters leave, in every report and format.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

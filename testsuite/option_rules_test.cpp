@@ -1,7 +1,7 @@
 // Each option against each report: it has an effect, is refused, or draws a warning.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

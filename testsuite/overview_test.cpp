@@ -1,10 +1,10 @@
 // opreport --overview, and the note that says its doubts after other reports.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

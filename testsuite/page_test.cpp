@@ -1,8 +1,8 @@
 // What goes into a page from recordings that only the builder can make. testsuite/browser uses the page.
+#include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

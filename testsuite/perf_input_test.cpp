@@ -1,10 +1,10 @@
 // opreport on perf.data, with real binaries, a kernel's symbol list and the files of JIT compilers.
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -1,9 +1,9 @@
 // Whatever bytes a profile's names have, they stay text in every output.
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -1,8 +1,8 @@
 // --ratio.
 #include "libpp/report/ratio.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/in_process.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>

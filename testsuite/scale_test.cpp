@@ -1,9 +1,9 @@
 // Profiles large enough for the passes to share their work among threads, and very wide ones.
+#include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <map>

@@ -1,8 +1,8 @@
 // Whose source text a listing or a page shows, and whether it is the text that was compiled.
+#include "libutil++/formatting.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -1,10 +1,10 @@
 // What a user at a terminal sees. script(1) gives the programs a pseudo-terminal.
+#include "libutil++/formatting.h"
 #include "libutil++/nearest.h"
 #include "libutil++/strings.h"
 #include "libutil++/width.h"
 #include "testsuite/support/in_process.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 // The layouts of the text reports, to the byte, and the options that shape them.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
-
-#include <fmt/core.h>
 
 namespace opsift::testing {
 namespace {

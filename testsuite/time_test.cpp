@@ -1,10 +1,10 @@
 // Waits, elapsed time, the critical path and timelines, on histories that are composed by hand and by chance.
 #include "libutil++/error.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/in_process.h"
 #include "testsuite/support/random_history.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>

@@ -1,9 +1,9 @@
 // The events of time in each report, format and tool, in archives, and in the overview.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/in_process.h"
 #include "testsuite/support/perf_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

@@ -1,8 +1,7 @@
 // Properties of any profile: no report loses a sample, and none depends on the number of threads.
+#include "libutil++/formatting.h"
 #include "testsuite/support/demo_session.h"
 #include "testsuite/support/in_process.h"
-
-#include <fmt/core.h>
 
 #include <map>
 #include <random>

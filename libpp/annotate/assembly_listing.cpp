@@ -6,9 +6,8 @@
 #include "libpp/annotate/thinned_binary.h"
 #include "libpp/image/image_library.h"
 #include "libutil++/error.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>

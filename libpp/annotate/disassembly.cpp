@@ -1,9 +1,8 @@
 #include "libpp/annotate/disassembly.h"
 
 #include "libpp/image/elf/elf_file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>

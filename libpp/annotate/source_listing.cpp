@@ -1,9 +1,8 @@
 #include "libpp/annotate/source_listing.h"
 
 #include "libpp/annotate/source_search.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>

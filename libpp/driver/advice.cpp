@@ -8,9 +8,8 @@
 #include "libpp/report/leading_measure.h"
 #include "libpp/report/overview/doubts.h"
 #include "libutil++/error.h"
+#include "libutil++/formatting.h"
 #include "libutil++/nearest.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -5,9 +5,8 @@
 #include "libpp/read/session/event_tables.h"
 #include "libpp/report/selection.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -1,8 +1,7 @@
 #include "libpp/driver/next_commands.h"
 
 #include "libpp/name/compact_names.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <cctype>
 

@@ -1,9 +1,8 @@
 #include "libpp/report/selection.h"
 
 #include "libpp/report/costs.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

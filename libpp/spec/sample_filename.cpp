@@ -1,8 +1,7 @@
 #include "libpp/spec/sample_filename.h"
 
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -3,9 +3,9 @@
 #include "libpp/model/event_names.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -2,10 +2,10 @@
 
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 
 #include <dirent.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <chrono>

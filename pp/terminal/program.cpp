@@ -3,12 +3,12 @@
 #include "config.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/unfinished.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "pp/options/mistakes.h"
 #include "pp/terminal/message_stream.h"
 #include "pp/terminal/pager.h"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -1,9 +1,8 @@
 #include "testsuite/fuzz/reports.h"
 
 #include "libutil++/files/input_stream.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/in_process.h"
-
-#include <fmt/core.h>
 
 namespace opsift::testing {
 namespace {

@@ -2,14 +2,13 @@
 
 #include "libpp/write/session_writer.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "testsuite/fuzz/reports.h"
 #include "testsuite/support/go_program.h"
 #include "testsuite/support/jfr_builder.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/random_history.h"
 #include "testsuite/support/run.h"
-
-#include <fmt/core.h>
 
 namespace opsift::testing {
 namespace {

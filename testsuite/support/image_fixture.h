@@ -2,10 +2,10 @@
 #pragma once
 
 #include "libpp/image/image_library.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "testsuite/support/run.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

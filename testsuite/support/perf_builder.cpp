@@ -1,6 +1,7 @@
 #include "testsuite/support/perf_builder.h"
 
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
+
 #include <sys/sysmacros.h>
 #include <zstd.h>
 

@@ -1,6 +1,6 @@
 #include "libpp/format/common/amount.h"
 
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <algorithm>
 

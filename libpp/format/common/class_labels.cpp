@@ -1,8 +1,7 @@
 #include "libpp/format/common/class_labels.h"
 
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 namespace opsift {
 namespace {

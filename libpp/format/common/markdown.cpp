@@ -1,8 +1,7 @@
 #include "libpp/format/common/markdown.h"
 
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

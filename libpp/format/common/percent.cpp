@@ -2,7 +2,7 @@
 // only a value so near a tie that the scaling's own rounding could decide it goes the slow, exact way.
 #include "libpp/format/common/percent.h"
 
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <array>
 #include <cmath>

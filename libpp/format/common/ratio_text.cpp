@@ -1,6 +1,6 @@
 #include "libpp/format/common/ratio_text.h"
 
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <cmath>
 

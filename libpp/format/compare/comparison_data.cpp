@@ -3,8 +3,7 @@
 #include "libpp/format/common/json_writer.h"
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

@@ -2,10 +2,9 @@
 #include "libpp/format/common/markdown.h"
 #include "libpp/format/compare/comparison_formats.h"
 #include "libpp/format/compare/comparison_words.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "libutil++/width.h"
-
-#include <fmt/core.h>
 
 #include <array>
 #include <numeric>

@@ -1,8 +1,7 @@
 #include "libpp/format/compare/comparison_words.h"
 
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <array>
 #include <cmath>

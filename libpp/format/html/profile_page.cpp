@@ -5,8 +5,7 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/leading_measure.h"
 #include "libpp/report/selection.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <algorithm>
 #include <set>

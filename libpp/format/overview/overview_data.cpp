@@ -4,8 +4,7 @@
 #include "libpp/format/overview/overview_formats.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/overview/overview.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

@@ -1,8 +1,7 @@
 #include "libpp/format/common/markdown.h"
 #include "libpp/format/overview/overview_formats.h"
 #include "libpp/format/overview/overview_words.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

@@ -1,8 +1,7 @@
 #include "libpp/format/overview/overview_formats.h"
 #include "libpp/format/overview/overview_words.h"
+#include "libutil++/formatting.h"
 #include "libutil++/width.h"
-
-#include <fmt/core.h>
 
 namespace opsift {
 namespace {

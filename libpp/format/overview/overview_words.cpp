@@ -2,8 +2,7 @@
 
 #include "libpp/format/common/amount.h"
 #include "libpp/report/costs.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

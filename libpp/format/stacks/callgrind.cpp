@@ -7,10 +7,9 @@
 #include "libpp/format/common/class_labels.h"
 #include "libpp/report/stacks/line_costs.h"
 #include "libutil++/error.h"
+#include "libutil++/formatting.h"
 #include "libutil++/hash.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>

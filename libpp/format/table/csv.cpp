@@ -4,8 +4,7 @@
 #include "libpp/format/common/amount.h"
 #include "libpp/format/common/csv_cell.h"
 #include "libpp/format/table/function_records.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

@@ -5,8 +5,7 @@
 #include "libpp/compare/difference.h"
 #include "libpp/format/common/json_writer.h"
 #include "libpp/format/table/function_records.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <set>
 

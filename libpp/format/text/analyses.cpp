@@ -3,9 +3,8 @@
 #include "libpp/format/common/amount.h"
 #include "libpp/report/analysis/breakdown.h"
 #include "libpp/report/costs.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 namespace opsift {
 

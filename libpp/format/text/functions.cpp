@@ -5,9 +5,8 @@
 #include "libpp/format/common/class_labels.h"
 #include "libpp/report/analysis/function_views.h"
 #include "libpp/report/costs.h"
+#include "libutil++/formatting.h"
 #include "libutil++/width.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

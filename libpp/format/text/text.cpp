@@ -5,10 +5,9 @@
 #include "libpp/format/common/percent.h"
 #include "libpp/format/text/text_table.h"
 #include "libpp/report/costs.h"
+#include "libutil++/formatting.h"
 #include "libutil++/prefetch.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 namespace opsift {
 namespace {

@@ -4,10 +4,9 @@
 #include "libpp/format/common/class_labels.h"
 #include "libpp/report/costs.h"
 #include "libpp/report/stacks/report_trees.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "libutil++/width.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 

@@ -6,9 +6,8 @@
 #include "libpp/report/analysis/breakdown.h"
 #include "libpp/report/time/tracks.h"
 #include "libutil++/files/gzip.h"
+#include "libutil++/formatting.h"
 #include "libutil++/numbering.h"
-
-#include <fmt/core.h>
 
 #include <cctype>
 #include <tuple>

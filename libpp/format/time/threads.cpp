@@ -4,8 +4,7 @@
 #include "libpp/format/common/json_writer.h"
 #include "libpp/format/time/aligned_rows.h"
 #include "libpp/report/time/threads.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 namespace opsift {
 namespace {

@@ -6,9 +6,8 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/key_text.h"
 #include "libpp/report/leading_measure.h"
+#include "libutil++/formatting.h"
 #include "libutil++/width.h"
-
-#include <fmt/core.h>
 
 namespace opsift {
 namespace {

@@ -1,9 +1,8 @@
 #include "libpp/format/xml/xml.h"
 
 #include "libpp/format/common/amount.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <limits>
 #include <map>

@@ -1,9 +1,9 @@
 #include "libpp/image/dwarf/functions.h"
 
 #include "libpp/image/demangle/forms.h"
+#include "libutil++/formatting.h"
 
 #include <dwarf.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>

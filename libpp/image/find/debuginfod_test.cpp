@@ -1,9 +1,9 @@
 // Servers that accept a connection and then say nothing.
 #include "config.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/run.h"
 #include "testsuite/support/session_builder.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

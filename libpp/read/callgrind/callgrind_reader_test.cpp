@@ -1,9 +1,9 @@
 #include "libpp/read/callgrind/callgrind_reader.h"
 
+#include "libutil++/formatting.h"
 #include "testsuite/support/in_process.h"
 #include "testsuite/support/read_bytes.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

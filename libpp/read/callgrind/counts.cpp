@@ -1,9 +1,8 @@
 #include "libpp/read/callgrind/counts.h"
 
 #include "libpp/read/excerpt/key_selection.h"
+#include "libutil++/formatting.h"
 #include "libutil++/numbering.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>

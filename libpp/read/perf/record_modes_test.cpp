@@ -1,9 +1,9 @@
 // What perf record writes with --overwrite, --off-cpu and tracepoints, and when it loses records.
 #include "libpp/read/perf/perf_reader.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace opsift::testing {

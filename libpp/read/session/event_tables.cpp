@@ -2,10 +2,9 @@
 
 #include "libpp/read/session/cpu_types.h"
 #include "libutil++/files/file.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 #include "libutil++/words.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>

@@ -3,8 +3,7 @@
 #include "libpp/report/costs.h"
 #include "libpp/report/leading_measure.h"
 #include "libutil++/files/file.h"
-
-#include <fmt/core.h>
+#include "libutil++/formatting.h"
 
 #include <algorithm>
 #include <cmath>

@@ -11,10 +11,9 @@
 #include "libpp/report/selection.h"
 #include "libpp/report/stacks/group_costs.h"
 #include "libutil++/error.h"
+#include "libutil++/formatting.h"
 #include "libutil++/numbering.h"
 #include "libutil++/strings.h"
-
-#include <fmt/core.h>
 
 #include <functional>
 

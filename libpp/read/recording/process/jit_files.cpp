@@ -3,9 +3,9 @@
 #include "libpp/model/programs.h"
 #include "libpp/read/recording/process/live_process.h"
 #include "libutil++/files/resolve_path.h"
+#include "libutil++/formatting.h"
 #include "libutil++/strings.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 // Where samples are placed, through forks, execs and changing mappings.
 #include "libpp/read/perf/perf_reader.h"
 #include "libpp/read/recording/process/address_map.h"
+#include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <array>
