@@ -34,6 +34,7 @@ installed_names = $$(printf '%s\n' $(program_names) | sed '$(transform)')
 include libpp/annotate/local.mk
 include libpp/arrange/local.mk
 include libpp/compare/local.mk
+include libpp/counts/local.mk
 include libpp/driver/local.mk
 include libpp/format/local.mk
 include libpp/image/local.mk

@@ -5,6 +5,7 @@ nobase_dist_doc_DATA += doc/architecture.md
 nobase_dist_doc_DATA += doc/benchmark.md
 nobase_dist_doc_DATA += doc/binaries.md
 nobase_dist_doc_DATA += doc/comparing.md
+nobase_dist_doc_DATA += doc/compilers.md
 nobase_dist_doc_DATA += doc/everyday.md
 nobase_dist_doc_DATA += doc/fleets.md
 nobase_dist_doc_DATA += doc/formats.md

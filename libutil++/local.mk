@@ -1,5 +1,6 @@
 libutil___a_SOURCES += \
   libutil++/byte_cursor.h \
+  libutil++/clone_suffix.cpp libutil++/clone_suffix.h \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
   libutil++/error.cpp libutil++/error.h \
   libutil++/formatting.h \

@@ -7,6 +7,7 @@ opsift_tests_SOURCES += \
   testsuite/attached_test.cpp \
   testsuite/call_lines_test.cpp \
   testsuite/comparison_test.cpp \
+  testsuite/compilers_test.cpp \
   testsuite/convert_test.cpp \
   testsuite/faults_test.cpp \
   testsuite/file_identity_test.cpp \
@@ -74,6 +75,7 @@ EXTRA_DIST += \
   testsuite/browser/test_report.py \
   testsuite/browser/test_timeline.py \
   testsuite/browser/time_page.py \
+  testsuite/consumers/test_compilers.py \
   testsuite/consumers/test_consumers.py \
   testsuite/consumers/test_firefox.py
 

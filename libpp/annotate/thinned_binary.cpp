@@ -1,8 +1,8 @@
 #include "libpp/annotate/thinned_binary.h"
 
-#include "libpp/image/dwarf/sections/address_range.h"
 #include "libpp/image/elf/elf_file.h"
 #include "libpp/image/find/file_search.h"
+#include "libpp/model/address_range.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 

@@ -1,5 +1,7 @@
 #include "libpp/compare/stable_names.h"
 
+#include "libutil++/clone_suffix.h"
+
 #include <algorithm>
 
 namespace opsift {
@@ -8,39 +10,12 @@ namespace {
 constexpr size_t nowhere = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
 
-// GCC's and LLVM's. In Go and Java any word may follow a dot, so most count only with their number.
-constexpr std::string_view numbered_suffixes[] = {".isra",     ".constprop", ".part",        ".cold",
-                                                  ".lto_priv", ".clone",     ".specialized", ".__part",
-                                                  ".__uniq",   ".llvm",      ".localalias"};
-constexpr std::string_view bare_suffixes[] = {".cold", ".localalias"};
-
 bool is_made_of(std::string_view text, std::string_view letters) {
     return !text.empty() && text.find_first_not_of(letters) == nowhere;
 }
 
 bool is_hash(std::string_view text, size_t least_digits) {
     return text.size() >= least_digits && text.size() <= 16 && is_made_of(text, "0123456789abcdef");
-}
-
-// How long the suffix at the end of `name` is; 0 if there is none.
-size_t suffix_length(std::string_view name) {
-    const size_t dot = name.rfind('.');
-    if (dot == nowhere)
-        return 0;
-    if (std::ranges::count(bare_suffixes, name.substr(dot)) != 0)
-        return name.size() - dot;
-    // Some versions of LLVM write the number in upper-case hex.
-    if (is_made_of(name.substr(dot + 1), "0123456789ABCDEF"))
-        for (const std::string_view suffix : numbered_suffixes)
-            if (name.substr(0, dot).ends_with(suffix))
-                return name.size() - dot + suffix.size();
-    return 0;
-}
-
-std::string_view without_suffixes(std::string_view name) {
-    while (const size_t length = suffix_length(name))
-        name.remove_suffix(length);
-    return name;
 }
 
 // Demanglers write suffixes as "f() [clone .isra.0]" or "f() (.isra.0)".

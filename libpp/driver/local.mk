@@ -3,9 +3,11 @@ libpp_a_SOURCES += \
   libpp/driver/baseline.cpp \
   libpp/driver/charged_waits.cpp libpp/driver/charged_waits.h \
   libpp/driver/destination.cpp libpp/driver/destination.h \
+  libpp/driver/for_compilers.cpp \
   libpp/driver/header.cpp libpp/driver/header.h \
   libpp/driver/idle_filters.cpp libpp/driver/idle_filters.h \
   libpp/driver/next_commands.cpp libpp/driver/next_commands.h \
+  libpp/driver/one_binary.cpp libpp/driver/one_binary.h \
   libpp/driver/opannotate.cpp \
   libpp/driver/oparchive.cpp \
   libpp/driver/opgprof.cpp \

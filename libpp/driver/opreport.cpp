@@ -169,6 +169,10 @@ int opreport(request& given, const surroundings& around) {
         report_threads(steps, sides.front(), format);
         return 0;
     }
+    if (format.write_code) {
+        write_for_compiler(steps, sides.front(), format);
+        return 0;
+    }
     query options = steps.query_for(parts_of(given, format));
     options.arranging.orders_by_thread = options.order.is_nested = format.is_nested;
     if (format.has_tracks)

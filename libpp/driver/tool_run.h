@@ -94,6 +94,9 @@ int compare_with_baseline(request& given, tool_run& steps);
 // The body of opreport --threads.
 void report_threads(tool_run& steps, const chosen_inputs& inputs, const output_format& format);
 
+// The body of opreport with a format that has write_code.
+void write_for_compiler(tool_run& steps, const chosen_inputs& inputs, const output_format& format);
+
 bool names_time_event(const profile_spec& spec);
 
 // Whether a page keeps times. Several inputs have each its own clock, and a fleet's would not fit in memory.

@@ -1,5 +1,6 @@
 // The table of output formats.
 #include "libpp/format/compare/comparison_formats.h"
+#include "libpp/format/compilers/compiler_formats.h"
 #include "libpp/format/html/html_formats.h"
 #include "libpp/format/overview/overview_formats.h"
 #include "libpp/format/stacks/stack_formats.h"
@@ -81,6 +82,12 @@ std::span<const output_format> output_formats() {
          .heeded = table | header | labels,
          .write_comparison = write_markdown_comparison,
          .write_overview = write_markdown_overview},
+        {.name = "llvm-sample", .write_code = write_llvm_sample, .code = code_part::lines},
+        {.name = "gcc-afdo", .write_code = write_gcc_afdo, .code = code_part::lines, .is_for_gcc = true},
+        {.name = "symbol-order", .write_code = write_symbol_order, .code = code_part::functions},
+        {.name = "call-graph-order", .write_code = write_call_graph_order, .code = code_part::calls},
+        {.name = "bolt", .write_code = write_bolt, .code = code_part::addresses},
+        {.name = "llvm-data", .write_code = write_llvm_data, .code = code_part::variables},
         {.chosen_by = format_choice::tree,
          .name = "callees",
          .parts = {stacks},

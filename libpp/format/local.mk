@@ -3,6 +3,7 @@ libpp_a_SOURCES += \
 
 include libpp/format/common/local.mk
 include libpp/format/compare/local.mk
+include libpp/format/compilers/local.mk
 include libpp/format/html/local.mk
 include libpp/format/overview/local.mk
 include libpp/format/stacks/local.mk

@@ -1,4 +1,6 @@
 libpp_a_SOURCES += \
+  libpp/model/address_range.h \
+  libpp/model/code_map.h \
   libpp/model/cpu_clock.cpp libpp/model/cpu_clock.h \
   libpp/model/event_names.cpp libpp/model/event_names.h \
   libpp/model/frame_offset.h \

@@ -126,6 +126,7 @@ struct input {
     std::map<i32, std::string> thread_names; // the last name of each tid
     // False if the samples come without the stack they were taken on, even one of a single frame.
     bool has_stacks = true;
+    bool has_branches = false; // and the request wants them
     // Recorded paths of files that gave names while reading, such as JIT maps: an archive needs them.
     std::vector<std::string> side_files;
     // Where those of them were found that do not lie at that path, such as a container's.
@@ -193,7 +194,15 @@ struct slice {
     std::vector<cell> cells;
 };
 
-// A call that was counted on its own, without the stack that it was made on. It adds to no self cost.
+// All but calls come from branch records, and only if the request wants those.
+enum class edge_kind : u8 {
+    call, // it was counted on its own, without the stack that it was made on
+    branch,
+    mispredicted_branch,
+    run, // the code from a branch's target to the next branch ran straight through
+};
+
+// It adds to no self cost.
 struct edge {
     u64 from = 0;
     u64 to = 0;
@@ -205,6 +214,7 @@ struct edge_slice {
     counter_id counter = no<counter_id>;
     image_id from_image{};
     std::vector<edge> edges;
+    edge_kind kind = edge_kind::call;
 };
 
 struct profile {

@@ -27,9 +27,9 @@ packed<2> cell_key(slice_id target, const cell& entry) {
     return {entry.offset, pair_key(target, entry.callers)};
 }
 
-packed<5> whole_key(const slice_key& key, counter_id counted, image_id from_image) {
-    return {pair_key(key.input, key.event), pair_key(key.tgid, key.tid), pair_key(key.cpu, key.comm),
-            pair_key(key.app, key.image), pair_key(from_image, counted)};
+packed<6> whole_key(const slice_key& key, counter_id counted, image_id from_image, edge_kind kind = {}) {
+    return {pair_key(key.input, key.event), pair_key(key.tgid, key.tid),   pair_key(key.cpu, key.comm),
+            pair_key(key.app, key.image),   pair_key(from_image, counted), index_of(kind)};
 }
 
 template <class Map, class Key, class Make>
@@ -71,9 +71,9 @@ struct profile_builder::state {
     hash_map<named_place, u64, hash_bytes> names;
     // An offset and its image and parent; return addresses apart, to keep the key at 16 bytes.
     std::array<hash_map<packed<2>, stack_id, hash_bytes>, 2> frames;
-    hash_map<packed<5>, slice_id, hash_bytes> slices;
+    hash_map<packed<6>, slice_id, hash_bytes> slices;
     hash_map<packed<2>, u32, hash_bytes> cells;
-    hash_map<packed<5>, u32, hash_bytes> edge_slices;
+    hash_map<packed<6>, u32, hash_bytes> edge_slices;
     hash_map<packed<3>, size_t, hash_bytes> edges;
 };
 
@@ -137,7 +137,7 @@ slice_id profile_builder::add_slice(const slice_key& key, counter_id counted) {
 void profile_builder::add_edges(edge_slice part) {
     const std::vector<edge> added = std::exchange(part.edges, {});
     const u32 target =
-        find_or_add(state_->edge_slices, whole_key(part.key, part.counter, part.from_image), [&] {
+        find_or_add(state_->edge_slices, whole_key(part.key, part.counter, part.from_image, part.kind), [&] {
             current().edges.push_back(part);
             return static_cast<u32>(current().edges.size() - 1);
         });
@@ -219,7 +219,8 @@ void profile_builder::absorb(const profile& other) {
         return key;
     };
     for (const edge_slice& part : other.edges) {
-        edge_slice own{key_of(part.key), counter_of(part.counter), image_of(part.from_image), part.edges};
+        edge_slice own{key_of(part.key), counter_of(part.counter), image_of(part.from_image), part.edges,
+                       part.kind};
         for (edge& entry : own.edges)
             entry = {offset_of(part.from_image, entry.from), offset_of(part.key.image, entry.to),
                      entry.value};

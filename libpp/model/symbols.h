@@ -2,6 +2,7 @@
 // An *offset* is what a cell holds (see addressing); an *address* is what reports show, normally link-time.
 #pragma once
 
+#include "libpp/model/address_range.h"
 #include "libpp/model/image.h"
 #include "libutil++/parallel.h"
 
@@ -11,6 +12,8 @@
 #include <vector>
 
 namespace opsift {
+
+struct code_map;
 
 struct source_line {
     const std::string_view* file = nullptr; // null if unknown; a pointer, since there are millions of these
@@ -70,6 +73,10 @@ public:
                                                        workers /*pool*/) const {
         return {};
     }
+    // Fills in what is known of rising, disjoint ranges of addresses.
+    virtual void map_code(std::span<const address_range> /*ranges*/, code_map& /*map*/,
+                          workers /*pool*/) const {}
+    virtual bool is_written_in_go() const { return false; }
 
     // The machine code of a symbol; empty if there is none to read.
     virtual std::string code(u32 /*index*/) const { return {}; }

@@ -174,6 +174,8 @@ bool selector::apply(profile& samples, std::span<const time_event> extras, bool 
     std::erase_if(samples.edges, [&](const edge_slice& part) {
         slice_key caller = part.key;
         caller.image = part.from_image;
+        if (part.kind != edge_kind::call)
+            return !accepts(part.key) || !(has_wanted_images(part.key) || has_wanted_images(caller));
         // Only a session's reader sees the specification.
         return !accepts(part.key) ||
                (samples.images[caller.image].offsets == addressing::named && !has_wanted_images(caller));

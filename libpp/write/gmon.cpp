@@ -12,56 +12,6 @@ constexpr u64 full_bin = 0xffff;
 constexpr u64 full_arc = 0xffffffff;
 constexpr u64 largest_file = u64{4} << 30;
 
-bool is_same_image(const profile& samples, image_id left, image_id right) {
-    const image& one = samples.images[left];
-    const image& other = samples.images[right];
-    return left == right || (is_one_image(one, other) && one.offsets == other.offsets);
-}
-
-// Unit masks are merged.
-bool is_same_event(const profile& samples, event_id left, event_id right) {
-    return samples.events[left].name == samples.events[right].name &&
-           samples.events[left].count == samples.events[right].count;
-}
-
-std::optional<gmon_selection> try_selecting(const profile& samples, bool with_dependents) {
-    const auto is_app = [&](const auto& part, image_id id) {
-        return with_dependents || samples.images[part.key.app].name == samples.images[id].name;
-    };
-    gmon_selection chosen;
-    for (const slice& part : samples.slices)
-        if (is_app(part, part.key.image))
-            chosen.samples.push_back(&part);
-    if (chosen.samples.empty())
-        return std::nullopt;
-    const slice_key& first = chosen.samples.front()->key;
-    for (const slice* part : chosen.samples)
-        if (!is_same_image(samples, part->key.image, first.image) ||
-            !is_same_event(samples, part->key.event, first.event))
-            return std::nullopt;
-
-    chosen.image = first.image;
-    const auto choose = [&](const auto& parts, auto& kept) {
-        for (const auto& part : parts)
-            if (is_same_event(samples, part.key.event, first.event) && is_app(part, first.image))
-                kept.push_back(&part);
-    };
-    choose(samples.slices, chosen.calls.slices);
-    choose(samples.edges, chosen.calls.edges);
-    return chosen;
-}
-
-bool have_one_period(std::span<const slice* const> slices) {
-    std::optional<u64> period;
-    for (const slice* part : slices)
-        for (const cell& entry : part->cells) {
-            period = period.value_or(entry.value.period / std::max<u64>(entry.value.samples, 1));
-            if (!has_period(entry.value, *period))
-                return false;
-        }
-    return true;
-}
-
 template <class Key>
 std::map<Key, u64> counts_of(const std::map<Key, cost>& costs, sample_scale scale) {
     std::map<Key, u64> counts;
@@ -165,12 +115,7 @@ private:
 
 } // namespace
 
-std::optional<gmon_selection> select_for_gmon(const profile& samples) {
-    std::optional<gmon_selection> chosen = try_selecting(samples, false);
-    return chosen ? std::move(chosen) : try_selecting(samples, true);
-}
-
-gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& chosen,
+gmon_profile make_gmon_profile(const profile& samples, const image_selection& chosen,
                                const symbol_source& symbols, double threshold) {
     std::vector<u64> offsets;
     std::vector<cost> values;
@@ -182,7 +127,8 @@ gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& cho
             total += entry.value;
         }
     const bool is_time = samples.events[chosen.samples.front()->key.event].made_as.has_value();
-    const bool is_scaled = total.period != 0 && (is_time || !have_one_period(chosen.calls.slices));
+    const double period = period_of_count(samples, chosen);
+    const bool is_scaled = total.period != 0 && period != 0;
     const auto weight_of = [&](cost value) {
         return static_cast<double>(is_scaled ? value.period : value.samples);
     };
@@ -203,15 +149,11 @@ gmon_profile make_gmon_profile(const profile& samples, const gmon_selection& cho
     }
     std::map<std::pair<u64, u64>, cost> calls;
     for_each_call(samples, chosen.calls, [&](code_place caller, code_place callee, cost value) {
-        if (is_same_image(samples, caller.image, chosen.image) &&
-            is_same_image(samples, callee.image, chosen.image))
+        if (chosen.is_own[caller.image] != 0 && chosen.is_own[callee.image] != 0)
             calls[{symbols.address_of(caller.offset), symbols.address_of(callee.offset)}] += value;
     });
 
-    const sample_scale scale(is_time ? nanoseconds_of_count
-                             : is_scaled
-                                 ? weight_of(total) / static_cast<double>(std::max<u64>(total.samples, 1))
-                                 : 0);
+    const sample_scale scale(period);
     return {.is_time = is_time, .samples = counts_of(places, scale), .arcs = counts_of(calls, scale)};
 }
 

@@ -3,7 +3,6 @@ libpp_a_SOURCES += \
   libpp/write/archive.cpp libpp/write/archive.h \
   libpp/write/folders.cpp libpp/write/folders.h \
   libpp/write/gmon.cpp libpp/write/gmon.h \
-  libpp/write/plain_counts.cpp libpp/write/plain_counts.h \
   libpp/write/sample_table.cpp libpp/write/sample_table.h \
   libpp/write/session_export.cpp libpp/write/session_export.h \
   libpp/write/session_layout.cpp libpp/write/session_layout.h \

@@ -5,7 +5,7 @@
 // into JIT objects.
 #pragma once
 
-#include "libpp/write/plain_counts.h"
+#include "libpp/counts/plain_counts.h"
 #include "libutil++/parallel.h"
 
 #include <map>

@@ -19,7 +19,7 @@ _opsift_value() {
     case $1 in
     --by=*) choices='comm tid tgid cpu input app image symbol file line' ;;
     --demangle=*) choices='none normal smart compact short' ;;
-    --format=*) choices='text xml csv json folded pprof callgrind firefox html markdown' ;;
+    --format=*) choices='text xml csv json folded pprof callgrind firefox html markdown llvm-sample gcc-afdo symbol-order call-graph-order bolt llvm-data' ;;
     --merge=*) choices='cpu tid tgid unitmask lib all' ;;
     --separate=*) choices='cpu tid tgid comm input' ;;
     --sort=*) choices='sample image app-name symbol debug vma' ;;

@@ -33,7 +33,7 @@ for line in $entries; do
   case $name=$kind in
     (--by=*) action='_sequence compadd - comm tid tgid cpu input app image symbol file line' ;;
     (--demangle=*) action='(none normal smart compact short)' ;;
-    (--format=*) action='(text xml csv json folded pprof callgrind firefox html markdown)' ;;
+    (--format=*) action='(text xml csv json folded pprof callgrind firefox html markdown llvm-sample gcc-afdo symbol-order call-graph-order bolt llvm-data)' ;;
     (--merge=*) action='_sequence compadd - cpu tid tgid unitmask lib all' ;;
     (--separate=*) action='_sequence compadd - cpu tid tgid comm input' ;;
     (--sort=*) action='_sequence compadd - sample image app-name symbol debug vma' ;;

@@ -7,7 +7,8 @@ namespace {
 word_list format_names(bool also_of_comparisons) {
     word_list names;
     for (const output_format& format : output_formats())
-        if (format.chosen_by == format_choice::format && (format.write || also_of_comparisons))
+        if (format.chosen_by == format_choice::format &&
+            (format.write || format.write_code || also_of_comparisons))
             names.emplace_back(format.name);
     return names;
 }

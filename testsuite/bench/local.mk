@@ -12,6 +12,10 @@ bench: all
 	$(MAKE) $(AM_MAKEFLAGS) $(BENCH_DIR)/complete
 	$(srcdir)/testsuite/bench/compare $(BENCH_DIR) --ours . $(BENCH_FLAGS)
 
+.PHONY: bench-pgo
+bench-pgo: all
+	$(srcdir)/testsuite/bench/bench-pgo bench-pgo-programs --ours . $(BENCH_FLAGS)
+
 EXTRA_DIST += testsuite/bench/benchlib testsuite/bench/compare testsuite/bench/floor.c \
   testsuite/bench/make-inputs testsuite/bench/relay.c testsuite/bench/stopwatch.c
-EXTRA_DIST += testsuite/bench/calibrate
+EXTRA_DIST += testsuite/bench/bench-pgo testsuite/bench/calibrate

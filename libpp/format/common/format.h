@@ -1,6 +1,7 @@
 // The output formats. Each gets a finished report and prints it.
 #pragma once
 
+#include "libpp/counts/code_profile.h"
 #include "libpp/format/common/screen.h"
 #include "libpp/format/common/source_text.h"
 #include "libpp/report/parts.h"
@@ -81,6 +82,9 @@ struct output_format {
                             output&) = nullptr;
     void (*write_overview)(const overview&, const format_options&, output&) = nullptr;
     void (*write_threads)(const thread_list&, const format_options&, output&) = nullptr;
+    void (*write_code)(const code_profile&, output&) = nullptr;
+    code_part code = code_part::none; // what write_code needs
+    bool is_for_gcc = false;
     bool has_one_axis = false;       // classes may differ along one axis only
     bool needs_whole_stacks = false; // so it refuses inputs that have only edges
     bool keeps_inlined = false;      // frames that the input marks as inlined stay, even as the innermost

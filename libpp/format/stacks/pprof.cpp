@@ -4,6 +4,8 @@
 #include "libpp/format/stacks/stack_formats.h"
 
 #include "libpp/format/common/amount.h"
+#include "libpp/report/leading_measure.h"
+#include "libpp/report/stacks/frame_scopes.h"
 #include "libutil++/error.h"
 #include "libutil++/files/gzip.h"
 #include "libutil++/numbering.h"
@@ -77,13 +79,20 @@ u64 signed_value(u64 value) {
 struct function_key {
     symbol_id symbol;
     u32 file;
+    u64 inlined_name = 0; // if it is a function that was inlined into the symbol
     bool operator==(const function_key&) const = default;
+};
+
+struct line_key {
+    u32 function;
+    u32 line;
+    u64 caller = 0; // 1 + the number of the line that it was inlined at
+    bool operator==(const line_key&) const = default;
 };
 
 struct location_key {
     u64 address;
-    u32 function;
-    u32 line;
+    u64 line;
     bool operator==(const location_key&) const = default;
 };
 
@@ -147,36 +156,75 @@ private:
             profile.add_uint64(of_profile::period, signed_value(counted.count.value_or(0)));
             profile.add_uint64(of_profile::default_sample_type, group.by_period ? period : samples);
         }
+        // What go build -pgo looks for. It comes last, so that the others keep their places.
+        if (!shown_.measures.empty()) {
+            leading_ = leading_measure(shown_, true);
+            const event& counted = shown_.measures[leading_].counted;
+            leads_by_period_ =
+                counted.is_cpu_time && counted.unit == "nanoseconds" && shown_.measures[leading_].by_period;
+            add_numbers(profile, of_profile::sample_type,
+                        {{of_value_type::type, strings_.add(leads_by_period_ ? "cpu" : "samples")},
+                         {of_value_type::unit, strings_.add(leads_by_period_ ? "nanoseconds" : "count")}});
+        }
         u64 duration = 0;
         for (const input& each : shown_.source->inputs)
             duration += each.duration_ns;
         profile.add_uint64(of_profile::duration_nanos, duration);
     }
 
+    u32 add_line(const function_key& function, u32 start, u32 line, u64 caller) {
+        const u32 number = functions_.add(function);
+        if (number == start_lines_.size())
+            start_lines_.push_back(start);
+        return lines_.add({number, line, caller});
+    }
+
+    // Returns the innermost line.
+    u32 add_inlined_lines(symbol_id owner, const code_scope& scope, source_line line) {
+        const u64 caller = scope.parent ? 1 + add_inlined_lines(owner, *scope.parent, scope.call.source) : 0;
+        return add_line({owner, strings_.add(line.file_name()), scope.parent ? strings_.add(scope.name) : 0},
+                        scope.declared_at, line.line, caller);
+    }
+
+    u32 add_lines(const stack_node& node, const frame_scopes& scopes) {
+        const symbol& entry = shown_.symbols[node.symbol];
+        const code_scope* scope = scopes.innermost(node);
+        // Go's compiler finds a call by the function in whose text it is, as Go's own profiles have it.
+        if (scope && !shown_.has_inlined_frames && entry.source && entry.source->is_written_in_go())
+            return add_inlined_lines(node.symbol, *scope, node.line);
+        const bool is_own_file = entry.start.file_name() == node.line.file_name();
+        const u32 declared = scopes.declaration_line(node);
+        const u32 start = declared != 0 && (is_own_file || shown_.has_inlined_frames) ? declared
+                          : is_own_file                                               ? entry.start.line
+                                                                                      : 0;
+        const u32 number =
+            add_line({node.symbol, strings_.add(node.line.file_name())}, start, node.line.line, 0);
+        // pprof -list leaves out whatever is above a function's start, as inlined code may be.
+        if (u32& least = start_lines_[lines_.keys()[number].function]; node.line.line != 0)
+            least = std::min(least, node.line.line);
+        return number;
+    }
+
     // Only of the frames that some sample has: filters leave nodes behind.
     void add_locations() {
+        const frame_scopes scopes(shown_, options_.pool);
         location_ids_.resize(shown_.stacks->nodes.size());
         for (const stack_sample& sample : shown_.stacks->samples)
             for (node_id at = sample.stack; at != no<node_id> && location_ids_[at] == 0;
                  at = shown_.stacks->nodes[at].parent) {
                 const stack_node& node = shown_.stacks->nodes[at];
-                const u32 function = functions_.add({node.symbol, strings_.add(node.line.file_name())});
-                location_ids_[at] = 1 + locations_.add({node.address, function, node.line.line});
+                location_ids_[at] = 1 + locations_.add({node.address, add_lines(node, scopes)});
             }
         // Without a name, pprof calls a function after its image.
         for (const function_key& function : functions_.keys()) {
             const symbol& entry = shown_.symbols[function.symbol];
             const bool is_named = entry.kind == symbol_kind::named;
-            function_names_.emplace_back(strings_.add(is_named ? entry.name : ""),
-                                         strings_.add(is_named ? entry.raw_name : ""));
-            start_lines_.push_back(
-                entry.start.file_name() == strings_.keys()[function.file] ? entry.start.line : 0);
+            if (function.inlined_name != 0)
+                function_names_.emplace_back(function.inlined_name, function.inlined_name);
+            else
+                function_names_.emplace_back(strings_.add(is_named ? entry.name : ""),
+                                             strings_.add(is_named ? entry.raw_name : ""));
         }
-        // pprof -list leaves out whatever is above a function's start, and its first address may lie further
-        // down.
-        for (const location_key& location : locations_.keys())
-            if (location.line != 0)
-                start_lines_[location.function] = std::min(start_lines_[location.function], location.line);
     }
 
     // The first mapping is the program. If there are several, it is the busiest, and a label names each
@@ -270,6 +318,8 @@ private:
                 values.add_element(signed_value(value.samples));
                 values.add_element(signed_value(value.period));
             }
+            const cost led = shown_.classes[sample.of].measure == leading_ ? sample.value : cost{};
+            values.add_element(leads_by_period_ ? led.period : led.samples);
         }
         profile.add_message(of_profile::sample, bytes);
     }
@@ -278,23 +328,29 @@ private:
         const location_key& location = locations_.keys()[at];
         pbf_writer message(profile, of_profile::location);
         message.add_uint64(of_location::id, at + 1);
-        message.add_uint64(of_location::mapping_id,
-                           mappings_[shown_.symbols[functions_.keys()[location.function].symbol].image]);
+        const function_key& innermost = functions_.keys()[lines_.keys()[location.line].function];
+        message.add_uint64(of_location::mapping_id, mappings_[shown_.symbols[innermost.symbol].image]);
         message.add_uint64(of_location::address, location.address);
-        add_numbers(message, of_location::line,
-                    {{of_line::function_id, location.function + 1}, {of_line::line, location.line}});
+        for (u64 next = location.line + 1; next != 0;) {
+            const line_key& line = lines_.keys()[next - 1];
+            add_numbers(message, of_location::line,
+                        {{of_line::function_id, line.function + 1}, {of_line::line, line.line}});
+            next = line.caller;
+        }
     }
 
     void encode_function(pbf_writer& profile, size_t at) const {
         const function_key& function = functions_.keys()[at];
         const symbol& entry = shown_.symbols[function.symbol];
-        add_numbers(profile, of_profile::function,
-                    {{of_function::id, at + 1},
-                     {of_function::name, function_names_[at].first},
-                     {of_function::system_name, function_names_[at].second},
-                     {of_function::filename, function.file},
-                     {of_function::start_line, start_lines_[at]},
-                     {of_function::symbol_start, entry.kind == symbol_kind::named ? entry.address + 1 : 1}});
+        add_numbers(
+            profile, of_profile::function,
+            {{of_function::id, at + 1},
+             {of_function::name, function_names_[at].first},
+             {of_function::system_name, function_names_[at].second},
+             {of_function::filename, function.file},
+             {of_function::start_line, start_lines_[at]},
+             {of_function::symbol_start,
+              entry.kind == symbol_kind::named && function.inlined_name == 0 ? entry.address + 1 : 1}});
     }
 
     void encode_string(pbf_writer& profile, size_t at) const {
@@ -307,11 +363,14 @@ private:
     string_pool made_strings_;
     text_numbering strings_;
     numbering<function_key, hash_map<function_key, u32, hash_bytes>> functions_;
+    numbering<line_key, hash_map<line_key, u32, hash_bytes>> lines_;
     numbering<location_key, hash_map<location_key, u32, hash_bytes>> locations_;
     std::vector<std::pair<u32, u32>> function_names_; // as printed, and as in the binary
     std::vector<u32> start_lines_;
     id_vector<node_id, u32> location_ids_;
     id_vector<class_id, u32> columns_; // of the class's first value
+    measure_id leading_{};
+    bool leads_by_period_ = false;
     id_vector<class_id, std::string> class_labels_;
     id_vector<image_id, u32> mappings_;
     id_vector<image_id, std::string> app_labels_;

@@ -1,12 +1,9 @@
 #include "libpp/image/dwarf/debug_info.h"
 
-#include "libpp/image/dwarf/functions.h"
-#include "libpp/image/dwarf/inlined_calls.h"
 #include "libpp/image/dwarf/other_units.h"
 #include "libpp/image/dwarf/row_finder.h"
 #include "libpp/image/dwarf/split_unit.h"
-
-#include <dwarf.h>
+#include "libpp/image/dwarf/walked_unit.h"
 
 namespace opsift {
 
@@ -26,23 +23,6 @@ struct debug_info::worker_handles {
 
     std::optional<dwarf_handle> shared;
     dwarf_handle own;
-};
-
-struct debug_info::walked_unit {
-    std::vector<code_scopes> places; // their indexes are those of the addresses
-    unit_files& files;
-    function_describer functions;
-    std::function<source_line(u64 address)> line_at;
-
-    source_line call_site(Dwarf_Die& call) const {
-        return files.at(number_of(call, DW_AT_call_file).value_or(~u64{0}),
-                        static_cast<u32>(number_of(call, DW_AT_call_line).value_or(0)));
-    }
-
-    // The line that the function itself is at, which is `depth` calls deep.
-    source_line line_in(code_scopes& place, size_t depth) const {
-        return depth < place.calls.size() ? call_site(place.calls[depth]) : line_at(place.address);
-    }
 };
 
 debug_info::debug_info(const elf_file& file, const function_bounds& functions, related_files related,

@@ -13,7 +13,7 @@
 #include "libpp/image/dwarf/sections/shared_link.h"
 #include "libpp/image/dwarf/unit_files.h"
 #include "libpp/image/dwarf/unit_index.h"
-#include "libpp/model/symbols.h"
+#include "libpp/model/code_map.h"
 #include "libutil++/diagnostics.h"
 #include "libutil++/once.h"
 #include "libutil++/string_pool.h"
@@ -68,6 +68,7 @@ public:
     void find_lines(std::span<const u64> addresses, std::span<source_line> lines, workers pool) const;
     std::vector<std::vector<inlined_call>> find_inlined(std::span<const u64> addresses, workers pool) const;
     std::vector<declaration> find_declarations(std::span<const u64> addresses, workers pool) const;
+    code_map map_code(std::span<const address_range> ranges, workers pool) const;
 
 private:
     struct indexed_sections {
@@ -101,6 +102,8 @@ private:
                        const unit_task& task) const;
     void walk_units(std::span<const u64> addresses, workers pool,
                     const std::function<void(walked_unit&)>& use) const;
+    // They have no scopes yet.
+    std::vector<code_stretch> cut_into_rows(std::span<const address_range> ranges, workers pool) const;
     void use_stand_ins(std::span<const stand_in> offers, std::span<const u64> addresses,
                        std::span<source_line> lines, workers pool) const;
     void warn_of_damage(std::string_view problem) const;

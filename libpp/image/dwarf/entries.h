@@ -1,7 +1,7 @@
 // Attributes of libdw's debugging entries.
 #pragma once
 
-#include "libpp/image/dwarf/sections/address_range.h"
+#include "libpp/model/address_range.h"
 
 #include <elfutils/libdw.h>
 

@@ -28,13 +28,15 @@ bool follow_origin(Dwarf_Die& entry) {
 
 // What the entries on the way from a function to its declaration say of it; the first word counts.
 struct origins {
-    explicit origins(Dwarf_Die entry) {
+    explicit origins(Dwarf_Die entry, bool finds_line = false) {
         for (size_t steps = 0; steps < longest_origin_chain; ++steps) {
             for (const unsigned attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name})
                 if (linkage_name.empty())
                     linkage_name = text_of(entry, attribute);
             if (plain_name.empty())
                 plain_name = text_of(entry, DW_AT_name);
+            if (finds_line && !line)
+                line = number_of(entry, DW_AT_decl_line);
             is_external = is_external || dwarf_hasattr(&entry, DW_AT_external) != 0;
             last = entry;
             if (!follow_origin(entry))
@@ -44,6 +46,7 @@ struct origins {
 
     std::string_view linkage_name;
     std::string_view plain_name;
+    std::optional<u64> line;
     bool is_external = false;
     Dwarf_Die last{};
 };
@@ -59,11 +62,32 @@ bool is_class(Dwarf_Die& entry) {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
+// GCC declares all the variants of a constructor or a destructor as one, C4 or D4, and compiles that as C2 or
+// D2. They demangle alike, unlike two words that differ in such a digit.
+void name_base_variant(std::string& name) {
+    if (!name.starts_with("_ZN"))
+        return;
+    // A local type among the arguments may be named after the constructor that it is in.
+    const size_t end = std::min(name.find("ZN", 2), name.size());
+    for (size_t at = name.find('4'); at < end; at = name.find('4', at + 1)) {
+        if (name[at - 1] != 'C' && name[at - 1] != 'D')
+            continue;
+        std::string variant = name;
+        variant[at] = '2';
+        std::string before;
+        std::string after;
+        if (append_demangled(name, before) && append_demangled(variant, after) && before == after) {
+            name = variant;
+            return;
+        }
+    }
+}
+
 } // namespace
 
 function_describer::function_describer(Dwarf_Die root, line_maker make_line, symbol_namer name_symbol)
-    : root_(root), has_scopes_(is_cxx(root)), make_line_(std::move(make_line)),
-      name_symbol_(std::move(name_symbol)) {}
+    : root_(root), has_scopes_(is_cxx(root)), is_by_gcc_(text_of(root, DW_AT_producer).starts_with("GNU ")),
+      make_line_(std::move(make_line)), name_symbol_(std::move(name_symbol)) {}
 
 const dwarf_function& function_describer::describe(Dwarf_Die entry,
                                                    const std::function<source_line()>& own_line) {
@@ -102,6 +126,25 @@ const dwarf_function& function_describer::describe(Dwarf_Die entry,
     return function;
 }
 
+linked_function function_describer::as_linked(Dwarf_Die entry) {
+    const origins found(entry, true);
+    std::string_view name = found.linkage_name;
+    if (name.empty() && has_scopes_ && !found.plain_name.empty()) {
+        if (dwarf_tag(&entry) == DW_TAG_subprogram)
+            name = symbol_of_copy(entry, found.plain_name);
+        else if (Dwarf_Die function = entry; follow_origin(function))
+            name = symbol_of(function, found.plain_name);
+    }
+    linked_function function{std::string(name.empty() ? found.plain_name : name),
+                             static_cast<u32>(found.line.value_or(0))};
+    if (is_by_gcc_) {
+        name_base_variant(function.name);
+        if (!found.line)
+            function.declared_at = describe(entry, [] { return source_line(); }).declared.place.line;
+    }
+    return function;
+}
+
 std::string_view function_describer::symbol_of(Dwarf_Die& function, std::string_view plain_name) {
     if (!copies_) {
         copies_.emplace();
@@ -112,7 +155,11 @@ std::string_view function_describer::symbol_of(Dwarf_Die& function, std::string_
                 copies_->try_emplace(origin.addr, copy);
     }
     const auto copy = copies_->find(function.addr);
-    const std::string_view symbol = copy == copies_->end() ? std::string_view() : name_symbol_(copy->second);
+    return copy == copies_->end() ? std::string_view() : symbol_of_copy(copy->second, plain_name);
+}
+
+std::string_view function_describer::symbol_of_copy(Dwarf_Die& copy, std::string_view plain_name) {
+    const std::string_view symbol = name_symbol_(copy);
     // The linker may have folded the copy into another function. A dot starts the mark of a clone.
     std::string spelt;
     return append_demangled(symbol, spelt) &&

@@ -22,6 +22,12 @@ struct dwarf_function {
     declaration declared;
 };
 
+// A function as its compiler knows it.
+struct linked_function {
+    std::string name;
+    u32 declared_at = 0;
+};
+
 // For one thread and one libdw handle.
 class function_describer {
 public:
@@ -37,12 +43,16 @@ public:
     // Of a function or an inlined call. With line tables only, compilers do not say where it is declared, and
     // `own_line`, a line of its code, stands in for that.
     const dwarf_function& describe(Dwarf_Die entry, const std::function<source_line()>& own_line);
+    linked_function as_linked(Dwarf_Die entry);
+
+    bool is_by_gcc() const { return is_by_gcc_; }
 
 private:
     const std::vector<Dwarf_Die>& children_of(Dwarf_Die& parent);
     std::vector<Dwarf_Die> ancestors_of(Dwarf_Die& entry);
     declaration declaration_of(Dwarf_Die entry) const;
     std::string_view symbol_of(Dwarf_Die& function, std::string_view plain_name);
+    std::string_view symbol_of_copy(Dwarf_Die& copy, std::string_view plain_name);
     std::string scoped_name(Dwarf_Die entry, unsigned depth);
     bool is_lambda(Dwarf_Die entry);
     size_t count_lambdas_before(Dwarf_Die& lambda, Dwarf_Die& scope, size_t depth);
@@ -50,6 +60,7 @@ private:
 
     Dwarf_Die root_;
     bool has_scopes_;
+    bool is_by_gcc_;
     line_maker make_line_;
     symbol_namer name_symbol_;
     std::optional<std::map<const void*, Dwarf_Die>> copies_; // that were not inlined, by their origins

@@ -175,6 +175,11 @@ std::string line_program::file_path(u64 index, std::string_view unit_directory) 
 }
 
 void line_program::run(decoded_lines& lines) {
+    lines.has_discriminators ? run_opcodes<true>(lines) : run_opcodes<false>(lines);
+}
+
+template <bool KeepsDiscriminators>
+void line_program::run_opcodes(decoded_lines& lines) {
     // What each special opcode adds, so that the loop does not divide.
     std::array<u32, 256> address_steps{};
     std::array<u32, 256> line_steps{};
@@ -190,17 +195,25 @@ void line_program::run(decoded_lines& lines) {
     constexpr line_row initial{.address = 0, .file = 1, .line = 1};
     row_collector table(lines);
     line_row row = initial;
+    u32 discriminator = 0;
+    const auto add_row = [&] {
+        table.add(row);
+        if constexpr (KeepsDiscriminators) {
+            lines.discriminators.resize(lines.rows.size());
+            lines.discriminators.back() = std::exchange(discriminator, 0);
+        }
+    };
     for (byte_cursor in = code_; in.left() > 0;) {
         const auto opcode = in.read<u8>();
         if (opcode >= opcode_base_) {
             row.address += address_steps[opcode];
             row.line += line_steps[opcode];
-            table.add(row);
+            add_row();
             continue;
         }
         switch (opcode) {
         case DW_LNS_copy:
-            table.add(row);
+            add_row();
             break;
         case DW_LNS_advance_pc:
             row.address += read_uleb(in) * instruction_size_;
@@ -224,6 +237,8 @@ void line_program::run(decoded_lines& lines) {
                 table.end_sequence(std::exchange(row, initial).address);
             else if (extended == DW_LNE_set_address)
                 row.address = read_word(operands, operands.left());
+            else if (KeepsDiscriminators && extended == DW_LNE_set_discriminator)
+                discriminator = static_cast<u32>(read_uleb(operands));
             else if (extended == DW_LNE_define_file)
                 read_old_file(operands, read_string(operands));
             break;

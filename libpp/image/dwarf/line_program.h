@@ -4,8 +4,8 @@
 // Here a unit's rows go into a reused array of 16 bytes a row.
 #pragma once
 
-#include "libpp/image/dwarf/sections/address_range.h"
 #include "libpp/image/elf/elf_file.h"
+#include "libpp/model/address_range.h"
 #include "libutil++/byte_cursor.h"
 
 namespace opsift {
@@ -26,6 +26,8 @@ struct line_sequence : address_range {
 struct alignas(64) decoded_lines {
     std::vector<line_row> rows;
     std::vector<line_sequence> sequences;
+    bool has_discriminators = false; // set it to get them
+    std::vector<u32> discriminators; // by row
 };
 
 // The sections that line programs are read from.
@@ -65,6 +67,8 @@ private:
         std::string_view checksum;
     };
 
+    template <bool KeepsDiscriminators>
+    void run_opcodes(decoded_lines& lines);
     void read_old_tables(byte_cursor& header);
     void read_old_file(byte_cursor& in, std::string_view name);
     std::vector<entry> read_table(byte_cursor& header, const line_sections& sections) const;

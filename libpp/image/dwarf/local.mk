@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/image/dwarf/code_map.cpp \
   libpp/image/dwarf/debug_info.cpp libpp/image/dwarf/debug_info.h \
   libpp/image/dwarf/entries.h \
   libpp/image/dwarf/functions.cpp libpp/image/dwarf/functions.h \
@@ -8,7 +9,8 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/row_finder.h \
   libpp/image/dwarf/split_unit.cpp libpp/image/dwarf/split_unit.h \
   libpp/image/dwarf/unit_files.h \
-  libpp/image/dwarf/unit_index.cpp libpp/image/dwarf/unit_index.h
+  libpp/image/dwarf/unit_index.cpp libpp/image/dwarf/unit_index.h \
+  libpp/image/dwarf/walked_unit.h
 
 opsift_tests_SOURCES += \
   libpp/image/dwarf/debug_info_test.cpp

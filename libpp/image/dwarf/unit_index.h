@@ -1,7 +1,7 @@
 // From addresses to the units of debug information that describe them.
 #pragma once
 
-#include "libpp/image/dwarf/sections/address_range.h"
+#include "libpp/model/address_range.h"
 
 #include <string_view>
 #include <vector>

@@ -114,6 +114,7 @@ void elf_file::read_headers() {
     machine_ = header.e_machine;
     flags_ = header.e_flags;
     is_relocatable_ = header.e_type == ET_REL;
+    is_position_independent_ = header.e_type == ET_DYN;
 
     if (header.e_shoff != 0) {
         sections_ = read_sections(handle.get(), path_);

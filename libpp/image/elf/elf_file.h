@@ -52,6 +52,7 @@ public:
     u16 machine() const { return machine_; } // EM_*
     u32 flags() const { return flags_; }
     bool is_relocatable() const { return is_relocatable_; }
+    bool is_position_independent() const { return is_position_independent_; }
     // Lower-case hex; empty if it has none.
     const std::string& build_id() const { return build_id_; }
 
@@ -89,6 +90,7 @@ private:
     std::string_view bytes_;
     bool is_64_bit_ = false;
     bool is_relocatable_ = false;
+    bool is_position_independent_ = false;
     std::endian order_ = std::endian::native;
     u16 machine_ = 0;
     u32 flags_ = 0;

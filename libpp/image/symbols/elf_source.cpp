@@ -81,6 +81,13 @@ public:
         return dwarf()->find_declarations(addresses, pool);
     }
 
+    void map_code(std::span<const address_range> ranges, code_map& map, workers pool) const override {
+        if (!ranges.empty() && dwarf())
+            map = dwarf()->map_code(ranges, pool);
+    }
+
+    bool is_written_in_go() const override { return file_.find_section(".go.buildinfo") != nullptr; }
+
     std::string code(u32 index) const override {
         return std::string(file_.bytes_at(table_[index].address, table_[index].size));
     }

@@ -45,6 +45,9 @@ struct read_request {
     bool wants_stacks = false;  // without it, no cell has callers
     bool wants_inlined = false; // a sample belongs to the innermost inlined function that the input lists
     bool data_addresses = false;
+    bool wants_branches = false; // branch records become edges
+    bool wants_addresses =
+        false;                  // rather than names, where an input has both and says of which build they are
     bool wants_tiers = false;   // where samples have the tier of their code, each tier is an image
     bool skips_damaged = false; // a session's files and folders that cannot be read only draw warnings
     std::optional<time_window> time;

@@ -57,7 +57,7 @@ public:
     record_loop(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target)
         : inputs_(inputs), request_(request), facts_(facts), target_(target), events_(facts.events().order()),
           decoders_(std::max(1U, request.pool.count),
-                    {events_, deferred_, backward_, wants_chains(request)}) {}
+                    {events_, deferred_, backward_, wants_chains(request), request.wants_branches}) {}
 
     void run() {
         // The files of a directory overlap in time, whatever markers they may have.

@@ -131,6 +131,7 @@ void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sampl
     decoded_.chain_end = tail.position();
     if (event.has(field::raw))
         raw_ = tail.take(tail.read<u32>());
+    branches_.clear();
     if (event.has(field::branches))
         read_branches(tail, event.branch_type, taken);
 
@@ -160,6 +161,13 @@ void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& t
     tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
     const std::string_view entries = tail.take(count, entry_size);
     tail.take((branch_type & has_counters) != 0 ? count : 0, sizeof(u64));
+    if (wants_branches_ && (branch_type & branches_of_call_stack) == 0) {
+        // The flags are bit fields, which a big-endian machine fills from the top.
+        const u64 mispredicted = tail.order() == std::endian::little ? 1 : u64{1} << 63;
+        has_every_branch_ = (branch_type & branches_of_any_kind) != 0;
+        for (byte_cursor in(entries, tail.order(), {}); in.left() > 0;)
+            branches_.push_back({in.read<u64>(), in.read<u64>(), (in.read<u64>() & mispredicted) != 0});
+    }
     if (!wants_stacks_ || (branch_type & branches_of_call_stack) == 0 || entries.empty())
         return;
 
@@ -173,6 +181,8 @@ void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& t
 }
 
 void sample_decoder::add(const sample& taken, sample_counter& counter, size_t member) {
+    if (!branches_.empty()) [[unlikely]]
+        counter.add_branches(taken, {branches_, has_every_branch_});
     if (only_decodes_) [[unlikely]]
         decoded_.samples.push_back({taken, member});
     else if (is_deferred(taken.chain)) [[unlikely]]

@@ -28,8 +28,9 @@ class alignas(64) sample_decoder {
 public:
     // Borrows the table, the chains and the reads.
     sample_decoder(const event_table& events, deferred_chains& deferred, const backward_reads& backward,
-                   bool wants_stacks)
-        : events_(events), deferred_(deferred), backward_(backward), wants_stacks_(wants_stacks) {}
+                   bool wants_stacks, bool wants_branches = false)
+        : events_(events), deferred_(deferred), backward_(backward), wants_stacks_(wants_stacks),
+          wants_branches_(wants_branches) {}
 
     void count(const record_block& block, sample_counter& counter);
 
@@ -54,9 +55,12 @@ private:
     deferred_chains& deferred_;
     const backward_reads& backward_;
     bool wants_stacks_;
+    bool wants_branches_;
     sample taken_; // Clearing a new one each time would take longer than filling it.
     std::vector<u64> chain_;
     std::vector<u64> call_sites_;
+    std::vector<branch> branches_;
+    bool has_every_branch_ = false;
     user_state user_;
     std::string_view raw_;
     decoded_record decoded_;

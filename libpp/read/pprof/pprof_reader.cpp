@@ -190,6 +190,10 @@ private:
                     add_event(name, first, second);
                 }
         }
+        // After its pairs, a profile of ours has one event's samples again, under the name that Go looks for.
+        if (types.size() > 2 && is_among(types.back(), {"samples", "cpu"}) && !is_paired.back() &&
+            std::count(is_paired.begin(), is_paired.end(), false) == 1)
+            return;
         for (size_t column = 0; column < types.size(); ++column)
             if (!is_paired[column])
                 add_event(types[column], column, column);
@@ -242,12 +246,22 @@ private:
     void add_frames(const pprof::location& at) {
         if (at.line_count > most_inlined)
             throw damaged(fmt::format("a location has more than the limit of {} lines", most_inlined));
-        if (at.line_count == 0)
-            frames_.push_back(place_of_address(at));
         const image_id where = at.mapping == 0 ? nowhere_.image : images_[mappings_[at.mapping]].named;
-        for (const pprof::line& source : std::span(tables_.lines).subspan(at.first_line, at.line_count)) {
-            named_place named = function_names_[functions_[source.function]];
+        // Without a build id, the addresses may be those of some process, as from perf script.
+        if (at.line_count == 0 || (request_.wants_addresses && at.address != 0 &&
+                                   !built_.tables().current().images[where].build_id.empty())) {
+            frames_.push_back(place_of_address(at));
+            return;
+        }
+        std::span<const pprof::line> lines = std::span(tables_.lines).subspan(at.first_line, at.line_count);
+        // Inlined calls that we added for Go are frames only on request, as they were before it was written.
+        const size_t holder = functions_[lines.back().function];
+        const bool is_one_frame = !request_.wants_inlined && tables_.functions[holder].symbol_start != 0;
+        for (const pprof::line& source : is_one_frame ? lines.first(1) : lines) {
+            const named_place& own = function_names_[functions_[source.function]];
+            named_place named = is_one_frame ? function_names_[holder] : own;
             named.address = at.address;
+            named.file = own.file;
             named.line = is_negative(source.number) ? 0 : source.number;
             frames_.push_back({where, built_.tables().add_name(named)});
         }

@@ -1,4 +1,5 @@
 libpp_a_SOURCES += \
+  libpp/read/recording/branch_sums.h \
   libpp/read/recording/change_log.cpp libpp/read/recording/change_log.h \
   libpp/read/recording/deferred_chains.cpp libpp/read/recording/deferred_chains.h \
   libpp/read/recording/event_table.cpp libpp/read/recording/event_table.h \

@@ -66,6 +66,23 @@ void add_slices(std::deque<bucket>& buckets, const std::vector<event_id>& events
     }
 }
 
+void add_edges(const branch_sums& branches, const std::vector<event_id>& events, site_images& images,
+               profile_builder& builder) {
+    std::map<std::tuple<const bucket*, site_id, edge_kind>, std::vector<edge>> parts;
+    for (const auto& [counted, value] : branches) {
+        cell from{counted.from};
+        cell to{counted.to};
+        images.translate(counted.from_site, {&from, 1});
+        images.translate(counted.target->key.site, {&to, 1});
+        parts[{counted.target, counted.from_site, counted.kind}].push_back({from.offset, to.offset, value});
+    }
+    for (auto& [key, edges] : parts) {
+        const auto& [target, from_site, kind] = key;
+        builder.add_edges({images.key_of(target->key, events[target->key.event]), no<counter_id>,
+                           images.image_of(from_site), std::move(edges), kind});
+    }
+}
+
 void check_request(const read_request& request, const description& described, const sample_totals& totals,
                    const history& threads) {
     const std::string& name = described.facts.name;
@@ -191,11 +208,13 @@ profile recording::finish(description described) && {
     input& facts = described.facts;
     sample_totals totals;
     std::vector<history_log> logs;
+    std::vector<branch_sums> branches;
     for (std::unique_ptr<sample_counter>& own : counters_) {
         if (own) {
             own->flush();
             totals.add(own->totals());
             logs.push_back(own->take_log());
+            branches.push_back(own->take_branches());
             own.reset();
         }
     }
@@ -221,6 +240,9 @@ profile recording::finish(description described) && {
     std::deque<bucket> buckets = read.cells.take_buckets();
     const std::vector<event_id> events = add_events(described.events, totals, facts, builder);
     add_slices(buckets, events, images, builder);
+    for (const branch_sums& some : branches)
+        add_edges(some, events, images, builder);
+    facts.has_branches = !builder.current().edges.empty();
 
     warn_of_losses(described, *read.request.messages);
     facts.archive = read.request.archive;

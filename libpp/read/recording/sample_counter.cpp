@@ -71,6 +71,33 @@ sample_counter::sample_counter(counting_context& shared)
         add_cell(into.shard, {into.target, leaf.offset, taken.period, no<stack_id>});
 }
 
+void sample_counter::add_branches(const sample& taken, const branch_stack& branches) {
+    if (!is_wanted(taken) || taken.mode == cpu_mode::other)
+        return;
+    const thread_view& view = places_.enter(taken);
+    // A record does not say whose its addresses are. A 64-bit kernel has the upper half.
+    const auto place_of = [&](u64 address) {
+        return places_.code_at(address >> 63 != 0 ? cpu_mode::kernel : cpu_mode::user, address);
+    };
+    const auto add_edge = [&](place from, place to, edge_kind kind) {
+        branches_[{bucket_of(taken, view, to).target, from.offset, to.offset, from.site, kind}] +=
+            {1, taken.period};
+    };
+    std::optional<place> next_source;
+    for (const branch& entry : branches.taken) {
+        if (entry.from == 0 && entry.to == 0) {
+            next_source.reset();
+            continue;
+        }
+        const place from = place_of(entry.from);
+        const place to = place_of(entry.to);
+        add_edge(from, to, entry.is_mispredicted ? edge_kind::mispredicted_branch : edge_kind::branch);
+        if (branches.is_whole && next_source && next_source->site == to.site)
+            add_edge(to, *next_source, edge_kind::run);
+        next_source = from;
+    }
+}
+
 inline place sample_counter::leaf_of(const sample& taken) {
     return request_.data_addresses ? places_.data_at(taken.data_address)
                                    : places_.code_at(taken.mode, taken.ip);

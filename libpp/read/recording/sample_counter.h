@@ -1,6 +1,7 @@
 // Places samples and adds them to a recording's sums. One thread a counter.
 #pragma once
 
+#include "libpp/read/recording/branch_sums.h"
 #include "libpp/read/recording/history_log.h"
 #include "libpp/read/recording/process/locator.h"
 #include "libpp/read/recording/process/sums.h"
@@ -95,6 +96,10 @@ public:
 
     void add(const sample& taken);
 
+    // The sample itself is still to be added.
+    void add_branches(const sample& taken, const branch_stack& branches);
+    branch_sums take_branches() { return std::move(branches_); }
+
     // What else goes into the history, if one is kept. A tracepoint is still to be added as a sample.
     bool is_logging() const { return shared_.is_logging; }
     void log_record(const record& entry, const event_table& events) { log_.add_record(entry, events); }
@@ -164,6 +169,7 @@ private:
     size_t batch_size_;
     std::array<std::vector<placed_sample>, cell_table::shard_count> batches_;
 
+    branch_sums branches_;
     history_log log_;
     hash_map<spot_key, known_spot, hash_bytes> spots_;
 };

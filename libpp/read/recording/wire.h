@@ -74,7 +74,8 @@ inline constexpr u64 group = 1 << 3;
 inline constexpr u64 lost = 1 << 4;
 } // namespace reads
 
-// A bit of an attribute's branch_sample_type, as perf record --call-graph lbr sets it.
+// Bits of an attribute's branch_sample_type, as perf record -b and --call-graph lbr set them.
+inline constexpr u64 branches_of_any_kind = 1 << 3;
 inline constexpr u64 branches_of_call_stack = 1 << 11;
 
 // Bits of a record's misc. What they mean depends on its type.

@@ -1,8 +1,8 @@
 // The bounds of functions as the unwind tables give them, which stripping leaves in place.
 #pragma once
 
-#include "libpp/image/dwarf/sections/address_range.h"
 #include "libpp/image/elf/elf_file.h"
+#include "libpp/model/address_range.h"
 
 namespace opsift {
 

@@ -1,4 +1,4 @@
-#include "libpp/write/plain_counts.h"
+#include "libpp/counts/plain_counts.h"
 
 #include "libutil++/hash.h"
 

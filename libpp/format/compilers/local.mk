@@ -1,0 +1,5 @@
+libpp_a_SOURCES += \
+  libpp/format/compilers/compiler_formats.h \
+  libpp/format/compilers/gcc_afdo.cpp \
+  libpp/format/compilers/layout.cpp \
+  libpp/format/compilers/llvm_sample.cpp
