@@ -1,25 +1,25 @@
 # One non-recursive build. Each folder's local.mk adds to the lists that start here.
 
-AM_CPPFLAGS = $(DEPS_CFLAGS) -DOPSIFT_DATADIR='"$(datadir)"'
-AM_CXXFLAGS = -pthread -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+AM_CPPFLAGS = $(DEPS_CFLAGS) -DZLIB_CONST -DOPSIFT_DATADIR='"$(datadir)"'
+AM_CXXFLAGS = -pthread -Wall -Wextra -Wno-missing-field-initializers
 # Every shared library that is linked is paid for on each run.
 AM_LDFLAGS = -pthread -Wl,--as-needed
 # The demanglers need more stack than musl gives a thread unless it is told. glibc ignores this.
 AM_LDFLAGS += -Wl,-z,stack-size=8388608
 ARFLAGS = cr
 
-noinst_LIBRARIES = libtools.a libpp.a libutil++.a
-LDADD = $(noinst_LIBRARIES) $(DEPS_LIBS)
-libtools_a_SOURCES =
-libpp_a_SOURCES =
-libutil___a_SOURCES =
-opsift_tests_SOURCES =
+noinst_LIBRARIES = libopsift.a
+LDADD = libopsift.a $(DEPS_LIBS)
+product_files =
+generated_files =
+test_files =
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
+noinst_DATA =
 EXTRA_DIST = .ci/packages .ci/setup.sh opsift.spec quickstart
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/postrm debian/preinst debian/rules debian/source
 nobase_dist_doc_DATA =
@@ -54,6 +54,7 @@ include testsuite/local.mk
 include testsuite/bench/local.mk
 include testsuite/example/local.mk
 include testsuite/fuzz/local.mk
+include units.mk
 
 # In EXTRA_DIST, the script `check` would be taken for the target. Python leaves caches in folders that are listed whole.
 dist-hook:

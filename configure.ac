@@ -64,6 +64,10 @@ AS_IF([test "$with_debuginfod" != no],
 
 AC_CHECK_FUNCS([mallopt])
 
+AC_ARG_ENABLE([units],
+  [AS_HELP_STRING([--disable-units], [compile each file by itself: slower at first, faster after a small change])])
+AM_CONDITIONAL([IN_UNITS], [test "$enable_units" != no])
+
 OPSIFT_DIRECTORY([bashcompletiondir], [bash-completion/completions], [bash completion])
 OPSIFT_DIRECTORY([zshcompletiondir], [zsh/site-functions], [zsh completion])
 

@@ -17,7 +17,7 @@ struct entry {
 };
 
 // Items that tie on all keys before `key`, and on its first `depth` bytes.
-struct group {
+struct tied_run {
     size_t begin, end;
     size_t key, depth;
 };
@@ -61,7 +61,7 @@ public:
             entries_[item].item = item;
     }
 
-    void fetch_digits(const group& tied, size_t begin, size_t end) {
+    void fetch_digits(const tied_run& tied, size_t begin, size_t end) {
         const sort_key& key = keys_[tied.key];
         const u64 flip = key.is_falling ? ~u64{0} : 0;
         if (!key.text) {
@@ -83,7 +83,7 @@ public:
     }
 
     // Sorts by the digits that were fetched, and adds the groups that still tie to `pending`.
-    void split(const group& tied, std::vector<group>& pending) {
+    void split(const tied_run& tied, std::vector<tied_run>& pending) {
         const auto members = std::span(entries_).subspan(tied.begin, tied.end - tied.begin);
         u64 varying_bits = 0;
         for (const entry& next : members)
@@ -108,9 +108,9 @@ public:
         }
     }
 
-    void finish(const group& tied) {
-        for (std::vector<group> pending{tied}; !pending.empty();) {
-            const group next = pending.back();
+    void finish(const tied_run& tied) {
+        for (std::vector<tied_run> pending{tied}; !pending.empty();) {
+            const tied_run next = pending.back();
             pending.pop_back();
             fetch_digits(next, next.begin, next.end);
             split(next, pending);
@@ -132,14 +132,14 @@ private:
 
 std::vector<u32> sort_by_keys(workers pool, size_t count, const std::vector<sort_key>& keys) {
     sorter work(pool, count, keys);
-    std::vector<group> pending;
+    std::vector<tied_run> pending;
     if (count > 1 && !keys.empty())
         pending.push_back({0, count, 0, 0});
 
     // Large groups are split until there are enough small ones to share among the threads.
-    std::vector<group> small;
+    std::vector<tied_run> small;
     while (!pending.empty()) {
-        const group next = pending.back();
+        const tied_run next = pending.back();
         pending.pop_back();
         if (next.end - next.begin < std::max(large_group, count / (size_t{2} * pool.count))) {
             small.push_back(next);
@@ -150,7 +150,7 @@ std::vector<u32> sort_by_keys(workers pool, size_t count, const std::vector<sort
         });
         work.split(next, pending);
     }
-    std::ranges::sort(small, std::greater(), [](const group& tied) { return tied.end - tied.begin; });
+    std::ranges::sort(small, std::greater(), [](const tied_run& tied) { return tied.end - tied.begin; });
     parallel_for(pool, small.size(), [&](size_t task) { work.finish(small[task]); });
     return work.items();
 }

@@ -1,4 +1,4 @@
-libutil___a_SOURCES += \
+product_files += \
   libutil++/byte_cursor.h \
   libutil++/clone_suffix.cpp libutil++/clone_suffix.h \
   libutil++/diagnostics.cpp libutil++/diagnostics.h \
@@ -18,10 +18,11 @@ libutil___a_SOURCES += \
   libutil++/string_pool.cpp libutil++/string_pool.h \
   libutil++/strings.cpp libutil++/strings.h \
   libutil++/text_buffer.h \
+  libutil++/unit_start.h \
   libutil++/width.cpp libutil++/width.h \
   libutil++/words.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libutil++/utilities_test.cpp
 
 include libutil++/files/local.mk

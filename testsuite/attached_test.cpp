@@ -10,8 +10,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr u64 ms = 1'000'000;
-
 // perf record -p 1 -- sleep 1. Thread 2 never runs, and process 9 is the command.
 std::string attached_to_a_server() {
     constexpr u32 thread_map = 73;

@@ -13,7 +13,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 // Checks r.json against the schema, and its rows against r.csv.
-constexpr std::string_view json_checker = R"(
+constexpr std::string_view comparison_checker = R"(
 import csv, json, sys, jsonschema
 report = json.load(open("r.json"))
 jsonschema.Draft202012Validator(json.load(open(sys.argv[1]))).validate(report)
@@ -216,7 +216,7 @@ TEST_F(comparing, what_cannot_be_compared_is_refused_with_the_reason) {
 }
 
 TEST_F(comparing, json_follows_its_schema_and_has_the_rows_of_csv) {
-    folder.write("check.py", json_checker);
+    folder.write("check.py", comparison_checker);
     for (const char* format : {"json", "csv"})
         run(folder,
             fmt::format("opreport {0} --fail-above=1 --label a=b --format={1} -o r.{1}", sides, format));

@@ -12,7 +12,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::Not;
 
-constexpr u64 start = 0x400000;
+constexpr u64 load_address = 0x400000;
 constexpr const char* flags = "-O0 -fPIC -fvisibility=hidden -shared -nostdlib -Wl,--build-id";
 
 class for_compilers : public image_fixture {
@@ -33,12 +33,12 @@ protected:
                                           "}\n"
                                           "long busy = 1, still = 1;\n";
 
-    u64 at(const std::string& mark) const { return start + code.offset_of("mark_" + mark); }
+    u64 at(const std::string& mark) const { return load_address + code.offset_of("mark_" + mark); }
     u64 address(const std::string& mark) const { return code.address_of("mark_" + mark); }
 
     perf_builder recording(const perf_event& event = {}) const {
         perf_builder data({event});
-        data.exec(1, "l").map({.start = start, .path = code.path(), .build_id = build_id_of("l")});
+        data.exec(1, "l").map({.start = load_address, .path = code.path(), .build_id = build_id_of("l")});
         return data;
     }
 
@@ -52,7 +52,7 @@ protected:
 
     void write_branches(u64 branch_type) const {
         perf_builder data = recording({.fields = usual_fields | with_branches, .branch_type = branch_type});
-        const u64 leaf = start + code.offset_of("leaf");
+        const u64 leaf = load_address + code.offset_of("leaf");
         const u64 outside = 0x900000;
         data.sample({.ip = at("back"),
                      .branches = {{at("leaf"), at("back")}, {at("call"), leaf}, {outside, at("b")}}},
@@ -118,8 +118,8 @@ TEST_F(for_compilers, parts_fold_into_their_function_and_a_constructor_has_its_b
         std::string(flags) + " -x c++");
     perf_builder data;
     data.exec(1, "m")
-        .map({.start = start, .path = parts.path()})
-        .sample({.ip = start + parts.offset_of("m_a")});
+        .map({.start = load_address, .path = parts.path()})
+        .sample({.ip = load_address + parts.offset_of("m_a")});
     sh("objcopy -N m_a m");
     folder.write("perf.data", data.file());
     EXPECT_EQ(sh("opreport --format=llvm-sample"), "f.__uniq.12:1:0\n 0: 0\n 0: _ZN2C4C2Ev:1\n  0: 1");
@@ -181,14 +181,15 @@ TEST_F(for_compilers, inputs_of_any_kind_and_rate_add_up) {
 TEST_F(for_compilers, it_is_of_the_program_unless_a_library_is_named) {
     const test_program library(folder, "lib.so", "void shared(void) {}\n", flags);
     perf_builder data = recording();
-    data.map({.start = 2 * start, .path = library.path()});
-    data.sample({.ip = at("leaf")}).sample({.ip = 2 * start + library.offset_of("shared")}, 9);
+    data.map({.start = 2 * load_address, .path = library.path()});
+    data.sample({.ip = at("leaf")}).sample({.ip = 2 * load_address + library.offset_of("shared")}, 9);
     folder.write("perf.data", data.file());
     EXPECT_EQ(sh("opreport --format=symbol-order"), "leaf");
     EXPECT_EQ(sh("opreport --format=symbol-order lib-image:lib.so"), "shared");
 
-    data.exec(2, "other").map({.pid = 2, .start = start, .path = library.path()});
-    folder.write("perf.data", data.sample({.pid = 2, .ip = start + library.offset_of("shared")}).file());
+    data.exec(2, "other").map({.pid = 2, .start = load_address, .path = library.path()});
+    folder.write("perf.data",
+                 data.sample({.pid = 2, .ip = load_address + library.offset_of("shared")}).file());
     EXPECT_THAT(error_of("--format=bolt"),
                 AllOf(HasSubstr("one binary"), HasSubstr("image:" + library.path())));
 }
@@ -196,14 +197,16 @@ TEST_F(for_compilers, it_is_of_the_program_unless_a_library_is_named) {
 TEST_F(for_compilers, variables_without_samples_are_known_to_be_cold) {
     perf_builder data = recording();
     const u64 page = code.address_of("busy") & ~u64{0xfff};
-    data.map({.start = start + page,
+    data.map({.start = load_address + page,
               .length = 0x1000,
               .offset = code.offset_of("busy") & ~u64{0xfff},
               .path = code.path(),
               .is_executable = false,
               .build_id = build_id_of("l")});
-    folder.write("perf.data",
-                 data.sample({.ip = start + 8, .data_address = start + code.address_of("busy")}, 4).file());
+    folder.write(
+        "perf.data",
+        data.sample({.ip = load_address + 8, .data_address = load_address + code.address_of("busy")}, 4)
+            .file());
     const std::string yaml = sh("opreport --format=llvm-data");
     EXPECT_THAT(
         yaml,

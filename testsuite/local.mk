@@ -1,6 +1,6 @@
 # Unit tests lie beside the code they test; this folder has what they share, and the runs of whole programs.
 
-opsift_tests_SOURCES += \
+test_files += \
   testsuite/analysis_test.cpp \
   testsuite/annotate_test.cpp \
   testsuite/archive_test.cpp \

@@ -17,7 +17,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr u64 base = 0x550000000000;
+constexpr u64 app_base = 0x550000000000;
 constexpr u64 millisecond = 1'000'000;
 
 // The cells of one section of the CSV, a row a line. They count from 1, and none has a comma.
@@ -37,9 +37,9 @@ std::string repeated(const std::string& text, size_t times) {
 
 class first_look : public ::testing::Test {
 protected:
-    first_look() { data.exec(1, "demo").map({.start = base, .path = "/demo"}); }
+    first_look() { data.exec(1, "demo").map({.start = app_base, .path = "/demo"}); }
 
-    u64 at(std::string_view symbol) const { return base + app.offset_of(symbol); }
+    u64 at(std::string_view symbol) const { return app_base + app.offset_of(symbol); }
 
     // From the sampled function outwards.
     void sample(std::initializer_list<const char*> stack, size_t times, i32 tid = 1) {

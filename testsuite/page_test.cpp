@@ -12,8 +12,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr u64 ms = 1'000'000;
-constexpr u64 start = 1000 * ms;
+constexpr u64 first_moment = 1000 * ms;
 
 class page : public ::testing::Test {
 protected:
@@ -24,7 +23,7 @@ protected:
     // Each thread runs for 10 ms in turn, with a sample every millisecond.
     void record(const std::vector<perf_event>& events, i32 processes, i32 threads_each) const {
         perf_builder data(events);
-        u64 now = start;
+        u64 now = first_moment;
         for (i32 pid = 100; pid <= 100 * processes; pid += 100) {
             data.at(now).exec(pid, fmt::format("app{}", pid / 100 % 2));
             for (i32 tid = pid; tid < pid + threads_each; ++tid) {

@@ -16,7 +16,6 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr u64 ms = 1'000'000;
 constexpr u64 start = 1000 * ms;
 constexpr u64 false_time = 0xffffffff00000000;
 constexpr u64 user_code = 0x7e0000000000;

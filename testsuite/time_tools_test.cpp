@@ -14,15 +14,14 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr u64 base = 0x550000000000;
-constexpr u64 ms = 1'000'000;
+constexpr u64 program_base = 0x550000000000;
 
 class waiting_run : public ::testing::Test {
 protected:
     perf_sample in(const char* function, i32 pid = 1, i32 tid = 1, u32 cpu = 0) const {
         return {.pid = pid,
-                .ip = base + app.offset_of(function) + 1,
-                .callers = {base + app.offset_of("main") + 1},
+                .ip = program_base + app.offset_of(function) + 1,
+                .callers = {program_base + app.offset_of("main") + 1},
                 .tid = tid,
                 .cpu = cpu};
     }
@@ -31,12 +30,12 @@ protected:
     // runs for 9. Process 5 is blocked in nap() for 70 of those 80. Thread 2 has no sample, and idles.
     void record(int level) const {
         perf_builder data(events_of_level(level));
-        data.at(1000 * ms).exec(1, "demo").map({.start = base, .path = "/demo"});
+        data.at(1000 * ms).exec(1, "demo").map({.start = program_base, .path = "/demo"});
         data.at(1002 * ms).sample(in("work")).at(1003 * ms).sample(in("fetch", 1, 1, 1));
         data.at(1004 * ms).thread(1, 2).at(1005 * ms).switch_in({1, 2}).at(1005 * ms + 10).switch_out({1, 2});
         data.at(1008 * ms).fork(1, 5).at(1010 * ms - 10).switch_sample(in("fetch"));
         data.at(1010 * ms).switch_out({}).at(1010 * ms).switch_in({5});
-        data.at(1011 * ms).exec(5, "secret").map({.pid = 5, .start = base, .path = "/secret"});
+        data.at(1011 * ms).exec(5, "secret").map({.pid = 5, .start = program_base, .path = "/secret"});
         data.at(1012 * ms).sample(in("work", 5, 5)).at(1015 * ms - 10).switch_sample(in("nap", 5, 5));
         data.at(1015 * ms).switch_out({5}).at(1085 * ms).switch_in({5});
         data.at(1090 * ms).waking(in("work", 5, 5), 1).at(1091 * ms).switch_in({});
@@ -208,9 +207,9 @@ TEST_F(waiting_run, is_not_charged_to_the_c_library_inside_a_static_program) {
                               "void __lll_lock_wait(void) {}\nint main(void) { return 0; }\n",
                               "-O0 -g -fPIE -pie"};
     perf_builder data(events_of_level(2));
-    const perf_sample wait{.ip = base + linked.offset_of("__lll_lock_wait"),
-                           .callers = {base + linked.offset_of("main") + 1}};
-    data.at(10 * ms).exec(1, "linked").map({.start = base, .path = "/linked"}).switch_sample(wait);
+    const perf_sample wait{.ip = program_base + linked.offset_of("__lll_lock_wait"),
+                           .callers = {program_base + linked.offset_of("main") + 1}};
+    data.at(10 * ms).exec(1, "linked").map({.start = program_base, .path = "/linked"}).switch_sample(wait);
     data.at(11 * ms).switch_out({}).at(61 * ms).switch_in({});
     folder.write("perf.data", data.file());
     EXPECT_THAT(report("--overview"), HasSubstr("(blocked) in main\n"));
@@ -250,7 +249,7 @@ TEST_F(waiting_run, gets_the_next_recipe_from_the_overview) {
 
 TEST_F(waiting_run, has_its_waits_named_in_an_overview_without_stacks) {
     perf_builder data({{.fields = usual_fields & ~with_chain, .period = ms, .records_switches = true}});
-    data.at(1000 * ms).exec(1, "demo").map({.start = base, .path = "/demo"}).sample(in("work"));
+    data.at(1000 * ms).exec(1, "demo").map({.start = program_base, .path = "/demo"}).sample(in("work"));
     data.at(1010 * ms).switch_out({}).at(1090 * ms).switch_in({}).at(1100 * ms).exit({});
     folder.write("perf.data", data.file());
     EXPECT_THAT(report("--overview"), HasSubstr("(100.0 ms)\n 80.0%  (blocked)\n"));

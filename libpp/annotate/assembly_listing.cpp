@@ -18,7 +18,7 @@ namespace {
 
 // Beyond this, OProfile runs objdump once for the whole image, and so prints its symbols by address.
 constexpr size_t most_runs = 50;
-constexpr size_t write_size = size_t{256} << 10;
+constexpr size_t flush_size = size_t{256} << 10;
 
 struct run_result {
     child_result child;
@@ -145,7 +145,7 @@ private:
                 listed.add(path + std::string(line.substr(given.size())));
             else
                 listed.add(line);
-            if (text.size() >= write_size) {
+            if (text.size() >= flush_size) {
                 out_.write(text.view());
                 text.clear();
             }

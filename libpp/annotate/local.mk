@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/annotate/assembly_listing.cpp libpp/annotate/assembly_listing.h \
   libpp/annotate/child_process.cpp libpp/annotate/child_process.h \
   libpp/annotate/code_ranges.cpp libpp/annotate/code_ranges.h \

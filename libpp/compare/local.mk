@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/compare/comparison.cpp libpp/compare/comparison.h \
   libpp/compare/difference.cpp libpp/compare/difference.h \
   libpp/compare/estimate.cpp libpp/compare/estimate.h \
@@ -10,5 +10,5 @@ libpp_a_SOURCES += \
   libpp/compare/pairing.h \
   libpp/compare/stable_names.cpp libpp/compare/stable_names.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/compare/estimate_test.cpp

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/counts/addresses.cpp \
   libpp/counts/code_parts.h \
   libpp/counts/code_profile.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/driver/advice.cpp libpp/driver/advice.h \
   libpp/driver/baseline.cpp \
   libpp/driver/charged_waits.cpp libpp/driver/charged_waits.h \

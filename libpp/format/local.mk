@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/formats.cpp
 
 include libpp/format/common/local.mk

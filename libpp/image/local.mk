@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/image/elf_program.h \
   libpp/image/image_library.cpp libpp/image/image_library.h \
   libpp/image/supporting_files.cpp libpp/image/supporting_files.h

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/model/address_range.h \
   libpp/model/code_map.h \
   libpp/model/cpu_clock.cpp libpp/model/cpu_clock.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/name/compact_names.cpp libpp/name/compact_names.h \
   libpp/name/given_places.cpp libpp/name/given_places.h \
   libpp/name/inlined_functions.cpp libpp/name/inlined_functions.h \
@@ -7,5 +7,5 @@ libpp_a_SOURCES += \
   libpp/name/naming.cpp \
   libpp/name/symbol_list.cpp libpp/name/symbol_list.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/name/compact_names_test.cpp

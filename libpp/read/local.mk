@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/coarsener.cpp libpp/read/coarsener.h \
   libpp/read/found_inputs.cpp libpp/read/found_inputs.h \
   libpp/read/ordered_sum.cpp libpp/read/ordered_sum.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/report/costs.h \
   libpp/report/exact_share.cpp libpp/report/exact_share.h \
   libpp/report/file_filter.cpp libpp/report/file_filter.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/write/abi.cpp libpp/write/abi.h \
   libpp/write/archive.cpp libpp/write/archive.h \
   libpp/write/folders.cpp libpp/write/folders.h \
@@ -8,5 +8,5 @@ libpp_a_SOURCES += \
   libpp/write/session_layout.cpp libpp/write/session_layout.h \
   libpp/write/session_writer.cpp libpp/write/session_writer.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/write/sample_table_test.cpp

@@ -2,7 +2,6 @@
 
 #include "libutil++/error.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <array>

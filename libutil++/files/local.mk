@@ -1,4 +1,4 @@
-libutil___a_SOURCES += \
+product_files += \
   libutil++/files/decompress.cpp libutil++/files/decompress.h \
   libutil++/files/file.cpp libutil++/files/file.h \
   libutil++/files/file_identity.h \
@@ -11,5 +11,5 @@ libutil___a_SOURCES += \
   libutil++/files/resolve_path.cpp libutil++/files/resolve_path.h \
   libutil++/files/unfinished.cpp libutil++/files/unfinished.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libutil++/files/decompress_test.cpp

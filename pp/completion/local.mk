@@ -1,4 +1,4 @@
-noinst_DATA = pp/completion/opsift
+noinst_DATA += pp/completion/opsift
 zshcompletion_DATA = pp/completion/_opsift
 EXTRA_DIST += pp/completion/opsift.bash pp/completion/opsift.zsh
 CLEANFILES += pp/completion/opsift pp/completion/_opsift

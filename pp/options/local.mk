@@ -1,4 +1,4 @@
-libtools_a_SOURCES += \
+product_files += \
   pp/options/mistakes.cpp pp/options/mistakes.h \
   pp/options/opreport_options.cpp \
   pp/options/options.cpp pp/options/options.h \

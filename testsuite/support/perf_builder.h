@@ -17,6 +17,8 @@
 
 namespace opsift::testing {
 
+inline constexpr u64 ms = 1'000'000; // in perf's unit of time
+
 // Bits of sample_type.
 enum perf_field : u64 {
     with_ip = 1,

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/common/amount.cpp libpp/format/common/amount.h \
   libpp/format/common/class_labels.cpp libpp/format/common/class_labels.h \
   libpp/format/common/csv_cell.h \
@@ -10,5 +10,5 @@ libpp_a_SOURCES += \
   libpp/format/common/screen.cpp libpp/format/common/screen.h \
   libpp/format/common/source_text.cpp libpp/format/common/source_text.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/format/common/percent_test.cpp

@@ -7,13 +7,13 @@
 namespace opsift {
 namespace {
 
-constexpr size_t longest_line = 240; // in bytes; generated sources have lines of megabytes
+constexpr size_t longest_quote = 240; // in bytes; generated sources have lines of megabytes
 
-std::string clipped(std::string_view line) {
+std::string clipped_line(std::string_view line) {
     line = line.substr(0, line.find_last_not_of(" \t\r\f") + 1);
-    if (line.size() <= longest_line)
+    if (line.size() <= longest_quote)
         return std::string(line);
-    size_t end = longest_line;
+    size_t end = longest_quote;
     while (end > 0 && (line[end] & 0xc0) == 0x80)
         --end;
     return std::string(line.substr(0, end)) + "…";
@@ -45,7 +45,7 @@ std::optional<std::string> source_lines::text(std::string_view name, u64 line) {
     if (line == 0 || line > known.lines.size())
         return std::nullopt;
     quoted_.insert(known.source.path);
-    return clipped(known.lines[static_cast<size_t>(line - 1)]);
+    return clipped_line(known.lines[static_cast<size_t>(line - 1)]);
 }
 
 std::string source_lines::trimmed(const source_line& line) {

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/compare/comparison_data.cpp \
   libpp/format/compare/comparison_formats.h \
   libpp/format/compare/comparison_text.cpp \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/compilers/compiler_formats.h \
   libpp/format/compilers/gcc_afdo.cpp \
   libpp/format/compilers/layout.cpp \

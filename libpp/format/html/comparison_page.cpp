@@ -8,9 +8,9 @@ namespace {
 
 // Over all events. A page should pass as a mail attachment, and open at once.
 constexpr size_t most_nodes = 20'000;
-constexpr size_t most_rows = 5'000;
+constexpr size_t most_compared_rows = 5'000;
 
-void write_rows(json_writer& json, std::span<const compared_row> rows, page_numbers& numbers) {
+void write_compared_rows(json_writer& json, std::span<const compared_row> rows, page_numbers& numbers) {
     json.key("frame").column(rows, [&](const compared_row& entry) { return numbers.add(entry.symbol); });
     json.key("baseline").column(rows, std::mem_fn(&estimate::baseline));
     json.key("candidate").column(rows, std::mem_fn(&estimate::candidate));
@@ -54,10 +54,10 @@ void write_event(json_writer& json, const compared_event& counted, size_t events
     json.key("verdicts").value(verdict_counts(counted));
     json.key("rowCount").value(counted.rows.size());
     json.key("nodesLeftOut").value(counted.tree.size() - tree.size());
-    std::vector<compared_row> rows = counted.foremost_rows(1 + most_rows / events);
+    std::vector<compared_row> rows = counted.foremost_rows(1 + most_compared_rows / events);
     json.key("listedRows").value(rows.size());
     add_rows_of_frames(counted, tree, rows);
-    json.key("rows").object([&] { write_rows(json, rows, numbers); });
+    json.key("rows").object([&] { write_compared_rows(json, rows, numbers); });
     json.key("tree").object([&] { write_tree(json, tree, numbers, counted.decimals); });
 }
 

@@ -30,12 +30,12 @@ html_assets = \
 
 EXTRA_DIST += $(html_assets) libpp/format/html/embed.sh
 CLEANFILES += libpp/format/html/assets.cpp
-nodist_libpp_a_SOURCES = libpp/format/html/assets.cpp
+generated_files += libpp/format/html/assets.cpp
 
 libpp/format/html/assets.cpp: libpp/format/html/embed.sh $(html_assets)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && (cd $(srcdir) && $(SHELL) libpp/format/html/embed.sh $(html_assets)) >$@.tmp && mv $@.tmp $@
 
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/html/assets.h \
   libpp/format/html/comparison_page.cpp \
   libpp/format/html/html_formats.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/overview/overview_data.cpp \
   libpp/format/overview/overview_formats.h \
   libpp/format/overview/overview_markdown.cpp \

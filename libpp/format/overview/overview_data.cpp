@@ -63,12 +63,12 @@ struct csv_row {
     std::string text;
 };
 
-std::string figure(double value) {
+std::string figure_text(double value) {
     return fmt::format("{:.6g}", value);
 }
 
 csv_row row_of(const overview& made, list_kind kind, const top_entry& entry) {
-    csv_row made_row{list_names[index_of(kind)], entry.name, figure(entry.percent), entry.value};
+    csv_row made_row{list_names[index_of(kind)], entry.name, figure_text(entry.percent), entry.value};
     for (const u32 function : entry.functions) {
         made_row.name += (made_row.name.empty() ? "" : ";") + made.functions[function].name;
         made_row.image = made.functions[function].image;
@@ -85,25 +85,25 @@ std::vector<csv_row> rows_of(const overview& made) {
     if (made.duration_ns != 0)
         rows.push_back({"recording", "duration_ns", std::to_string(made.duration_ns)});
     if (made.busy_cpus)
-        rows.push_back({"recording", "busy_cpus", figure(*made.busy_cpus)});
+        rows.push_back({"recording", "busy_cpus", figure_text(*made.busy_cpus)});
     if (const std::optional<waiting>& waited = made.waited)
         rows.push_back({"waiting", std::string(name_of(waited->of)),
-                        figure(percent_of(waited->waits_ns, waited->total_ns))});
+                        figure_text(percent_of(waited->waits_ns, waited->total_ns))});
     if (made.to_record)
         rows.push_back(
             {.section = "recording", .name = "to_record", .text = std::string(recipe_for(*made.to_record))});
     for (const named_ratio& each : made.ratios) {
-        rows.push_back({"ratios", each.name, figure(each.estimate.value)});
+        rows.push_back({"ratios", each.name, figure_text(each.estimate.value)});
         if (each.estimate.low && each.estimate.high) {
-            rows.push_back({"ratios", each.name + "_low", figure(*each.estimate.low)});
-            rows.push_back({"ratios", each.name + "_high", figure(*each.estimate.high)});
+            rows.push_back({"ratios", each.name + "_low", figure_text(*each.estimate.low)});
+            rows.push_back({"ratios", each.name + "_high", figure_text(*each.estimate.high)});
         }
     }
     for (const doubt& found : made.judged.doubts)
         for (const remedy& each : found.remedies)
             rows.push_back({.section = "doubts",
                             .name = std::string(doubt_names[index_of(found.kind)]),
-                            .value = figure(each.image.empty() ? found.percent : each.percent),
+                            .value = figure_text(each.image.empty() ? found.percent : each.percent),
                             .image = each.image,
                             .text = found.finding + ": " + each.text});
     for (const top_list& list : made.lists)

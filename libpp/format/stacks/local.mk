@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/stacks/callgrind.cpp \
   libpp/format/stacks/folded.cpp \
   libpp/format/stacks/pprof.cpp \

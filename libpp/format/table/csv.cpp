@@ -9,7 +9,7 @@
 namespace opsift {
 namespace {
 
-constexpr size_t rows_a_chunk = 512;
+constexpr size_t lines_a_chunk = 512;
 
 class csv_table {
 public:
@@ -103,10 +103,10 @@ void write_csv(const report& built, const format_options& options, output& out) 
     const csv_table table(built, options);
     table.write_header(out, "");
     out.write_chunks(
-        options.pool, chunk_count(built.shown.size(), rows_a_chunk), [&](size_t chunk, text_buffer& text) {
+        options.pool, chunk_count(built.shown.size(), lines_a_chunk), [&](size_t chunk, text_buffer& text) {
             const std::function write_record = [&](const record& entry) { table.write(text, entry); };
-            for (size_t at = chunk * rows_a_chunk;
-                 at < std::min(built.shown.size(), (chunk + 1) * rows_a_chunk); ++at)
+            for (size_t at = chunk * lines_a_chunk;
+                 at < std::min(built.shown.size(), (chunk + 1) * lines_a_chunk); ++at)
                 for_each_record(built, built.rows[built.shown[at]], write_record);
         });
 }

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/table/csv.cpp \
   libpp/format/table/flat_rows.cpp libpp/format/table/flat_rows.h \
   libpp/format/table/function_records.cpp libpp/format/table/function_records.h \

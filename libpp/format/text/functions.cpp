@@ -15,7 +15,7 @@ namespace {
 
 // A name that is longer pushes its text aside, or on a terminal is made to fit.
 constexpr size_t widest_name = 28;
-constexpr size_t share_width = 9;
+constexpr size_t share_column = 9;
 // With the header and a pager's prompt, a brief view fits 30 lines. The hot lines get what the calls leave.
 constexpr size_t brief_rows = 13;
 constexpr size_t brief_call_rows = 4;
@@ -99,7 +99,7 @@ private:
     void write_rest(size_t left_out) {
         if (left_out == 0)
             return;
-        text_.fill(amount_width_ + 2 + share_width);
+        text_.fill(amount_width_ + 2 + share_column);
         end_line(fmt::format("and {} more, which -t 0 lists", left_out));
     }
 
@@ -134,7 +134,7 @@ private:
                 std::max({place_width, width_of(place(entry.site.line)), width_of(place(entry.site.via))});
         // Without lines there is no text to leave room for.
         const size_t room = place_width == 0
-                                ? display_.room_after(std::string(amount_width_ + 2 + share_width, ' '))
+                                ? display_.room_after(std::string(amount_width_ + 2 + share_column, ' '))
                                 : std::max(widest_name, display_.columns * widest_name / 100);
         constexpr std::string_view inlined = "  inlined there";
         std::vector<std::string> names;
@@ -156,7 +156,7 @@ private:
             write_call(entry);
             write_site(names[at], entry.site.line);
             if (entry.site.via.file) {
-                text_.fill(amount_width_ + 2 + share_width);
+                text_.fill(amount_width_ + 2 + share_column);
                 write_site(inlined, entry.site.via);
             }
         }

@@ -12,7 +12,7 @@ namespace opsift {
 namespace {
 
 constexpr size_t widest_column = 40; // a longer value pushes the rest of its own row only
-constexpr size_t rows_a_chunk = 1024;
+constexpr size_t groups_a_chunk = 1024;
 constexpr std::string_view not_recorded = "(not recorded)";
 
 enum class content { figure, name, symbol };
@@ -51,10 +51,10 @@ public:
         if (options_.show_header)
             write_headings(out);
         const size_t count = built_.shown.size();
-        out.write_chunks(options_.pool, chunk_count(count, rows_a_chunk),
+        out.write_chunks(options_.pool, chunk_count(count, groups_a_chunk),
                          [&](size_t chunk, text_buffer& text) {
-                             for (size_t place = chunk * rows_a_chunk;
-                                  place < std::min(count, (chunk + 1) * rows_a_chunk); ++place)
+                             for (size_t place = chunk * groups_a_chunk;
+                                  place < std::min(count, (chunk + 1) * groups_a_chunk); ++place)
                                  write_line(text, [&](const column& each) { write_cell(text, each, place); });
                          });
     }

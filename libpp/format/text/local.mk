@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/text/analyses.cpp \
   libpp/format/text/functions.cpp \
   libpp/format/text/grouped_text.cpp \

@@ -16,7 +16,7 @@ namespace {
 // Deeper frames are indented no further and show their depth: else a recursion would print its square.
 constexpr size_t deepest_indent = 48;
 // On a screen, the line of a call is cut only to leave this much of a name.
-constexpr size_t least_name = 20;
+constexpr size_t least_of_a_name = 20;
 
 // On a screen the branches leave half of what the figures leave.
 size_t deepest_on(const screen& display, size_t figures) {
@@ -55,7 +55,7 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
                               is_inverted ? "share" : "total", is_inverted ? "" : "   self  "));
     const screen& display = options.display;
     const size_t deepest =
-        deepest_on(display, width + (is_inverted ? 11 : 20) + (shown.has_lines ? least_name : 0));
+        deepest_on(display, width + (is_inverted ? 11 : 20) + (shown.has_lines ? least_of_a_name : 0));
     const auto share_text = [&](u64 part, bool is_painted) {
         const double percent = percent_of(part, whole);
         return display.paint_share(fmt::format("{:6.2f}%", percent), is_painted ? percent : 0);
@@ -72,7 +72,8 @@ void write_outline(const report& shown, const report_trees& trees, class_id of, 
         line << branches(node, has_more, deepest);
         std::string site = site_text(trees.site(node.key), options);
         if (const size_t room = display.room_after(line.view()); display.fits_rows())
-            site = display.fit(site, room - std::min({room / 2, least_name, trees.name(node.key).size()}));
+            site =
+                display.fit(site, room - std::min({room / 2, least_of_a_name, trees.name(node.key).size()}));
         display.write_symbol(line, trees.name(node.key), width_of(site));
         out.write((line << site << '\n').view());
         line.clear();

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/time/aligned_rows.h \
   libpp/format/time/firefox.cpp \
   libpp/format/time/threads.cpp \

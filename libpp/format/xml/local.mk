@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/format/xml/xml.cpp libpp/format/xml/xml.h \
   libpp/format/xml/xml_setup.cpp \
   libpp/format/xml/xml_tree.cpp libpp/format/xml/xml_tree.h \

@@ -11,7 +11,7 @@ namespace {
 TEST(common_names, are_spelt_as_the_library_spells_them) {
     const scratch folder;
     const std::string names = output_of(
-        folder, "nm '" + build_dir() + "/libpp.a' | grep -o ' _Z.*' | cut -c2- | sort -u | tee names");
+        folder, "nm '" + build_dir() + "/libopsift.a' | grep -o ' _Z.*' | cut -c2- | sort -u | tee names");
     const std::string spelt = output_of(folder, "c++filt -i <names");
     std::string_view expected = spelt;
     size_t taken = 0;

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/image/demangle/common.cpp \
   libpp/image/demangle/demangle.cpp libpp/image/demangle/demangle.h \
   libpp/image/demangle/forms.h \
@@ -7,6 +7,6 @@ libpp_a_SOURCES += \
   libpp/image/demangle/rust.cpp \
   libpp/image/demangle/smart.cpp
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/image/demangle/common_test.cpp \
   libpp/image/demangle/demangle_test.cpp

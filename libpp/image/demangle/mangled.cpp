@@ -7,6 +7,8 @@
 // Or the header declares basename() a second time, in a way that C++ refuses.
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+// It is also the name of a function of ours.
+#undef hex_value
 
 #include <csetjmp>
 #else

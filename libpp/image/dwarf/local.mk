@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/image/dwarf/code_map.cpp \
   libpp/image/dwarf/debug_info.cpp libpp/image/dwarf/debug_info.h \
   libpp/image/dwarf/entries.h \
@@ -12,7 +12,7 @@ libpp_a_SOURCES += \
   libpp/image/dwarf/unit_index.cpp libpp/image/dwarf/unit_index.h \
   libpp/image/dwarf/walked_unit.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/image/dwarf/debug_info_test.cpp
 
 include libpp/image/dwarf/sections/local.mk

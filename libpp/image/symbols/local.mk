@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/image/symbols/elf_source.cpp libpp/image/symbols/elf_source.h \
   libpp/image/symbols/elf_symbols.cpp libpp/image/symbols/elf_symbols.h \
   libpp/image/symbols/go_table.cpp libpp/image/symbols/go_table.h \
@@ -6,7 +6,7 @@ libpp_a_SOURCES += \
   libpp/image/symbols/symbol_table.cpp libpp/image/symbols/symbol_table.h \
   libpp/image/symbols/table_source.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/image/symbols/go_table_test.cpp \
   libpp/image/symbols/neighbours_test.cpp \
   libpp/image/symbols/symbols_test.cpp

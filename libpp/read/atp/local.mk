@@ -1,6 +1,6 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/atp/atp_reader.cpp libpp/read/atp/atp_reader.h \
   libpp/read/atp/trace.cpp libpp/read/atp/trace.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/atp/atp_reader_test.cpp

@@ -464,24 +464,24 @@ private:
     }
 
     // Returns the place of a cost line, and leaves its costs.
-    spot take_spot(std::string_view& text, part& current) {
+    cost_site take_spot(std::string_view& text, part& current) {
         if (!std::exchange(current.has_body, true))
             current.task = tasks_.add({request_.kept.tgid || request_.excerpt ? tgid_ : all,
                                        request_.kept.tid || request_.excerpt ? tid_ : all});
         last_ = take_positions(text);
-        const spot at{last_[index_of(position_kind::address)], file_,
-                      static_cast<u32>(last_[index_of(position_kind::line)]), current.task,
-                      std::exchange(is_call_pending_, false) ? callee_ : no_function};
+        const cost_site at{last_[index_of(position_kind::address)], file_,
+                           static_cast<u32>(last_[index_of(position_kind::line)]), current.task,
+                           std::exchange(is_call_pending_, false) ? callee_ : no_function};
         if (function_ == no_function)
             function_ = function_of(object_, function_file_, name_.text);
         function& owner = read_.functions[function_];
         ++owner.cost_lines;
         if (owner.first_line == 0 && file_ == owner.file)
             owner.first_line = at.line;
-        return keeps_lines_ ? at : spot{.task = at.task, .callee = at.callee};
+        return keeps_lines_ ? at : cost_site{.task = at.task, .callee = at.callee};
     }
 
-    size_t row_of(const spot& at) {
+    size_t row_of(const cost_site& at) {
         const auto [found, is_new] = rows_of_[function_].try_emplace(at, static_cast<u32>(read_.rows.size()));
         if (is_new) {
             grow(1);
@@ -494,7 +494,7 @@ private:
         if (!part_)
             throw bad_line("a cost must come between \"events:\" and the totals");
         part& current = *part_;
-        const spot at = take_spot(text, current);
+        const cost_site at = take_spot(text, current);
         const bool is_call = at.callee != no_function;
         std::optional<size_t> index;
         for (size_t next = 0; !text.empty(); ++next) {
@@ -556,7 +556,7 @@ private:
     name_table<function_name> names_;
     numbering<std::pair<i32, i32>> tasks_;
     hash_map<std::tuple<image_id, string_id, string_id>, u32> functions_;
-    std::vector<hash_map<spot, u32, hash_bytes>> rows_of_; // by function
+    std::vector<hash_map<cost_site, u32, hash_bytes>> rows_of_; // by function
 
     // What the headers have said.
     creator creator_ = creator::unsaid;

@@ -26,18 +26,18 @@ struct function {
 };
 
 // A place in a function, and the call that is made there if the cost is not its own.
-struct spot {
+struct cost_site {
     u64 address = 0;
     string_id file{};
     u32 line = 0;
     u32 task = 0;
     u32 callee = no_function;
 
-    bool operator==(const spot&) const = default;
+    bool operator==(const cost_site&) const = default;
 };
 
 struct row {
-    spot at;
+    cost_site at;
     u32 function = 0;
 };
 

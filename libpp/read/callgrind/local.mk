@@ -1,6 +1,6 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/callgrind/callgrind_reader.cpp libpp/read/callgrind/callgrind_reader.h \
   libpp/read/callgrind/counts.cpp libpp/read/callgrind/counts.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/callgrind/callgrind_reader_test.cpp

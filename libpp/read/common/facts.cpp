@@ -1,14 +1,13 @@
 #include "libpp/read/common/facts.h"
 
 #include "libutil++/strings.h"
+#include "libutil++/words.h"
 
 #include <optional>
 #include <vector>
 
 namespace opsift {
 namespace {
-
-constexpr size_t nowhere = std::string_view::npos;
 
 bool is_jit_file(std::string_view file) {
     const bool is_map = file.starts_with("perf-") && file.ends_with(".map") &&
@@ -25,7 +24,7 @@ bool is_bracketed(std::string_view name) {
 std::optional<memory_region> region_in(std::string_view name) {
     constexpr std::string_view mark = " (tgid:";
     const size_t label_size = name.rfind(mark);
-    if (label_size == nowhere)
+    if (label_size == text::nowhere)
         return std::nullopt;
     std::string_view rest = name.substr(label_size + mark.size());
     const std::optional<i32> tgid = parse_number<i32>(take_until(rest, ' '));
@@ -49,16 +48,16 @@ std::string_view path_in_library(std::string_view name) {
     if (!is_among(name.substr(name.rfind('.') + 1), {"js", "cjs", "mjs", "ts", "py", "rb"}))
         return {};
     for (const std::string_view folder : {"node_modules/", "site-packages/", "dist-packages/"})
-        if (const size_t at = name.rfind(folder); at != nowhere)
+        if (const size_t at = name.rfind(folder); at != text::nowhere)
             return name.substr(at + folder.size());
     // These go on with a version.
     for (const std::string_view folder : {"/lib/python3", "/gems/", "/lib/ruby/"})
-        if (const size_t at = name.rfind(folder); at != nowhere)
+        if (const size_t at = name.rfind(folder); at != text::nowhere)
             return name.substr(name.find('/', at + folder.size()) + 1);
     return {};
 }
 
-image_kind kind_of(const image& entry) {
+image_kind kind_of_image(const image& entry) {
     const std::string_view file = base_name(entry.name);
     if (entry.is_kernel || entry.name == kallsyms_image || file.starts_with("vmlinux") ||
         file == "no-vmlinux" || has_extension(file, ".ko") || file.starts_with("bpf_prog_"))
@@ -79,14 +78,14 @@ image_kind kind_of(const image& entry) {
 } // namespace
 
 bool has_extension(std::string_view file, std::string_view extension) {
-    return file.ends_with(extension) || file.find(std::string(extension) + '.') != nowhere;
+    return file.ends_with(extension) || file.find(std::string(extension) + '.') != text::nowhere;
 }
 
 image with_facts(image entry) {
     constexpr std::string_view deleted_mark = " (deleted)";
     const std::string_view name = entry.name;
     entry.region = region_in(name);
-    entry.kind = kind_of(entry);
+    entry.kind = kind_of_image(entry);
     entry.has_path = !name.starts_with('[');
     const std::string_view file =
         program_name(entry.region ? name.substr(0, entry.region->label_size) : name);

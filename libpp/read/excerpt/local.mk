@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/excerpt/excerpt.cpp libpp/read/excerpt/excerpt.h \
   libpp/read/excerpt/key_selection.h \
   libpp/read/excerpt/spool.cpp libpp/read/excerpt/spool.h \

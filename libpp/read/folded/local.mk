@@ -1,5 +1,5 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/folded/folded_reader.cpp libpp/read/folded/folded_reader.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/folded/folded_reader_test.cpp

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/jfr/chunk.cpp libpp/read/jfr/chunk.h \
   libpp/read/jfr/chunk_writer.cpp libpp/read/jfr/chunk_writer.h \
   libpp/read/jfr/encoding.cpp libpp/read/jfr/encoding.h \
@@ -8,5 +8,5 @@ libpp_a_SOURCES += \
   libpp/read/jfr/places.cpp libpp/read/jfr/places.h \
   libpp/read/jfr/samples.cpp libpp/read/jfr/samples.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/jfr/jfr_reader_test.cpp

@@ -25,7 +25,7 @@ struct foreign_json {
 constexpr std::string_view firefox_advice =
     "if it was made from a perf.data, as by samply import or --format=firefox, name that file";
 
-constexpr foreign_json foreign_kinds[] = {
+constexpr foreign_json foreign_documents[] = {
     {"traceEvents", "traceEvents", "a Chrome trace"},
     {"ph", "ph", "a Chrome trace"},
     {"markers", "duration", "a recording of Firefox's developer tools"},
@@ -44,14 +44,14 @@ constexpr foreign_json foreign_kinds[] = {
 class foreign_marks {
 public:
     void note(std::string_view name) {
-        for (const foreign_json& each : foreign_kinds)
+        for (const foreign_json& each : foreign_documents)
             for (const std::string_view mark : {each.mark, each.other_mark})
                 if (name == mark)
                     seen_.insert(mark);
     }
 
     void refuse_if_known(const std::string& file) const {
-        for (const foreign_json& each : foreign_kinds)
+        for (const foreign_json& each : foreign_documents)
             if (seen_.contains(each.mark) && seen_.contains(each.other_mark))
                 fail("{}: it is {}, which is not read; {}", file, each.kind, each.advice);
     }

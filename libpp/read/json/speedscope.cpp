@@ -20,7 +20,7 @@ constexpr std::string_view excerpt_exporter = "oparchive";
 constexpr u32 unnamed_frame = ~u32{0};
 constexpr u8 most_decimals = 9;
 
-double power_of_ten(u8 decimals) {
+double scale_of(u8 decimals) {
     return std::pow(10.0, decimals);
 }
 
@@ -190,12 +190,12 @@ void speedscope::weigh(const thread& own, weighing& sum) {
         if (std::exchange(sum.weight, value) == value || nanoseconds != 0 || value == std::floor(value))
             continue;
         for (; sum.decimals < most_decimals; ++sum.decimals)
-            if (const double scaled = value * power_of_ten(sum.decimals);
+            if (const double scaled = value * scale_of(sum.decimals);
                 std::abs(scaled - std::round(scaled)) <= std::abs(scaled) * 1e-14)
                 break;
     }
     // As in decimals_for().
-    while (sum.decimals > 0 && sum.total * power_of_ten(sum.decimals) >= 1e15)
+    while (sum.decimals > 0 && sum.total * scale_of(sum.decimals) >= 1e15)
         --sum.decimals;
 }
 
@@ -226,7 +226,7 @@ void speedscope::add(const thread& own, u32 stack_index, u64 weight, time_span w
 
 // Each sample starts where the weight of the one before ends. Returns where the last one does.
 u64 speedscope::add_samples(const thread& own, u64 start, u8 decimals) {
-    const double scale = std::max(own.weighed_in.nanoseconds, power_of_ten(decimals));
+    const double scale = std::max(own.weighed_in.nanoseconds, scale_of(decimals));
     number_list::cursor stacks(own.stacks);
     number_list::cursor weights(own.weights);
     u64 time = start;
@@ -242,7 +242,7 @@ u64 speedscope::add_samples(const thread& own, u64 start, u8 decimals) {
 
 // The stretch from one event to the next is a sample, if a frame is open and any time passes.
 u64 speedscope::add_events(const thread& own, u64 start, u8 decimals) {
-    const double scale = std::max(own.weighed_in.nanoseconds, power_of_ten(decimals));
+    const double scale = std::max(own.weighed_in.nanoseconds, scale_of(decimals));
     number_list::cursor stacks(own.stacks);
     number_list::cursor times(own.times);
     u64 time = start;
@@ -391,7 +391,7 @@ profile speedscope::finish() && {
         const auto time_of = [&](double value) {
             return scale == 0 ? 0 : whole_amount(std::max(value * scale - first_start, 0.0), name);
         };
-        tree_.start_thread(key, 0, static_cast<u64>(power_of_ten(decimals)));
+        tree_.start_thread(key, 0, static_cast<u64>(scale_of(decimals)));
         const u64 end = own.is_evented ? add_events(own, time_of(own.start), decimals)
                                        : add_samples(own, time_of(own.start), decimals);
         if (scale != 0)

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/perf/changes.cpp libpp/read/perf/changes.h \
   libpp/read/perf/file_header.cpp libpp/read/perf/file_header.h \
   libpp/read/perf/file_writer.cpp libpp/read/perf/file_writer.h \
@@ -13,6 +13,6 @@ libpp_a_SOURCES += \
   libpp/read/perf/scanner.cpp libpp/read/perf/scanner.h \
   libpp/read/perf/tracing_data.cpp libpp/read/perf/tracing_data.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/perf/containers_test.cpp \
   libpp/read/perf/record_modes_test.cpp

@@ -11,7 +11,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr u64 code = 0x10000;
+constexpr u64 mapped_code = 0x10000;
 constexpr u64 second = 1'000'000'000;
 constexpr u64 false_time = 0xffffffff00000000;
 
@@ -33,10 +33,10 @@ perf_builder backward_group(u64 fields = usual_fields) {
 TEST(overwrite, group_reads_are_measured_from_the_sample_before_in_time) {
     for (const u64 fields : {u64{usual_fields}, usual_fields & ~u64{with_time}}) {
         perf_builder data = backward_group(fields);
-        data.at(3 * second).sample({.ip = code + 3, .totals = {3500, 17}});
-        data.at(2 * second).sample({.ip = code + 2, .totals = {2100, 10}});
-        data.at(2 * second).sample({.ip = code + 1, .totals = {1000, 10}});
-        data.at(second).map({.start = code, .path = "/a"}).at(second - 1).exec(1, "a");
+        data.at(3 * second).sample({.ip = mapped_code + 3, .totals = {3500, 17}});
+        data.at(2 * second).sample({.ip = mapped_code + 2, .totals = {2100, 10}});
+        data.at(2 * second).sample({.ip = mapped_code + 1, .totals = {1000, 10}});
+        data.at(second).map({.start = mapped_code, .path = "/a"}).at(second - 1).exec(1, "a");
         for (const std::string& bytes : {data.file(), data.pipe()})
             EXPECT_EQ(spelt(bytes), "clock /a 1/1 0x1@/a 1 1000\nclock /a 1/1 0x2@/a 1 1100\n"
                                     "clock /a 1/1 0x3@/a 1 1400\nfaults /a 1/1 0x1@/a 1 10\n"
@@ -54,12 +54,12 @@ TEST(overwrite, the_oldest_sample_does_not_stand_for_those_that_are_gone) {
 
 TEST(overwrite, round_markers_do_not_hide_older_samples_or_the_closing_mappings) {
     perf_builder data({perf_event{.is_backward = true}}, std::endian::little);
-    data.at(9 * second).sample({.ip = code + 9}).finish_round().finish_round();
+    data.at(9 * second).sample({.ip = mapped_code + 9}).finish_round().finish_round();
     // More than is read at a time.
     for (int count = 0; count < 80; ++count)
         data.record(99, 0, std::string(60'000, '\0'));
-    data.at(5 * second).sample({.ip = code + 5}).finish_round();
-    data.at(0).map({.start = code, .path = "/a"});
+    data.at(5 * second).sample({.ip = mapped_code + 5}).finish_round();
+    data.at(0).map({.start = mapped_code, .path = "/a"});
     for (const std::string& bytes : {data.file(), data.pipe()}) {
         EXPECT_EQ(spelt(bytes, time_window{0, second}), "cpu-clock /a 1/1 0x5@/a 1 1000");
         EXPECT_EQ(spelt(bytes, time_window{second}), "cpu-clock /a 1/1 0x9@/a 1 1000");
@@ -68,13 +68,14 @@ TEST(overwrite, round_markers_do_not_hide_older_samples_or_the_closing_mappings)
 
 perf_builder with_waits(u64 wait_fields) {
     perf_builder data({{}, {.name = "offcpu-time", .fields = wait_fields, .period = 1, .config = 10}});
-    data.map({.start = code, .path = "/a"}).at(3 * second).sample({.ip = code + 1});
+    data.map({.start = mapped_code, .path = "/a"}).at(3 * second).sample({.ip = mapped_code + 1});
     return data;
 }
 
 TEST(off_cpu, summed_waits_count_but_are_in_no_duration_or_window) {
     perf_builder data = with_waits(usual_fields);
-    data.at(false_time).sample({.ip = code + 2, .callers = {code + 9}, .event = 1, .period = 500});
+    data.at(false_time)
+        .sample({.ip = mapped_code + 2, .callers = {mapped_code + 9}, .event = 1, .period = 500});
     EXPECT_EQ(spelt(data.file()), "cpu-clock /a 1/1 0x1@/a 1 1000\noffcpu-time /a 1/1 0x9@/a;0x2@/a 1 500");
     EXPECT_EQ(spelt(data.file(), time_window{}), "cpu-clock /a 1/1 0x1@/a 1 1000");
     const profile samples = read_bytes(read_perf_data, data.file());
@@ -86,7 +87,7 @@ TEST(off_cpu, newer_perf_has_the_wait_in_raw_data_with_the_ids_in_either_order) 
     perf_builder data = with_waits((usual_fields & ~u64{with_chain}) | with_raw);
     const auto wait = [&](i32 first_id, i32 second_id, u64 length) {
         byte_writer raw = data.writer().put32(first_id).put32(second_id).put(700).put(length);
-        raw.put(user_context).put(code + 2).put(code + 9).put(0).put32(0);
+        raw.put(user_context).put(mapped_code + 2).put(mapped_code + 9).put(0).put32(0);
         data.sample({.pid = 0, .ip = 5, .event = 1, .is_kernel = true, .raw = raw.str()});
     };
     wait(2, 1, 3);

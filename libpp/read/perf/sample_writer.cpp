@@ -9,15 +9,13 @@
 namespace opsift::perf {
 namespace {
 
-constexpr size_t word = sizeof(u64);
-
 // A word each, straight after the stack: the weight in either form, the data source and the transaction.
 constexpr u64 weight_fields = 1 << 14 | 1 << 24;
 constexpr u64 other_late_fields = 1 << 15 | 1 << 17;
 constexpr u64 early_fields = (field::user_registers - 1) | field::identifier;
 
 size_t size_of_late_fields(const attribute& event) {
-    return word * ((event.has(weight_fields) ? 1 : 0) + std::popcount(event.fields & other_late_fields));
+    return word_size * ((event.has(weight_fields) ? 1 : 0) + std::popcount(event.fields & other_late_fields));
 }
 
 } // namespace
@@ -79,8 +77,8 @@ std::string_view sample_writer::write(const record& entry, const decoded_record&
     if (event.has(field::read))
         write_totals(event, kept);
     if (has_new_chain) {
-        chain =
-            chain.first(std::min(chain.size(), (largest_record - bytes_.size() - rest.size() - word) / word));
+        chain = chain.first(
+            std::min(chain.size(), (largest_record - bytes_.size() - rest.size() - word_size) / word_size));
         append<u64>(bytes_, chain.size(), order);
         for (const u64 address : chain)
             append(bytes_, address, order);

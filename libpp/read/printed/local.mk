@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/printed/header_comments.cpp libpp/read/printed/header_comments.h \
   libpp/read/printed/later_fields.cpp libpp/read/printed/later_fields.h \
   libpp/read/printed/location.cpp libpp/read/printed/location.h \

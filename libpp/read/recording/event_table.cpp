@@ -6,11 +6,9 @@
 namespace opsift::perf {
 namespace {
 
-constexpr size_t word = sizeof(u64);
-
 // The bytes that those of `fields` take which `present` has, a word each.
 size_t size_of(u64 present, u64 fields) {
-    return word * static_cast<size_t>(std::popcount(present & fields));
+    return word_size * static_cast<size_t>(std::popcount(present & fields));
 }
 
 void place_fields(attribute& event) {
@@ -64,19 +62,20 @@ attribute parse_attribute(std::string_view bytes, std::endian order) {
 
 counter_values counter_values_in(std::string_view body, const attribute& event, std::endian order) {
     const size_t times = size_of(event.read_format, reads::time_enabled | reads::time_running);
-    const size_t stride = word + size_of(event.read_format, reads::id | reads::lost);
+    const size_t stride = word_size + size_of(event.read_format, reads::id | reads::lost);
     const bool has_ids = (event.read_format & reads::id) != 0;
     if ((event.read_format & reads::group) == 0)
-        return {1, event.fixed_size, stride, has_ids ? word + times : 0, event.fixed_size + times + stride};
+        return {1, event.fixed_size, stride, has_ids ? word_size + times : 0,
+                event.fixed_size + times + stride};
 
-    const size_t first_at = event.fixed_size + word + times;
+    const size_t first_at = event.fixed_size + word_size + times;
     const u64 claimed = body.size() < first_at ? 0 : load<u64>(body.data() + event.fixed_size, order);
     const auto count = static_cast<size_t>(std::min<u64>(claimed, body.size()));
-    return {count, first_at, stride, has_ids ? word : 0, first_at + count * stride};
+    return {count, first_at, stride, has_ids ? word_size : 0, first_at + count * stride};
 }
 
 void event_table::add(const attribute& event, std::string_view ids) {
-    for (; ids.size() >= word; ids.remove_prefix(word))
+    for (; ids.size() >= word_size; ids.remove_prefix(word_size))
         ids_.try_emplace(load<u64>(ids.data(), order_), static_cast<u32>(events_.size()));
     events_.push_back(event);
     is_timed_ = is_timed_ && event.has_trailers && event.has(field::time);
@@ -94,7 +93,7 @@ trailer event_table::trailer_of(std::string_view body) const {
     const attribute& first = events_.front();
     u32 number = 0;
     if (first.has(field::identifier))
-        number = event_of_id(from_end(word));
+        number = event_of_id(from_end(word_size));
     else if (first.has(field::id))
         number = event_of_id(from_end(size_of(first.fields, field::id | field::stream_id | field::cpu)));
     number = number == no_event ? 0 : number;

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/recording/branch_sums.h \
   libpp/read/recording/change_log.cpp libpp/read/recording/change_log.h \
   libpp/read/recording/deferred_chains.cpp libpp/read/recording/deferred_chains.h \

@@ -7,16 +7,16 @@ namespace {
 
 // In words. The cgroup follows the chain.
 enum wait_field : size_t { ids, period, chain_length, chain_start };
-constexpr size_t word = sizeof(u64);
 
 } // namespace
 
 bool is_wait(std::string_view head, u64 size, std::endian order) {
-    if (head.size() < (chain_start + 1) * word || size < (chain_start + 1) * word)
+    if (head.size() < (chain_start + 1) * word_size || size < (chain_start + 1) * word_size)
         return false;
-    const u64 length = load<u64>(head.data() + chain_length * word, order);
-    const u64 room = size / word - chain_start;
-    return load<u64>(head.data() + chain_start * word, order) == user_marker && length != 0 && length <= room;
+    const u64 length = load<u64>(head.data() + chain_length * word_size, order);
+    const u64 room = size / word_size - chain_start;
+    return load<u64>(head.data() + chain_start * word_size, order) == user_marker && length != 0 &&
+           length <= room;
 }
 
 bool read_wait(std::string_view raw, std::endian order, sample& taken, std::vector<u64>& chain) {

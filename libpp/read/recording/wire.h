@@ -8,6 +8,8 @@
 
 namespace opsift::perf {
 
+inline constexpr size_t word_size = sizeof(u64);
+
 enum class record_type : u32 {
     mmap = 1,
     lost = 2,

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/session/cpu_types.cpp libpp/read/session/cpu_types.h \
   libpp/read/session/event_tables.cpp libpp/read/session/event_tables.h \
   libpp/read/session/sample_file.cpp libpp/read/session/sample_file.h \

@@ -1,8 +1,8 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/text/chunks.cpp libpp/read/text/chunks.h \
   libpp/read/text/digest.h \
   libpp/read/text/lines.cpp libpp/read/text/lines.h \
   libpp/read/text/tracepoint_format.cpp libpp/read/text/tracepoint_format.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/text/chunks_test.cpp

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/time/critical_path.cpp libpp/read/time/critical_path.h \
   libpp/read/time/history.h \
   libpp/read/time/kept_history.cpp libpp/read/time/kept_history.h \

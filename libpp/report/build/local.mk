@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/report/build/build_report.cpp libpp/report/build/build_report.h \
   libpp/report/build/call_graph.cpp \
   libpp/report/build/cell_walk.h \
@@ -13,5 +13,5 @@ libpp_a_SOURCES += \
   libpp/report/build/stacks.cpp \
   libpp/report/build/summary.cpp
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/report/build/build_report_test.cpp

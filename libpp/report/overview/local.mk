@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/report/overview/doubts.cpp libpp/report/overview/doubts.h \
   libpp/report/overview/hot_paths.cpp libpp/report/overview/hot_paths.h \
   libpp/report/overview/overview.cpp libpp/report/overview/overview.h \

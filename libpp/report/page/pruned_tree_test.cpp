@@ -11,7 +11,7 @@
 namespace opsift {
 namespace {
 
-constexpr u32 symbol_count = 12;
+constexpr u32 distinct_symbols = 12;
 constexpr u32 lines_of_a_symbol = 3;
 constexpr size_t plenty = 1'000'000;
 
@@ -36,19 +36,19 @@ struct figures {
     }
 };
 
-class random_stacks : public testing::TestWithParam<unsigned> {
+class pruned_stacks : public ::testing::TestWithParam<unsigned> {
 protected:
-    random_stacks() {
+    pruned_stacks() {
         source_.images.add({std::string(unknown_image)});
         built_.classes.resize(1);
         built_.measures.add({.classes = {class_id{}}});
-        built_.symbols.resize(symbol_count);
+        built_.symbols.resize(distinct_symbols);
         std::mt19937 random(GetParam());
         for (int count = 0; count < 200; ++count) {
             std::vector<place> stack(1 + random() % 8);
             node_id end = no<node_id>;
             for (auto& [key, line] : stack) {
-                key = random() % (1 + random() % symbol_count);
+                key = random() % (1 + random() % distinct_symbols);
                 line = 1 + random() % lines_of_a_symbol;
                 end = built_.stacks->nodes.add({end, symbol_id{key}, line, {&file_, line}});
             }
@@ -91,16 +91,16 @@ protected:
     event_costs costs_;
 };
 
-TEST_P(random_stacks, with_room_nothing_is_left_out) {
+TEST_P(pruned_stacks, with_room_nothing_is_left_out) {
     const figures found = prune({plenty, plenty, plenty});
     EXPECT_EQ(found.self, expected_.self);
     EXPECT_EQ(found.inclusive, expected_.inclusive);
     EXPECT_EQ(tree_.keys_left_out, 0U);
-    EXPECT_THAT(tree_.lines_left_out, testing::Each(0U));
+    EXPECT_THAT(tree_.lines_left_out, ::testing::Each(0U));
     EXPECT_FALSE(tree_.has_gaps);
 }
 
-TEST_P(random_stacks, leaving_out_functions_and_lines_changes_no_figure_of_the_others) {
+TEST_P(pruned_stacks, leaving_out_functions_and_lines_changes_no_figure_of_the_others) {
     figures found = prune({.keys = 5, .lines = 7, .nodes = plenty});
     const place lesser{tree_.stand_ins.lesser(kinds_[0]), 0};
     EXPECT_EQ(found.inclusive.erase(lesser), 1U);
@@ -112,7 +112,7 @@ TEST_P(random_stacks, leaving_out_functions_and_lines_changes_no_figure_of_the_o
     }
 }
 
-TEST_P(random_stacks, gaps_keep_self_costs_and_bound_the_error_of_the_others) {
+TEST_P(pruned_stacks, gaps_keep_self_costs_and_bound_the_error_of_the_others) {
     for (const size_t nodes : {0, 1, 40}) {
         figures found = prune({plenty, plenty, nodes});
         EXPECT_TRUE(tree_.has_gaps);
@@ -128,7 +128,7 @@ TEST_P(random_stacks, gaps_keep_self_costs_and_bound_the_error_of_the_others) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(seeds, random_stacks, testing::Values(1, 2, 3));
+INSTANTIATE_TEST_SUITE_P(seeds, pruned_stacks, ::testing::Values(1, 2, 3));
 
 } // namespace
 } // namespace opsift

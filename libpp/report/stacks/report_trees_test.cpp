@@ -5,11 +5,11 @@
 namespace opsift {
 namespace {
 
-using testing::ElementsAre;
-using testing::FieldsAre;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
 
 // Of 100 samples: main;walk;walk 60, main;walk;leaf 10, main;zip 15 and main;add 15.
-class small_report : public testing::Test {
+class small_report : public ::testing::Test {
 protected:
     enum : u8 { main_key, walk, leaf, zip, add };
 

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/image/dwarf/sections/call_frames.cpp libpp/image/dwarf/sections/call_frames.h \
   libpp/image/dwarf/sections/debug_package.cpp libpp/image/dwarf/sections/debug_package.h \
   libpp/image/dwarf/sections/eh_frame.cpp libpp/image/dwarf/sections/eh_frame.h \

@@ -1,4 +1,4 @@
-libpp_a_SOURCES += \
+product_files += \
   libpp/read/recording/process/address_map.cpp libpp/read/recording/process/address_map.h \
   libpp/read/recording/process/evidence.cpp libpp/read/recording/process/evidence.h \
   libpp/read/recording/process/jit_code.cpp libpp/read/recording/process/jit_code.h \
@@ -13,6 +13,6 @@ libpp_a_SOURCES += \
   libpp/read/recording/process/sums.cpp libpp/read/recording/process/sums.h \
   libpp/read/recording/process/timeline.h
 
-opsift_tests_SOURCES += \
+test_files += \
   libpp/read/recording/process/evidence_test.cpp \
   libpp/read/recording/process/processes_test.cpp

@@ -9,13 +9,13 @@
 namespace opsift::testing {
 namespace {
 
-constexpr u64 code = 0x10000;
+constexpr u64 chained_code = 0x10000;
 
 // The frames, outermost first. They are the same whether or not the file names its machine.
 std::string frames_of(ruled_program binary, const perf_sample& taken) {
     const bool is_arm64 = binary.machine() == processor::arm64;
     perf_builder data({{.fields = usual_fields | with_registers, .register_mask = u64{1} << 30}});
-    data.map({.start = code, .path = "/a"}).sample(taken);
+    data.map({.start = chained_code, .path = "/a"}).sample(taken);
     read_request request = full_request();
     request.programs = &binary;
     const std::string line = outcome_of(read_perf_data, data.file(), request);
@@ -34,8 +34,9 @@ ruled_program arm64_leaf_and_framed() {
 
 TEST(chain_finder, on_arm64_the_link_register_is_the_caller_until_it_is_stored) {
     const auto from = [](u64 offset, u64 link) {
-        return frames_of(arm64_leaf_and_framed(),
-                         {.ip = code + offset, .callers = {code + 0x308}, .registers = {code + link}});
+        return frames_of(arm64_leaf_and_framed(), {.ip = chained_code + offset,
+                                                   .callers = {chained_code + 0x308},
+                                                   .registers = {chained_code + link}});
     };
     EXPECT_EQ(from(4, 0x108), "0x308@/a;0x108@/a;0x4@/a");
     EXPECT_EQ(from(4, 0x308), "0x308@/a;0x4@/a");
@@ -44,18 +45,19 @@ TEST(chain_finder, on_arm64_the_link_register_is_the_caller_until_it_is_stored) 
 }
 
 TEST(chain_finder, on_arm64_a_system_call_has_its_caller_too) {
-    EXPECT_EQ(frames_of(arm64_leaf_and_framed(), {.ip = 5,
-                                                  .callers = {user_context, code + 4, code + 0x308},
-                                                  .is_kernel = true,
-                                                  .registers = {code + 0x108}}),
-              "0x308@/a;0x108@/a;0x4@/a;0x5@/proc/kallsyms");
+    EXPECT_EQ(
+        frames_of(arm64_leaf_and_framed(), {.ip = 5,
+                                            .callers = {user_context, chained_code + 4, chained_code + 0x308},
+                                            .is_kernel = true,
+                                            .registers = {chained_code + 0x108}}),
+        "0x308@/a;0x108@/a;0x4@/a;0x5@/proc/kallsyms");
 }
 
 TEST(chain_finder, on_arm64_signatures_are_taken_off) {
     for (const u64 signature : {u64{0x2d59} << 39, u64{0x5a} << 48})
-        EXPECT_EQ(frames_of(arm64_leaf_and_framed(), {.ip = code + 4,
-                                                      .callers = {signature | (code + 0x308)},
-                                                      .registers = {signature | (code + 0x108)}}),
+        EXPECT_EQ(frames_of(arm64_leaf_and_framed(), {.ip = chained_code + 4,
+                                                      .callers = {signature | (chained_code + 0x308)},
+                                                      .registers = {signature | (chained_code + 0x108)}}),
                   "0x308@/a;0x108@/a;0x4@/a");
 }
 
@@ -65,14 +67,19 @@ TEST(chain_finder, on_power_the_rules_say_which_entry_is_stale) {
         {{.cfa_register = 1, .return_register = 65},
          {.cfa_register = 1, .cfa_offset = 32, .return_register = 65},
          {.cfa_register = 1, .cfa_offset = 32, .saved = {{65, 16}}, .return_register = 65}});
-    const std::vector<u64> callers{code + 0x504, code + 0x604, code + 0x704};
-    EXPECT_EQ(frames_of(binary, {.ip = code + 4, .callers = callers}), "0x704@/a;0x604@/a;0x504@/a;0x4@/a");
-    EXPECT_EQ(frames_of(binary, {.ip = code + 0x104, .callers = callers}), "0x704@/a;0x504@/a;0x104@/a");
-    EXPECT_EQ(frames_of(binary, {.ip = code + 0x204, .callers = callers}), "0x704@/a;0x604@/a;0x204@/a");
-    EXPECT_EQ(frames_of(binary, {.ip = code + 0x304, .callers = {code + 0x504, code + 0x504}}),
+    const std::vector<u64> callers{chained_code + 0x504, chained_code + 0x604, chained_code + 0x704};
+    EXPECT_EQ(frames_of(binary, {.ip = chained_code + 4, .callers = callers}),
+              "0x704@/a;0x604@/a;0x504@/a;0x4@/a");
+    EXPECT_EQ(frames_of(binary, {.ip = chained_code + 0x104, .callers = callers}),
+              "0x704@/a;0x504@/a;0x104@/a");
+    EXPECT_EQ(frames_of(binary, {.ip = chained_code + 0x204, .callers = callers}),
+              "0x704@/a;0x604@/a;0x204@/a");
+    EXPECT_EQ(frames_of(binary, {.ip = chained_code + 0x304,
+                                 .callers = {chained_code + 0x504, chained_code + 0x504}}),
               "0x504@/a;0x304@/a");
     EXPECT_EQ(frames_of(binary, {.ip = 5,
-                                 .callers = {0, user_context, code + 0x204, code + 0x504, code + 0x604},
+                                 .callers = {0, user_context, chained_code + 0x204, chained_code + 0x504,
+                                             chained_code + 0x604},
                                  .is_kernel = true}),
               "0x604@/a;0x204@/a;0x5@/proc/kallsyms");
 }
