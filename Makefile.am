@@ -1,9 +1,12 @@
 # One non-recursive build. Each folder's local.mk adds to the lists that start here.
 
-AM_CPPFLAGS = $(DEPS_CFLAGS) -DZLIB_CONST -DOPSIFT_DATADIR='"$(datadir)"'
+# The assertions in Abseil's tables would be a fifth of the program. Builds with sanitizers turn them on again.
+AM_CPPFLAGS = $(DEPS_CFLAGS) -DNDEBUG -DZLIB_CONST -DOPSIFT_DATADIR='"$(datadir)"'
 AM_CXXFLAGS = -pthread -Wall -Wextra -Wno-missing-field-initializers
 # Every shared library that is linked is paid for on each run.
 AM_LDFLAGS = -pthread -Wl,--as-needed
+AM_CXXFLAGS += -ffunction-sections -fdata-sections
+AM_LDFLAGS += -Wl,--gc-sections
 # The demanglers need more stack than musl gives a thread unless it is told. glibc ignores this.
 AM_LDFLAGS += -Wl,-z,stack-size=8388608
 ARFLAGS = cr

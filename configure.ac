@@ -24,7 +24,8 @@ AS_IF([test -z "$PKG_CONFIG"], [OPSIFT_MISSING([pkg-config], [pkgconf], [pkgconf
 OPSIFT_MODULE([POPT], [popt], [libpopt-dev], [popt-devel])
 OPSIFT_MODULE([FMT], [fmt >= 9], [libfmt-dev], [fmt-devel])
 OPSIFT_MODULE([ABSL], [absl_flat_hash_map absl_flat_hash_set], [libabsl-dev], [abseil-cpp-devel])
-OPSIFT_MODULE([LIBXML], [libxml-2.0], [libxml2-dev], [libxml2-devel])
+OPSIFT_LOADED_MODULE([LIBXML], [libxml-2.0], [xmlInitParser], [libxml2-dev], [libxml2-devel])
+AC_SEARCH_LIBS([dlopen], [dl])
 OPSIFT_MODULE([LIBDW], [libdw libelf], [libdw-dev], [elfutils-devel])
 OPSIFT_MODULE([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
 OPSIFT_MODULE([ZSTD], [libzstd], [libzstd-dev], [libzstd-devel])
@@ -35,6 +36,15 @@ OPSIFT_LIBRARY([boost_program_options], [boost/program_options/parsers.hpp],
 OPSIFT_HEADER([boost/math/distributions/students_t.hpp], [libboost-math-dev], [boost-devel])
 OPSIFT_HEADER([protozero/pbf_reader.hpp], [libprotozero-dev], [protozero-devel])
 OPSIFT_HEADER([rapidjson/writer.h], [rapidjson-dev], [rapidjson-devel])
+
+# These are eight shared libraries, whose loading is a third of a small report's time.
+AC_ARG_WITH([archives],
+  [AS_HELP_STRING([--without-archives], [link Abseil and Boost as shared libraries, even if there are static ones])])
+AS_IF([test "$with_archives" != no],
+  [OPSIFT_PREFER_ARCHIVES([Abseil], [absl_], [#include <absl/container/flat_hash_set.h>],
+     [absl::flat_hash_set<int> set; set.insert(1);])
+   OPSIFT_PREFER_ARCHIVES([Boost], [boost_], [#include <boost/filesystem/operations.hpp>],
+     [boost::filesystem::current_path();])])
 
 # libiberty is static only, which some distributions forbid; the C++ runtime's demangler then stands in.
 AC_ARG_WITH([libiberty],
@@ -57,16 +67,23 @@ have_debuginfod=no
 AS_IF([test "$with_debuginfod" != no],
   [AC_CHECK_HEADER([elfutils/debuginfod.h],
      [AC_DEFINE([HAVE_DEBUGINFOD], [1], [Define to download debug files with libdebuginfod.])
-      have_debuginfod=yes
-      AC_SEARCH_LIBS([dlopen], [dl])],
+      have_debuginfod=yes],
      [AS_IF([test "$with_debuginfod" = yes],
         [OPSIFT_MISSING([libdebuginfod], [libdebuginfod-dev], [elfutils-debuginfod-client-devel])])])])
+
+# On mipsel, armv5 and 32-bit PowerPC, atomic operations on 64 bits are in a library.
+AC_MSG_CHECKING([whether 64-bit atomics need -latomic])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <atomic>
+                                  std::atomic<long long> sum;]], [[return ++sum == 0;]])],
+  [AC_MSG_RESULT([no])], [AC_MSG_RESULT([yes]); DEPS_LIBS="$DEPS_LIBS -latomic"])
 
 AC_CHECK_FUNCS([mallopt])
 
 AC_ARG_ENABLE([units],
   [AS_HELP_STRING([--disable-units], [compile each file by itself: slower at first, faster after a small change])])
 AM_CONDITIONAL([IN_UNITS], [test "$enable_units" != no])
+# GCC limits how much a unit may grow by inlining, and in ours it would stop short of the inner loops.
+AS_IF([test "$enable_units" != no], [OPSIFT_TRY_FLAG([--param=inline-unit-growth=100])])
 
 OPSIFT_DIRECTORY([bashcompletiondir], [bash-completion/completions], [bash completion])
 OPSIFT_DIRECTORY([zshcompletiondir], [zsh/site-functions], [zsh completion])

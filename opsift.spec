@@ -44,6 +44,8 @@ BuildRequires:  xz
 BuildRequires:  zstd
 %endif
 
+# It is loaded when it is needed, so rpmbuild does not see it.
+Requires:       libxml2%{?_isa}
 Recommends:     binutils
 Recommends:     elfutils-debuginfod-client
 Suggests:       perf
@@ -66,7 +68,7 @@ It does not record; use perf or OProfile's operf for that.
 %global _configure ../configure
 mkdir build && cd build
 %configure --docdir=%{_docdir}/%{name} --program-prefix=%{?program_prefix} \
-    --with-debuginfod --with-libiberty=%{?with_libiberty:yes}%{!?with_libiberty:no}
+    --without-archives --with-debuginfod --with-libiberty=%{?with_libiberty:yes}%{!?with_libiberty:no}
 %make_build
 
 %install

@@ -9,7 +9,7 @@ namespace opsift {
 namespace {
 
 constexpr size_t bytes_a_digit = 7; // the eighth byte says how many are left
-constexpr size_t large_group = 16384;
+constexpr size_t large_group = 4096;
 
 struct entry {
     u64 digit;
@@ -151,15 +151,21 @@ std::vector<u32> sort_by_keys(workers pool, size_t count, const std::vector<sort
         work.split(next, pending);
     }
     std::ranges::sort(small, std::greater(), [](const tied_run& tied) { return tied.end - tied.begin; });
-    parallel_for(pool, small.size(), [&](size_t task) { work.finish(small[task]); });
+    parallel_for(count < large_group ? workers{1} : pool, small.size(),
+                 [&](size_t task) { work.finish(small[task]); });
     return work.items();
 }
 
 std::vector<u32> rank_texts(workers pool, size_t count, const std::function<std::string_view(u32)>& text) {
     const std::vector<u32> order = sort_by_keys(pool, count, {{.text = text}});
+    std::vector<u8> differs(count);
+    parallel_ranges(pool, count, large_group, [&](size_t begin, size_t end) {
+        for (size_t at = std::max<size_t>(begin, 1); at < end; ++at)
+            differs[at] = text(order[at]) == text(order[at - 1]) ? 0 : 1;
+    });
     std::vector<u32> ranks(count);
     for (size_t at = 1; at < count; ++at)
-        ranks[order[at]] = ranks[order[at - 1]] + (text(order[at]) == text(order[at - 1]) ? 0 : 1);
+        ranks[order[at]] = ranks[order[at - 1]] + differs[at];
     return ranks;
 }
 

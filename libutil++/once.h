@@ -1,6 +1,7 @@
 // Values that are made when they are first asked for, by whichever thread comes first. The others wait.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -13,9 +14,12 @@ class once {
 public:
     template <class Make>
     const Value& get(const Make& make) const {
-        const std::scoped_lock lock(mutex_);
-        if (!value_)
-            value_.emplace(make());
+        if (!is_made_.load(std::memory_order_acquire)) {
+            const std::scoped_lock lock(mutex_);
+            if (!value_)
+                value_.emplace(make());
+            is_made_.store(true, std::memory_order_release);
+        }
         return *value_;
     }
 
@@ -27,6 +31,7 @@ public:
 private:
     mutable std::mutex mutex_;
     mutable std::optional<Value> value_;
+    mutable std::atomic<bool> is_made_ = false;
 };
 
 // Values of different keys can be made at the same time. They never move.

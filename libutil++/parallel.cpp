@@ -1,5 +1,8 @@
 #include "libutil++/parallel.h"
 
+#include "libutil++/crew.h"
+#include "libutil++/files/cpu_quota.h"
+
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -8,16 +11,16 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 namespace opsift {
 
 workers usable_workers() {
     cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-        return {static_cast<unsigned>(CPU_COUNT(&cpus))};
-    return {std::max(1U, std::thread::hardware_concurrency())};
+    const unsigned count = sched_getaffinity(0, sizeof cpus, &cpus) == 0
+                               ? static_cast<unsigned>(CPU_COUNT(&cpus))
+                               : std::max(1U, std::thread::hardware_concurrency());
+    return {std::min(count, cpu_quota().value_or(count))};
 }
 
 void parallel_for_workers(workers pool, size_t tasks, const std::function<void(size_t, unsigned)>& body) {
@@ -40,17 +43,8 @@ void parallel_for_workers(workers pool, size_t tasks, const std::function<void(s
             }
         }
     };
-    {
-        std::vector<std::jthread> threads;
-        for (unsigned worker = 1; worker < std::min<size_t>(pool.count, tasks); ++worker) {
-            try {
-                threads.emplace_back(work, worker);
-            } catch (const std::system_error&) {
-                break; // Under a limit on threads, those that did start do the work.
-            }
-        }
-        work(0);
-    }
+    work_with_helpers(static_cast<unsigned>(std::max<size_t>(std::min<size_t>(pool.count, tasks), 1) - 1),
+                      work);
     if (failure)
         std::rethrow_exception(failure);
 }

@@ -15,7 +15,7 @@ struct workers {
     unsigned count = 1;
 };
 
-// As many as the CPUs that this process may run on.
+// As many as the CPUs that this process may run on, and that its container's quota allows.
 workers usable_workers();
 
 // Calls body(task) for each task below `tasks`, handing them out in rising order. If several throw, the

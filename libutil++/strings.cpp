@@ -1,9 +1,12 @@
 #include "libutil++/strings.h"
 
+#include "libutil++/libxml.h"
+#include "libutil++/words.h"
+
 #include <fmt/ranges.h>
 #include <libxml/chvalid.h>
-#include <libxml/tree.h>
-#include <libxml/xmlstring.h>
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,19 +25,19 @@ struct character {
 };
 
 character first_character(std::string_view bytes) {
-    // libxml2's decoder lets through overlong forms, surrogates, and sequences that start with a continuation
-    // byte.
-    constexpr int least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = static_cast<int>(std::min<size_t>(bytes.size(), 4));
-    const int code = xmlGetUTF8Char(reinterpret_cast<const unsigned char*>(bytes.data()), &length);
-    if ((bytes[0] & 0xc0) == 0x80 || code < least_of_length[length] || (code >= 0xd800 && code < 0xe000) ||
-        code > 0x10ffff)
+    rapidjson::MemoryStream stream(bytes.data(), bytes.size());
+    unsigned code = 0;
+    if (!rapidjson::UTF8<>::Decode(stream, &code))
         return {static_cast<unsigned char>(bytes[0])};
-    return {code, static_cast<size_t>(length), true};
+    return {static_cast<int>(code), stream.Tell(), true};
 }
 
-bool is_xml_name(const std::string& text) {
-    return xmlValidateName(reinterpret_cast<const xmlChar*>(text.c_str()), 0) == 0;
+bool fits_xml_name(std::string_view letter, bool is_first) {
+    if (const char only = letter.front(); letter.size() == 1)
+        return text::is_letter(only) || only == '_' || only == ':' ||
+               (!is_first && (text::is_digit(only) || only == '-' || only == '.'));
+    const std::string name = (is_first ? "" : "_") + std::string(letter);
+    return LIBXML(xmlValidateName)(reinterpret_cast<const xmlChar*>(name.c_str()), 0) == 0;
 }
 
 } // namespace
@@ -148,9 +151,8 @@ std::string as_xml_name(std::string_view text) {
     std::string name;
     while (!text.empty()) {
         const character next = first_character(text);
-        const std::string letter(text.substr(0, next.length));
-        const bool fits =
-            next.is_utf8 && !next.is_control() && is_xml_name(name.empty() ? letter : '_' + letter);
+        const std::string_view letter = text.substr(0, next.length);
+        const bool fits = next.is_utf8 && !next.is_control() && fits_xml_name(letter, name.empty());
         name += fits ? letter : "_";
         text.remove_prefix(next.length);
     }

@@ -1,4 +1,5 @@
 #include "libutil++/byte_cursor.h"
+#include "libutil++/files/cpu_quota.h"
 #include "libutil++/files/input_stream.h"
 #include "libutil++/files/output.h"
 #include "libutil++/key_sort.h"
@@ -7,6 +8,8 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <latch>
 #include <numeric>
 #include <random>
 
@@ -46,6 +49,46 @@ TEST(parallel_for, rethrows_the_failure_of_the_lowest_task) {
     } catch (const error& problem) {
         EXPECT_STREQ(problem.what(), "task 7");
     }
+}
+
+TEST(parallel_for, keeps_its_threads_and_may_be_nested) {
+    constexpr unsigned count = 3;
+    for (int round = 0; round < 100; ++round) {
+        std::latch all_here(count);
+        std::atomic<size_t> sum = 0;
+        parallel_for({count}, count, [&](size_t) {
+            all_here.arrive_and_wait();
+            parallel_for({2}, 10, [&](size_t task) { sum += task; });
+        });
+        ASSERT_EQ(sum, 45 * count);
+    }
+    std::atomic<bool> has_served_before = false;
+    for (int round = 0; round < 1000 && !has_served_before; ++round) {
+        std::latch both_here(2);
+        parallel_for_workers({2}, 2, [&](size_t, unsigned worker) {
+            thread_local bool has_served = false;
+            if (worker != 0 && std::exchange(has_served, true))
+                has_served_before = true;
+            both_here.arrive_and_wait();
+        });
+    }
+    EXPECT_TRUE(has_served_before);
+}
+
+TEST(cpu_quota, is_the_least_of_the_groups_above_in_either_version) {
+    const scratch root;
+    EXPECT_EQ(cpu_quota(root.path()), std::nullopt);
+    root.write("proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/old\n0::/pods/one\n");
+    root.write("sys/fs/cgroup/pods/one/cpu.max", "max 100000\n");
+    root.write("sys/fs/cgroup/cpu/old/cpu.cfs_quota_us", "-1\n");
+    root.write("sys/fs/cgroup/cpu/old/cpu.cfs_period_us", "100000\n");
+    EXPECT_EQ(cpu_quota(root.path()), std::nullopt);
+    root.write("sys/fs/cgroup/cpu.max", "800000 100000\n");
+    EXPECT_EQ(cpu_quota(root.path()), 8U);
+    root.write("sys/fs/cgroup/pods/cpu.max", "250000 100000\n");
+    EXPECT_EQ(cpu_quota(root.path()), 3U);
+    root.write("sys/fs/cgroup/cpu/old/cpu.cfs_quota_us", "1000\n");
+    EXPECT_EQ(cpu_quota(root.path()), 1U);
 }
 
 TEST(parallel_in_order, uses_each_slot_before_it_is_filled_again_and_stops_at_a_failure) {

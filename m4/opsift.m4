@@ -11,6 +11,23 @@ AC_DEFUN([OPSIFT_MODULE],
    DEPS_CFLAGS="$DEPS_CFLAGS $[]$1[]_CFLAGS"
    DEPS_LIBS="$DEPS_LIBS $[]$1[]_LIBS"])
 
+dnl OPSIFT_LOADED_MODULE(VARIABLE, PKG-CONFIG-MODULE, FUNCTION, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+dnl For a C library that is not linked, but loaded when needed: defines VARIABLE_SONAME as the linker would name it.
+AC_DEFUN([OPSIFT_LOADED_MODULE],
+  [PKG_CHECK_MODULES([$1], [$2], [], [OPSIFT_MISSING([$2], [$4], [$5])])
+   DEPS_CFLAGS="$DEPS_CFLAGS $[]$1[]_CFLAGS"
+   AC_CHECK_TOOL([OBJDUMP], [objdump])
+   AC_MSG_CHECKING([for the soname of $2])
+   opsift_libs=$LIBS opsift_soname=
+   LIBS="$[]$1[]_LIBS $LIBS"
+   opsift_stem=`$PKG_CONFIG --libs-only-l $2 | sed 's/^ *-l//; s/ .*//'`
+   AC_LINK_IFELSE([AC_LANG_PROGRAM([[extern "C" void $3();]], [[$3();]])],
+     [opsift_soname=`$OBJDUMP -p conftest$ac_exeext | sed -n "s/^ *NEEDED *\(lib$opsift_stem\.so.*\)/\1/p"`])
+   LIBS=$opsift_libs
+   AC_MSG_RESULT([$opsift_soname])
+   AS_IF([test -z "$opsift_soname"], [OPSIFT_MISSING([The shared library of $2], [$4], [$5])])
+   AC_DEFINE_UNQUOTED([$1_SONAME], ["$opsift_soname"], [The name by which $2 is loaded.])])
+
 dnl OPSIFT_HEADER(HEADER, DEBIAN-PACKAGE, FEDORA-PACKAGE)
 dnl Only preprocesses: compiling Boost's headers would double the time configure takes.
 AC_DEFUN([OPSIFT_HEADER],
@@ -23,6 +40,16 @@ dnl For a C++ library without a pkg-config file.
 AC_DEFUN([OPSIFT_LIBRARY],
   [OPSIFT_HEADER([$2], [$3], [$4])
    AC_CHECK_LIB([$1], [main], [DEPS_LIBS="$DEPS_LIBS -l$1"], [OPSIFT_MISSING([lib$1], [$3], [$4])])])
+
+dnl OPSIFT_PREFER_ARCHIVES(WHAT, SED-PATTERN, INCLUDES, STATEMENTS)
+dnl Links the static archives of the libraries in DEPS_LIBS whose names match, if that program then links.
+AC_DEFUN([OPSIFT_PREFER_ARCHIVES],
+  [AC_MSG_CHECKING([whether $1 can be linked statically])
+   opsift_libs=$LIBS opsift_cppflags=$CPPFLAGS
+   LIBS=`echo " $DEPS_LIBS " | sed 's/ -l\($2[[^ ]]*\)/ -l:lib\1.a/g'`
+   CPPFLAGS="$CPPFLAGS $DEPS_CFLAGS"
+   AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])], [DEPS_LIBS=$LIBS; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+   LIBS=$opsift_libs CPPFLAGS=$opsift_cppflags])
 
 dnl OPSIFT_DIRECTORY(VARIABLE, DEFAULT-BELOW-DATADIR, WHAT)
 dnl Adds --with-VARIABLE=DIR, for files whose place differs between distributions.
@@ -46,6 +73,13 @@ AC_DEFUN([OPSIFT_CXX20],
    AC_MSG_CHECKING([whether $CXX has C++20 and its library])
    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <thread>]], [[std::jthread thread;]])], [AC_MSG_RESULT([yes])],
      [AC_MSG_RESULT([no]); OPSIFT_MISSING([A C++20 compiler], [g++], [gcc-c++])])])
+
+dnl OPSIFT_TRY_FLAG(FLAG): adds it to DEPS_CFLAGS if the compiler takes it without a warning.
+AC_DEFUN([OPSIFT_TRY_FLAG],
+  [opsift_cxxflags=$CXXFLAGS
+   CXXFLAGS="$CXXFLAGS -Werror $1"
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [DEPS_CFLAGS="$DEPS_CFLAGS $1"])
+   CXXFLAGS=$opsift_cxxflags])
 
 dnl OPSIFT_QUIET_STABLE_SORT: Clang 19 warns its users that libstdc++ 12's stable_sort calls a deprecated function.
 AC_DEFUN([OPSIFT_QUIET_STABLE_SORT],

@@ -1,4 +1,5 @@
 // Profiles large enough for the passes to share their work among threads, and very wide ones.
+#include "libutil++/files/file.h"
 #include "libutil++/formatting.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/run.h"
@@ -6,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <map>
 #include <random>
 
@@ -65,6 +67,40 @@ TEST(scale, four_thousand_classes_keep_their_samples_in_every_format) {
     EXPECT_EQ(report("--format=folded"), "app;[app];[app] 6000\n");
     EXPECT_EQ(report("--format=pprof | opreport --input - --separate=tid --format=csv | wc -l"), "4001\n");
     EXPECT_EQ(report("--format=callgrind | awk '/^summary:/ { print NF }'"), "4001\n");
+}
+
+// The peak of a run, less that of a run on almost nothing: sanitizers and emulators have their own.
+u64 extra_mebibytes(const scratch& folder, const std::string& options) {
+    const auto peak = [&](const char* input) {
+        return std::stoull(output_of(
+            folder, fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1 python3 -c \"import os; "
+                                "os.system('opreport --jobs=2 {} {} >report') and exit(1); import resource; "
+                                "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)\"",
+                                options, input)));
+    };
+    const u64 least = peak("small");
+    return (std::max<u64>(peak("large"), least) - least) >> 10;
+}
+
+TEST(scale, memory_follows_what_is_distinct_and_not_the_input) {
+    perf_builder data;
+    data.exec(1, "app").map({.start = 0x1000, .path = "/no/app"}).sample({.ip = 0x1010});
+    const scratch folder;
+    folder.write("small", data.pipe());
+    data.take_records();
+    std::ofstream large(folder / "large", std::ios::binary);
+    large << read_file(folder / "small");
+    // 160 MB, in 150,000 samples that have 1,000 stacks.
+    for (int round = 0; round < 150; ++round) {
+        for (u64 place = 0; place < 1000; ++place)
+            data.sample({.ip = 0x1000 + place, .callers = std::vector<u64>(125, 0x2000 + place % 10)});
+        large << data.finish_round().take_records();
+    }
+    large.close();
+
+    EXPECT_LT(extra_mebibytes(folder, "-l"), 50);
+    EXPECT_LT(extra_mebibytes(folder, "--format=folded"), 50);
+    EXPECT_EQ(output_of(folder, "awk '{ sum += $NF } END { print sum }' report"), "150001\n");
 }
 
 } // namespace

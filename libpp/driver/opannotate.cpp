@@ -139,7 +139,9 @@ int opannotate(request& given, const surroundings& around) {
     steps.log("wrote the listing");
     if (around.shows_notes)
         note_doubts(result, messages);
-    return has_succeeded ? 0 : 1;
+    const int status = has_succeeded ? 0 : 1;
+    around.on_done(status);
+    return status;
 }
 
 } // namespace opsift

@@ -207,8 +207,10 @@ int opreport(request& given, const surroundings& around) {
         }
     });
     steps.log("wrote the report");
-    if (!around.shows_notes)
+    if (!around.shows_notes) {
+        around.on_done(0);
         return 0;
+    }
     note_doubts((results.back().named.source ? results.back() : results.front()), messages, format.is_page);
     if (last.summary && &format == &default_format() && !sides.front().has_session())
         messages.note("note: for threads, functions and lines on one screen: " + overview_command(given));

@@ -371,6 +371,8 @@ named_profile tool_run::read_named(const chosen_inputs& inputs, const query& ask
     const bool rounds_times = format.is_page && may_have_timeline(inputs);
     if (rounds_times)
         ask_for_timeline(inputs.spec, how);
+    if (asked.needs_names() && pool_.count > 1)
+        images_.allow_early_reading();
     const bool has_addresses =
         asked.parts.has(report_part::details) || asked.parts.has(report_part::lines) || expands;
     profile samples = read(inputs, how,

@@ -17,6 +17,8 @@ struct surroundings {
     std::function<void(const report&)> on_report = {}; // sees each report before it is printed
     bool is_on_terminal = false;                       // `out` is
     size_t columns = 0;                                // of that terminal, if it says
+    // Gets the status once all is written. A program ends there, and saves taking its tables apart.
+    std::function<void(int status)> on_done = [](int) {};
 };
 
 using tool = int(request& given, const surroundings& around);

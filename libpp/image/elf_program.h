@@ -2,7 +2,9 @@
 #pragma once
 
 #include "libpp/image/dwarf/sections/call_frames.h"
+#include "libpp/image/dwarf/sections/plain_dwarf.h"
 #include "libpp/image/find/binaries.h"
+#include "libutil++/once.h"
 
 #include <elf.h>
 
@@ -45,22 +47,31 @@ public:
             return std::nullopt;
         const u64 address = offset - segment->offset + segment->address;
 
-        const std::lock_guard lock(mutex_);
-        if (!eh_frame_)
-            eh_frame_.emplace(file_, frame_section::eh_frame);
-        if (std::optional<unwind_rule> rule = eh_frame_->rule_at(address))
+        if (auto rule = rule_in(eh_frame_.get([&] { return frame_table(file_); }), address))
             return rule;
         if (is_in_plt(address))
             return stub_rule(machine());
-        if (!debug_frame_) {
-            const elf_file* separate =
-                has_debug_frame(file_) ? nullptr : files_.debug_file(binary_, downloads::yes);
-            debug_frame_.emplace(separate ? *separate : file_, frame_section::debug_frame);
-        }
-        return debug_frame_->rule_at(address);
+        return rule_in(debug_frame_.get([&] { return read_debug_frame(); }), address);
     }
 
 private:
+    frame_table read_debug_frame() const {
+        const auto has_section = [](const elf_file* file) {
+            return file && (file->find_section(".debug_frame") || file->find_section(".zdebug_frame"));
+        };
+        const elf_file* file = has_section(&file_) ? &file_ : files_.debug_file(binary_, downloads::yes);
+        try {
+            if (has_section(file))
+                unpacked_ = plain_dwarf(*file, {".debug_frame"}, workers{1});
+        } catch (const error&) {
+            unpacked_.reset(); // Stacks end here, as they do where there is no such section.
+        }
+        frame_section section =
+            unpacked_ ? frame_section_of(unpacked_->file(), ".debug_frame") : frame_section();
+        section.is_64_bit = file_.is_64_bit();
+        return frame_table(section);
+    }
+
     bool is_in_plt(u64 address) const {
         return std::ranges::any_of(file_.sections(), [&](const elf_section& section) {
             return address - section.address < section.size && section.name.starts_with(".plt");
@@ -70,9 +81,9 @@ private:
     const binaries& files_;
     const binary& binary_;
     const elf_file& file_;
-    mutable std::mutex mutex_;
-    mutable std::optional<call_frames> eh_frame_;
-    mutable std::optional<call_frames> debug_frame_;
+    once<frame_table> eh_frame_;
+    once<frame_table> debug_frame_;
+    mutable std::optional<plain_dwarf> unpacked_; // for debug_frame_
 };
 
 } // namespace opsift

@@ -68,7 +68,7 @@ std::unique_ptr<symbol_source> image_library::make_source(const image& wanted) c
         return kernels_.make(wanted);
     const binary& found = files_.of(wanted);
     if (!found.elf)
-        return std::make_unique<table_source>();
+        return std::make_unique<empty_source>();
     symbol_set kind =
         search_.settings().find_functions ? symbol_set::code_and_unwind_entries : symbol_set::code;
     if (wanted.offsets == addressing::data_address)
@@ -96,8 +96,17 @@ void image_library::prepare(std::span<const image* const> wanted, workers pool) 
     // Missing and changed files are named in the caller's order, which is OProfile's.
     for (const image* entry : wanted)
         elf_of(*entry);
+    // The longest come first, but for a list of the kernel's that another thread is already reading.
+    const u64 of_kernel = early_.is_made() ? 0 : ~u64{0};
+    std::vector<std::pair<u64, const image*>> sized;
+    sized.reserve(wanted.size());
+    for (const image* entry : wanted) {
+        const elf_file* file = has_no_binary(*entry) ? nullptr : files_.of(*entry).elf;
+        sized.emplace_back(file ? file->bytes().size() : is_in_kallsyms(*entry) ? of_kernel : 0, entry);
+    }
+    std::ranges::stable_sort(sized, std::greater(), [](const auto& each) { return each.first; });
     messages_.sorted_during(
-        [&] { parallel_for(pool, wanted.size(), [&](size_t task) { symbols_of(*wanted[task], {}); }); });
+        [&] { parallel_for(pool, sized.size(), [&](size_t task) { symbols_of(*sized[task].second, {}); }); });
 }
 
 void image_library::demangle(std::string_view name, demangling mode, bool is_given, bool is_jit,
@@ -136,11 +145,18 @@ const program* image_library::program_of(const image& wanted) {
 }
 
 std::optional<unwind_rule> image_library::rule_in(const loose_eh_frame& section, u64 address) {
-    return opsift::rule_in(section, address);
+    return opsift::rule_in(frame_table(frame_section{section.bytes, section.address}), address);
 }
 
 const elf_file* image_library::debug_file_of(const image& wanted) {
     return has_no_binary(wanted) ? nullptr : files_.debug_file(files_.of(wanted), downloads::yes);
+}
+
+void image_library::expect_kernel(const std::string& build_id, const std::string& archive) {
+    const image kernel{.name = std::string(kallsyms_image), .build_id = build_id, .archive = archive};
+    if (may_read_early_)
+        early_.get(
+            [&] { return std::make_unique<early_work>([this, kernel] { kernels_.read_list_of(kernel); }); });
 }
 
 std::string image_library::own_vdso_build_id() {

@@ -3,8 +3,10 @@
 
 #include "libpp/image/kernel/kernel_sources.h"
 #include "libpp/image/supporting_files.h"
-#include "libpp/image/symbols/table_source.h"
+#include "libpp/image/symbols/empty_source.h"
+#include "libutil++/crew.h"
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,6 +37,10 @@ public:
         return files_.is_of_build(path, build_id);
     }
     std::string own_vdso_build_id() override;
+    void expect_kernel(const std::string& build_id, const std::string& archive) override;
+
+    // Says that symbols will be asked for, and that a thread can be spared for the first expect_kernel().
+    void allow_early_reading() { may_read_early_ = true; }
 
     // The file to copy or to disassemble, with links resolved: one that has the recorded build id, from
     // perf's cache if need be. It need not be ELF. Warns as symbols_of does if there is none.
@@ -81,10 +87,12 @@ private:
     file_search search_;
     binaries files_;
     kernel_sources kernels_;
-    table_source nothing_;
+    empty_source nothing_;
     once_map<image, std::string> found_paths_;
     once_map<image, std::unique_ptr<symbol_source>> sources_;
     once_map<const elf_file*, std::unique_ptr<program>> programs_;
+    std::atomic<bool> may_read_early_ = false;
+    once<std::unique_ptr<early_work>> early_; // last, since it uses the others
 };
 
 } // namespace opsift

@@ -29,6 +29,8 @@ struct dwarf_operation {
     u64 first = 0;
     u64 second = 0;
     u64 position = 0; // in bytes, which is what branches count
+
+    bool operator==(const dwarf_operation&) const = default;
 };
 
 // How to recover a caller's registers at one instruction. Registers have their DWARF numbers.
@@ -37,12 +39,16 @@ struct unwind_rule {
     struct saved_register {
         u32 number = 0;
         i64 offset = 0; // from the CFA
+
+        bool operator==(const saved_register&) const = default;
     };
     // The rare rest. The expression yields the register's value, or else where that is stored.
     struct computed_register {
         u32 number = 0;
         bool is_value = false;
         std::vector<dwarf_operation> expression;
+
+        bool operator==(const computed_register&) const = default;
     };
 
     u32 cfa_register = 0;
@@ -53,13 +59,14 @@ struct unwind_rule {
     u32 return_register = 0;
     bool is_outermost = false;
     bool is_signal_frame = false; // the caller was interrupted, so its address is exact
+
+    bool operator==(const unwind_rule&) const = default;
 };
 
 // An .eh_frame that lies in no file, as a JIT compiler writes it, in our own byte order.
 struct loose_eh_frame {
     std::string_view bytes;
     u64 address = 0; // which the addresses in it are relative to
-    processor machine = processor::other;
 };
 
 // An ELF file. Any thread may call it.
@@ -99,6 +106,9 @@ public:
     virtual bool trusts_host() { return false; }
     // Whether the file at `path`, which is here and not a recorded one, is an ELF file with that id.
     virtual bool is_of_build(const std::string& /*path*/, const std::string& /*build_id*/) { return false; }
+
+    // Says that a recording has samples of that kernel, whose many names can then be read beside it.
+    virtual void expect_kernel(const std::string& /*build_id*/, const std::string& /*archive*/) {}
 
     // Of the vdso that the running kernel gives to this process; empty if that is not known.
     virtual std::string own_vdso_build_id() { return {}; }

@@ -60,12 +60,20 @@ size_t regular_file::read_at(u64 offset, std::span<char> buffer) const {
     return done;
 }
 
+void regular_file::read_all_at(u64 offset, std::span<char> buffer) const {
+    if (read_at(offset, buffer) != buffer.size())
+        fail("{}: the file shrank while it was read", path_);
+}
+
 std::string read_file(const std::string& path) {
-    const regular_file file(path);
+    return read_file(regular_file(path));
+}
+
+std::string read_file(const regular_file& file) {
     const auto check = [&](u64 size) {
         constexpr u64 largest = u64{1} << 30;
         if (size > largest)
-            fail("{}: more than the limit of {} bytes", path, largest);
+            fail("{}: more than the limit of {} bytes", file.path(), largest);
     };
     check(file.size());
     std::string bytes(std::max<size_t>(file.size() + 1, 4096), '\0');

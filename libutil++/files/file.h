@@ -41,6 +41,9 @@ public:
     // Fills `buffer`, and returns how much it got: less only at the end of the file.
     size_t read_at(u64 offset, std::span<char> buffer) const;
 
+    // For bytes that were there when it was opened.
+    void read_all_at(u64 offset, std::span<char> buffer) const;
+
     const std::string& path() const { return path_; }
     int fd() const { return fd_.get(); }
     u64 size() const { return size_; }   // when it was opened
@@ -54,6 +57,7 @@ private:
 };
 
 // All of a regular file, even one in /proc, whose size says nothing.
+std::string read_file(const regular_file& file);
 std::string read_file(const std::string& path);
 
 // The same, or nothing if it is missing or cannot be read.

@@ -1,4 +1,6 @@
 product_files += \
+  libutil++/files/cpu_quota.cpp libutil++/files/cpu_quota.h \
+  libutil++/files/whole_file.cpp libutil++/files/whole_file.h \
   libutil++/files/decompress.cpp libutil++/files/decompress.h \
   libutil++/files/file.cpp libutil++/files/file.h \
   libutil++/files/file_identity.h \

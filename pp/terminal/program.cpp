@@ -14,6 +14,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #ifdef HAVE_MALLOPT
 #include <malloc.h>
@@ -109,7 +110,9 @@ int run_program(const invocation& started, request_parser* parse, tool* body) {
         if (!parse(started, given))
             return 0;
         output out;
-        const surroundings around{out, messages, stderr, is_terminal};
+        surroundings around{out, messages, stderr, is_terminal};
+        if (!is_terminal && !out.is_terminal())
+            around.on_done = [](int status) { std::exit(status); };
         const int status =
             out.is_terminal() ? run_on_terminal(given, body, around, stream) : body(given, around);
         stream.show_progress("", 1, 1);

@@ -95,7 +95,8 @@ class CompilersTest(unittest.TestCase):
         if not shutil.which(build.split()[0]):
             self.skipTest(f"{build.split()[0]} is not installed")
         self.shell(build)
-        if subprocess.run(f"perf record -q -N -o perf.data {options} ./a 2>/dev/null", shell=True, cwd=self.folder).returncode:
+        record = f"perf record -q -N -o perf.data {options} ./a 2>/dev/null"
+        if subprocess.run(record, shell=True, cwd=self.folder).returncode:
             self.skipTest("perf cannot record here")
 
     def test_clang_applies_the_counts(self) -> None:
@@ -133,13 +134,15 @@ class CompilersTest(unittest.TestCase):
     def test_perf2bolt_finds_the_function(self) -> None:
         for flags in ("-pie", "-no-pie"):
             self.record(f"{CLANG} {flags} -Wl,--emit-relocs a.cpp -o a")
-            converted = self.shell("opreport --format=bolt -o p && perf2bolt-22 a -p p --pa -ba -o fdata >log && cat fdata")
+            converted = self.shell("opreport --format=bolt -o p && "
+                                   "perf2bolt-22 a -p p --pa -ba -o fdata >log && cat fdata")
             in_hot = sum(map(int, re.findall(r"^1 _Z3hotj \w+ (\d+)$", converted, re.MULTILINE)))
             self.assertEqual(in_hot, int(self.shell("opreport -ln -i hot").split()[0]))
 
     def test_clang_moves_a_hot_variable(self) -> None:
         self.record(f"{CLANG} a.cpp -o a", "-e page-faults:u -c 1 -d")
-        sections = self.shell("opreport --format=llvm-data -o p && llvm-profdata-22 merge --memprof-version=4 p -o m && "
+        sections = self.shell("opreport --format=llvm-data -o p && "
+                              "llvm-profdata-22 merge --memprof-version=4 p -o m && "
                               "clang++-22 -O2 -fdata-sections -fpartition-static-data-sections -fmemory-profile-use=m "
                               "-mllvm -memprof-annotate-static-data-prefix -c a.cpp && readelf -SW a.o")
         self.assertIn(".data.hot.touched", sections)

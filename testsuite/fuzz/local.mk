@@ -14,7 +14,7 @@ EXTRA_DIST += testsuite/fuzz/ignorelist.txt testsuite/fuzz/run
 FUZZ_CXX = clang++
 FUZZ_SECONDS = 600
 FUZZ_TARGETS =
-fuzz_flags = -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS \
+fuzz_flags = -O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS \
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
   -fsanitize-ignorelist=$(abs_top_srcdir)/testsuite/fuzz/ignorelist.txt
 

@@ -170,11 +170,19 @@ void read_elf(const scratch& root, std::string_view bytes) {
 }
 
 void read_kallsyms(const scratch& /*root*/, std::string_view bytes) {
-    const kallsyms list{std::string(bytes)};
-    list.address_of("schedule");
-    list.code();
-    list.everything();
-    list.module("ext4", list.module_start("ext4").value_or(0));
+    const kallsyms list{whole_file(std::string(bytes))};
+    const auto look_up = [](const listed_symbols& symbols) {
+        const u64 offset = 0x10;
+        u32 index = 0;
+        symbols.find({&offset, 1}, {&index, 1});
+        if (index != symbol_source::uncovered)
+            symbols.symbol(index);
+    };
+    if (list.text_start()) {
+        look_up(list.code(*list.text_start()));
+        look_up(list.everything(list.address_of("schedule").value_or(0)));
+    }
+    look_up(list.module("ext4", list.module_start("ext4").value_or(0)));
 }
 
 void print_name(const scratch& /*root*/, std::string_view name) {

@@ -323,7 +323,7 @@ std::string perf_builder::attribute(const perf_event& event) const {
     byte_writer out = writer();
     out.put32(event.type).put32(event.attribute_size).put(event.config).put(event.period).put(event.fields);
     out.put(ids_group_and_losses).put(flags).put(0).put(0).put(0).put(event.branch_type);
-    std::string bytes = out.put(event.register_mask).put32(0).put32(1).str();
+    std::string bytes = out.put(event.register_mask).put32(event.stack_size).put32(1).str();
     bytes.resize(event.attribute_size);
     return bytes;
 }

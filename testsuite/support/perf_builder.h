@@ -56,6 +56,7 @@ struct perf_event {
     u32 attribute_size = 128;
     bool records_switches = false;
     u32 first_field = 8; // the offset of a scheduler's tracepoint's own fields
+    u32 stack_size = 0;
 };
 
 // The events of a recording of waits, at a level from 0 to 3: a CPU clock of a millisecond; from 1 with

@@ -7,6 +7,8 @@
 #include "libutil++/key_sort.h"
 #include "libutil++/string_pool.h"
 
+#include <atomic>
+
 namespace opsift {
 namespace {
 
@@ -32,33 +34,34 @@ class token_table {
 public:
     token_table(const report& built, workers pool) : symbol_count_(built.symbols.size()) {
         std::vector<std::string_view> texts(2 * symbol_count_ + built.source->images.size());
-        std::string name;
-        const auto add = [&](size_t index, std::string_view ending) {
-            std::ranges::replace(name, ';', ':');
-            blot_out_controls(name);
-            has_numbered_names_ = has_numbered_names_ || is_numbered(name);
-            texts[index] = bytes_.keep(name + std::string(ending));
-            longest_text_ = std::max(longest_text_, texts[index].size());
-        };
         std::vector<bool> is_leaf(symbol_count_);
         for (const stack_sample& entry : built.stacks->samples)
             is_leaf[index_of(built.stacks->nodes[entry.stack].symbol)] = true;
-        for (const symbol_id id : built.symbols.ids()) {
-            name = frame_name(built, id);
-            add(index_of(id), ";");
-            if (is_leaf[index_of(id)])
-                add(symbol_count_ + index_of(id), leaf_ending);
-        }
-        for (const image_id id : built.source->images.ids()) {
-            name = program_name(built.image_of(id).name);
-            add(2 * symbol_count_ + index_of(id), ";");
-        }
+        const auto keep = [&](std::string name, size_t index, string_pool& bytes) {
+            std::ranges::replace(name, ';', ':');
+            blot_out_controls(name);
+            if (is_numbered(name))
+                has_numbered_names_ = true;
+            if (index < symbol_count_ && is_leaf[index])
+                texts[symbol_count_ + index] = bytes.keep(name + std::string(leaf_ending));
+            texts[index] = bytes.keep(name += ';');
+        };
+        constexpr size_t names_a_task = 2048;
+        bytes_.resize(chunk_count(symbol_count_, names_a_task) + 1);
+        parallel_ranges(pool, symbol_count_, names_a_task, [&](size_t begin, size_t end) {
+            for (size_t at = begin; at < end; ++at)
+                keep(frame_name(built, static_cast<symbol_id>(at)), at, bytes_[begin / names_a_task]);
+        });
+        for (const image_id id : built.source->images.ids())
+            keep(std::string(program_name(built.image_of(id).name)), 2 * symbol_count_ + index_of(id),
+                 bytes_.back());
 
         tokens_ = rank_texts(pool, texts.size(), [&](u32 index) { return texts[index]; });
         texts_.resize(texts.size());
         for (size_t index = 0; index < texts.size(); ++index) {
             texts_[tokens_[index]] = texts[index];
             tokens_[index] = big_endian(tokens_[index]);
+            longest_text_ = std::max(longest_text_, texts[index].size());
         }
     }
 
@@ -82,10 +85,10 @@ private:
 
     size_t symbol_count_;
     size_t longest_text_ = 0;
-    string_pool bytes_;
+    std::vector<string_pool> bytes_;
     std::vector<u32> tokens_;
     std::vector<std::string_view> texts_;
-    bool has_numbered_names_ = false;
+    std::atomic<bool> has_numbered_names_ = false;
 };
 
 struct line {
@@ -100,7 +103,7 @@ struct line {
 // A line for each of the report's samples. `storage` gets their tokens.
 std::vector<line> spell_lines(const report& built, const token_table& table, workers pool,
                               std::vector<std::vector<u32>>& storage) {
-    constexpr size_t lines_a_task = 4096;
+    constexpr size_t lines_a_task = 1024;
     id_vector<node_id, u32> depths;
     depths.reserve(built.stacks->nodes.size());
     for (const stack_node& node : built.stacks->nodes)
@@ -171,19 +174,31 @@ size_t lines_at_once(const std::vector<line>& lines, const token_table& table) {
 }
 
 // Lines that are nearly in order are put in order.
-void settle(std::vector<line>& lines, const token_table& table, u8 decimals) {
+void settle(std::vector<line>& lines, const token_table& table, u8 decimals, workers pool) {
     const auto is_before = [&](const line& left, const line& right) {
+        if (left.tokens.data() == right.tokens.data())
+            return false;
         const auto common =
             static_cast<size_t>(std::ranges::mismatch(left.tokens, right.tokens).in1 - left.tokens.begin());
+        const std::string_view one = table.text(left.tokens[common]);
+        const std::string_view other = table.text(right.tokens[common]);
+        const size_t before_count = std::min(one.size(), other.size()) - 1;
+        if (const int order = one.compare(0, before_count, other, 0, before_count); order != 0)
+            return order < 0;
         const auto rest_of = [&](const line& entry) {
             std::string rest(table.text(entry.tokens[common]));
             if (common + 1 == entry.tokens.size())
                 rest.replace(rest.size() - 1, 1, amount_string(entry.count, decimals));
             return rest;
         };
-        return left.tokens.data() != right.tokens.data() && rest_of(left) < rest_of(right);
+        return rest_of(left) < rest_of(right);
     };
-    if (!std::ranges::is_sorted(lines, is_before))
+    std::atomic<bool> is_sorted = true;
+    parallel_ranges(pool, lines.size(), 2048, [&](size_t begin, size_t end) {
+        if (!std::is_sorted(lines.data() + begin - (begin > 0 ? 1 : 0), lines.data() + end, is_before))
+            is_sorted = false;
+    });
+    if (!is_sorted)
         std::ranges::stable_sort(lines, is_before);
 }
 
@@ -196,7 +211,7 @@ void write_folded(const report& built, const format_options& options, output& ou
     std::vector<std::vector<u32>> storage;
     std::vector<line> lines = sort_and_add_up(spell_lines(built, table, options.pool, storage), options.pool);
     if (table.has_numbered_names())
-        settle(lines, table, decimals);
+        settle(lines, table, decimals, options.pool);
     const size_t lines_a_chunk = lines_at_once(lines, table);
     out.write_chunks(options.pool, chunk_count(lines.size(), lines_a_chunk),
                      [&](size_t chunk, text_buffer& text) {

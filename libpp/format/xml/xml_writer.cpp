@@ -1,10 +1,8 @@
 #include "libpp/format/xml/xml_writer.h"
 
 #include "libutil++/error.h"
+#include "libutil++/libxml.h"
 #include "libutil++/strings.h"
-
-#include <libxml/parser.h>
-#include <libxml/xmlwriter.h>
 
 namespace opsift {
 namespace {
@@ -28,9 +26,9 @@ int append(void* text, const char* bytes, int size) {
 }
 
 xmlTextWriter* make_writer(text_buffer& text) {
-    xmlInitParser();
-    xmlOutputBuffer* sink = xmlOutputBufferCreateIO(append, nullptr, &text, nullptr);
-    xmlTextWriter* writer = sink ? xmlNewTextWriter(sink) : nullptr;
+    LIBXML(xmlInitParser)();
+    xmlOutputBuffer* sink = LIBXML(xmlOutputBufferCreateIO)(append, nullptr, &text, nullptr);
+    xmlTextWriter* writer = sink ? LIBXML(xmlNewTextWriter)(sink) : nullptr;
     check(writer ? 0 : -1);
     return writer;
 }
@@ -40,15 +38,15 @@ xmlTextWriter* make_writer(text_buffer& text) {
 xml_writer::xml_writer(text_buffer& text) : writer_(make_writer(text)) {}
 
 xml_writer::~xml_writer() {
-    xmlFreeTextWriter(writer_);
+    LIBXML(xmlFreeTextWriter)(writer_);
 }
 
 void xml_writer::declaration() {
-    check(xmlTextWriterStartDocument(writer_, nullptr, nullptr, nullptr));
+    check(LIBXML(xmlTextWriterStartDocument)(writer_, nullptr, nullptr, nullptr));
 }
 
 xml_writer& xml_writer::start(const char* name) {
-    check(xmlTextWriterStartElement(writer_, as_xml(name)));
+    check(LIBXML(xmlTextWriterStartElement)(writer_, as_xml(name)));
     return *this;
 }
 
@@ -57,7 +55,7 @@ xml_writer& xml_writer::attribute(const char* name, std::string_view value) {
         value_ = value;
     else
         value_ = printable_utf8(value);
-    check(xmlTextWriterWriteAttribute(writer_, as_xml(name), as_xml(value_.c_str())));
+    check(LIBXML(xmlTextWriterWriteAttribute)(writer_, as_xml(name), as_xml(value_.c_str())));
     return *this;
 }
 
@@ -66,13 +64,13 @@ xml_writer& xml_writer::attribute(const char* name, u64 value) {
 }
 
 void xml_writer::close() {
-    check(xmlTextWriterEndElement(writer_));
+    check(LIBXML(xmlTextWriterEndElement)(writer_));
     open(); // which ends the line
 }
 
 void xml_writer::open() {
-    check(xmlTextWriterWriteRawLen(writer_, as_xml("\n"), 1));
-    check(xmlTextWriterFlush(writer_));
+    check(LIBXML(xmlTextWriterWriteRawLen)(writer_, as_xml("\n"), 1));
+    check(LIBXML(xmlTextWriterFlush)(writer_));
 }
 
 } // namespace opsift

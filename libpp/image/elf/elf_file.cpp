@@ -5,8 +5,6 @@
 #include "libutil++/error.h"
 
 #include <gelf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -16,7 +14,6 @@ namespace opsift {
 namespace {
 
 // Smaller files are read: that is faster, and a JIT can leave more of them than a process may have mappings.
-constexpr u64 smallest_mapped_file = u64{32} << 10;
 constexpr size_t longest_section_name = 255;
 
 // libelf does not say which of its errors are for want of memory, but malloc does. Clear errno first.
@@ -55,6 +52,12 @@ std::vector<elf_section> read_sections(Elf* handle, const std::string& path) {
     return sections;
 }
 
+whole_file content_of(const regular_file& file) {
+    const std::string& path = file.path();
+    const bool is_packed = path.ends_with(".ko.gz") || path.ends_with(".ko.xz") || path.ends_with(".ko.zst");
+    return is_packed ? whole_file(unpack_file(read_file(file), path)) : whole_file(file);
+}
+
 } // namespace
 
 bool elf_section::is_code() const {
@@ -65,30 +68,13 @@ bool elf_section::is_compressed() const {
     return (flags & SHF_COMPRESSED) != 0 || name.starts_with(".zdebug");
 }
 
-elf_file::elf_file(const regular_file& file) : path_(file.path()) {
-    if (path_.ends_with(".ko.gz") || path_.ends_with(".ko.xz") || path_.ends_with(".ko.zst")) {
-        owned_ = unpack_file(read_file(path_), path_);
-    } else if (file.size() < smallest_mapped_file) {
-        owned_.resize(file.size());
-        owned_.resize(file.read_at(0, owned_));
-    } else {
-        // A report touches a small part of a binary, and only the pages that it touches cost anything.
-        const auto size = static_cast<size_t>(file.size());
-        if (size != file.size())
-            fail("{}: too large for this machine", path_);
-        void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.fd(), 0);
-        if (start == MAP_FAILED)
-            fail_errno(path_);
-        mapping_.reset(start, [size](void* mapped) { ::munmap(mapped, size); });
-        bytes_ = {static_cast<const char*>(start), size};
-    }
-    if (!mapping_)
-        bytes_ = owned_;
+elf_file::elf_file(const regular_file& file)
+    : path_(file.path()), content_(content_of(file)), bytes_(content_.bytes()) {
     read_headers();
 }
 
 elf_file::elf_file(std::string bytes, std::string path)
-    : path_(std::move(path)), owned_(std::move(bytes)), bytes_(owned_) {
+    : path_(std::move(path)), content_(std::move(bytes)), bytes_(content_.bytes()) {
     read_headers();
 }
 
@@ -133,6 +119,8 @@ void elf_file::read_headers() {
         if (entry.p_type == PT_LOAD)
             segments_.push_back(
                 {entry.p_offset, entry.p_vaddr, entry.p_filesz, entry.p_memsz, (entry.p_flags & PF_X) != 0});
+        else if (entry.p_type == PT_GNU_EH_FRAME)
+            frame_index_ = {entry.p_offset, entry.p_vaddr, entry.p_filesz};
         else if (entry.p_type == PT_NOTE && build_id_.empty())
             build_id_ = build_id_in_notes(bytes(entry.p_offset, entry.p_filesz), order_, entry.p_align);
 }
@@ -171,6 +159,13 @@ std::string_view elf_file::bytes_at(u64 address, u64 size) const {
     return {};
 }
 
+std::string_view elf_file::loaded_from(u64 address) const {
+    for (const program_segment& segment : segments_)
+        if (const u64 within = address - segment.address; within < segment.file_size)
+            return bytes(segment.offset + within, segment.file_size - within);
+    return {};
+}
+
 const elf_section* elf_file::code_section_at(u64 address) const {
     for (const elf_section& section : sections_)
         if (section.is_code() && address - section.address < section.size &&
@@ -182,17 +177,6 @@ const elf_section* elf_file::code_section_at(u64 address) const {
 bool elf_file::is_placed(const elf_section& section) {
     return ((section.flags & SHF_ALLOC) != 0 || section.is_code()) &&
            (section.address != 0 || section.name == ".text");
-}
-
-void elf_file::release(std::string_view part) const {
-    if (!mapping_ || part.empty())
-        return;
-    const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
-    const auto offset = static_cast<size_t>(part.data() - bytes_.data());
-    const size_t first = (offset + page - 1) / page * page;
-    const size_t last = (offset + part.size()) / page * page;
-    if (first < last)
-        ::madvise(static_cast<char*>(mapping_.get()) + first, last - first, MADV_DONTNEED);
 }
 
 } // namespace opsift

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libpp/model/programs.h"
-#include "libutil++/files/file.h"
+#include "libutil++/files/whole_file.h"
 
 #include <bit>
 #include <memory>
@@ -72,11 +72,17 @@ public:
     // Up to `size` bytes at a link-time address, within one section.
     std::string_view bytes_at(u64 address, u64 size) const;
 
+    // From a link-time address to the end of its segment, which needs no section headers.
+    std::string_view loaded_from(u64 address) const;
+    // The address and the bytes of .eh_frame_hdr, as the loader finds it.
+    std::pair<u64, std::string_view> frame_index() const {
+        return {frame_index_.address, bytes(frame_index_.offset, frame_index_.file_size)};
+    }
+
     // Whether addresses can lie in the section. All of a module's are at 0, where only .text counts.
     static bool is_placed(const elf_section& section);
 
-    // Says that a part of bytes() is not needed soon, so that it stops counting as our memory.
-    void release(std::string_view part) const;
+    void release(std::string_view part) const { content_.release(part); }
 
     // A libelf handle on bytes(), which cannot be written. It is for one thread at a time.
     elf_handle open_handle() const;
@@ -85,8 +91,7 @@ private:
     void read_headers();
 
     std::string path_;
-    std::string owned_;
-    std::shared_ptr<void> mapping_;
+    whole_file content_;
     std::string_view bytes_;
     bool is_64_bit_ = false;
     bool is_relocatable_ = false;
@@ -96,6 +101,7 @@ private:
     u32 flags_ = 0;
     std::string build_id_;
     std::vector<program_segment> segments_;
+    program_segment frame_index_;
     std::vector<elf_section> sections_;
 };
 

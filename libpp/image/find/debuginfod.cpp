@@ -5,10 +5,10 @@
 #include "libpp/image/find/file_search.h"
 #include "libutil++/error.h"
 #include "libutil++/files/file.h"
+#include "libutil++/shared_library.h"
 #include "libutil++/strings.h"
 
 #ifdef HAVE_DEBUGINFOD
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #endif
 #include <fcntl.h>
@@ -71,21 +71,11 @@ std::optional<std::string> find_in_cache(downloader::artifact kind, const std::s
 
 #ifdef HAVE_DEBUGINFOD
 
-// It is never unloaded, since it and the libraries under it leave handlers behind. Later calls find it.
-void* load_library() {
-    constexpr const char* name = "libdebuginfod.so.1";
-    if (void* library = ::dlopen(name, RTLD_NOW | RTLD_LOCAL))
-        return library;
-    // The loader gives its reason only in words.
-    const std::string reason = ::dlerror();
-    if (reason.find("failed to map") != std::string::npos || reason.find("allocate") != std::string::npos)
-        fail_if_exhausted(ENOMEM, name);
-    if (reason.find("open files") != std::string::npos)
-        fail_if_exhausted(EMFILE, name);
-    return nullptr;
+void* load_client() {
+    return load_library("libdebuginfod.so.1");
 }
 
-#define FUNCTION(name) reinterpret_cast<decltype(&(name))>(::dlsym(load_library(), #name))
+#define FUNCTION(name) OPSIFT_FUNCTION_IN(load_client(), name)
 
 answer ask(const question& asked) {
     const std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> client(FUNCTION(debuginfod_begin)(),
@@ -124,7 +114,7 @@ answer ask(const question& asked) {
 
 #else
 
-void* load_library() {
+void* load_client() {
     return nullptr;
 }
 
@@ -160,7 +150,7 @@ downloader::downloader(const std::string& urls, diagnostics& messages)
 std::optional<std::string> downloader::fetch(artifact kind, const std::string& build_id) const {
     if (!is_enabled_ || !is_build_id(build_id))
         return std::nullopt;
-    if (!library_.get(load_library)) {
+    if (!library_.get(load_client)) {
 #ifdef HAVE_DEBUGINFOD
         messages_.note("note: DEBUGINFOD_URLS is ignored: libdebuginfod is not installed.");
 #else

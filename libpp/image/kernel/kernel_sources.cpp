@@ -2,7 +2,7 @@
 
 #include "libpp/image/elf/build_id.h"
 #include "libpp/image/symbols/elf_source.h"
-#include "libpp/image/symbols/table_source.h"
+#include "libpp/image/symbols/empty_source.h"
 #include "libutil++/error.h"
 #include "libutil++/strings.h"
 
@@ -19,10 +19,10 @@ std::optional<u64> load_address(std::string_view modules, std::string_view name)
 }
 
 // Names from kallsyms, and lines from a vmlinux or module of the same build, sought only if they are wanted.
-class kernel_source : public table_source {
+class kernel_source : public listed_symbols {
 public:
-    kernel_source(symbol_table code, u64 origin, std::function<std::unique_ptr<symbol_source>()> open_file)
-        : table_source(std::move(code), origin), open_file_(std::move(open_file)) {}
+    kernel_source(const listed_symbols& code, std::function<std::unique_ptr<symbol_source>()> open_file)
+        : listed_symbols(code), open_file_(std::move(open_file)) {}
 
     bool has_lines() const override { return file() && file()->has_lines(); }
 
@@ -101,7 +101,7 @@ bool is_in_kallsyms(const image& wanted) {
 }
 
 const kallsyms& kernel_sources::read(const std::string& path) const {
-    return *lists_.get(path, [&] { return std::make_unique<kallsyms>(read_file(path)); });
+    return *lists_.get(path, [&] { return std::make_unique<kallsyms>(whole_file(regular_file(path))); });
 }
 
 // A copy of kallsyms seldom comes with a copy of these notes, and is then taken on trust.
@@ -144,7 +144,7 @@ std::unique_ptr<symbol_source> kernel_sources::make_module(const image& wanted,
     const std::string modules = try_read_file(folder_of(path) + "/modules").value_or("");
     if (const std::optional<u64> loaded = load_address(modules, name); loaded && loaded != 0U)
         start = loaded;
-    return std::make_unique<kernel_source>(list.module(name, *start), 0,
+    return std::make_unique<kernel_source>(list.module(name, *start),
                                            [this, wanted] { return open_module(files_, wanted, messages_); });
 }
 
@@ -156,8 +156,8 @@ std::unique_ptr<symbol_source> kernel_sources::make_kernel(const image& wanted,
     if (!anchor || !list.text_start())
         return nullptr;
     if (wanted.offsets == addressing::data_address)
-        return std::make_unique<table_source>(list.everything(), *anchor);
-    return std::make_unique<kernel_source>(list.code(), *anchor - *list.text_start(), [this, wanted, &list] {
+        return std::make_unique<listed_symbols>(list.everything(*anchor));
+    return std::make_unique<kernel_source>(list.code(*anchor), [this, wanted, &list] {
         return open_vmlinux(files_, wanted, list.address_of("_text") ? "_text" : "_stext", messages_);
     });
 }
@@ -186,7 +186,7 @@ std::unique_ptr<symbol_source> kernel_sources::make(const image& wanted) const {
     if (source)
         return source;
     explain_absence(wanted, path);
-    return std::make_unique<table_source>();
+    return std::make_unique<empty_source>();
 }
 
 void kernel_sources::explain_absence(const image& wanted, const std::optional<std::string>& path) const {

@@ -21,6 +21,12 @@ public:
     // The kallsyms that describes the image, if there is one of its build.
     std::optional<std::string> kallsyms_path(const image& wanted) const;
 
+    // Does most of the work of make(), without a word.
+    void read_list_of(const image& wanted) const {
+        if (const std::optional<std::string> path = kallsyms_path(wanted))
+            read(*path);
+    }
+
     // Warns if there are no names to be had.
     std::unique_ptr<symbol_source> make(const image& wanted) const;
 

@@ -1,6 +1,6 @@
 #include "libpp/image/symbols/elf_symbols.h"
 
-#include "libpp/image/dwarf/sections/eh_frame.h"
+#include "libpp/image/dwarf/sections/frame_table.h"
 #include "libpp/image/symbols/go_table.h"
 #include "libpp/image/symbols/plt.h"
 #include "libutil++/hash.h"
@@ -160,7 +160,8 @@ void elf_symbols::add_missing_exports(const elf_file* mini_debug_file) {
 // As in OProfile a symbol reaches to the next, but the next function may have lost its symbol. Most binaries
 // have no such function, and finding that out takes one pass over two sorted lists.
 void elf_symbols::stop_at_unnamed_functions() {
-    const std::vector<u64> starts = find_function_starts(binary_);
+    const std::vector<u64> starts = frame_table(binary_).starts();
+    binary_.release(binary_.frame_index().second);
     hash_map<u64, u64> stated_ends; // of the symbols in which another function starts, by their addresses
     auto next = starts.begin();
     for (u32 index = 0; index < table_.size() && next != starts.end(); ++index) {

@@ -4,7 +4,7 @@ product_files += \
   libpp/image/symbols/go_table.cpp libpp/image/symbols/go_table.h \
   libpp/image/symbols/plt.cpp libpp/image/symbols/plt.h \
   libpp/image/symbols/symbol_table.cpp libpp/image/symbols/symbol_table.h \
-  libpp/image/symbols/table_source.h
+  libpp/image/symbols/empty_source.h
 
 test_files += \
   libpp/image/symbols/go_table_test.cpp \

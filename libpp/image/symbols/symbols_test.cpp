@@ -216,8 +216,9 @@ protected:
 
 TEST_F(kernel_names, come_from_kallsyms_however_its_lines_end) {
     folder.write("list", list);
-    for (const char* command : {"cat list", "sed 's/$/\\r/' list", "sed G list", "head -c -1 list",
-                                "sed '1d; 2s/^/\\xef\\xbb\\xbf/' list"}) {
+    for (const char* command :
+         {"cat list", "sed 's/$/\\r/' list", "sed G list", "head -c -1 list", "sed '3{h;d}; $G' list",
+          "sed 's/^ffff/FFFF/' list", "sed '1d; 2s/^/\\xef\\xbb\\xbf/' list"}) {
         sh(fmt::format("mkdir -p root/proc && {} >root/proc/kallsyms", command));
         EXPECT_EQ(all_names(open(kernel)), "startup schedule") << command;
         EXPECT_EQ(all_names(open(module)), "early late") << command;

@@ -3,7 +3,7 @@
 #include "libutil++/error.h"
 #include "testsuite/support/perf_builder.h"
 #include "testsuite/support/read_bytes.h"
-#include "testsuite/support/scratch.h"
+#include "testsuite/support/run.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -112,6 +112,49 @@ TEST(perf_containers, a_file_without_rounds_that_is_too_large_to_hold_is_read_tw
     data.at(5000).sample({.ip = 0x1010, .stack = std::string(60'000, 's')}, 500);
     data.at(10).map({.start = 0x1000, .path = "/app"});
     EXPECT_EQ(read(data.file(), 3), "cpu-clock /app 1/1 [0] 0x10@/app 500 500000");
+}
+
+// Its stacks are full of what looks like records, so that the threads guess wrongly where theirs start.
+perf_builder with_misleading_stacks(std::endian order) {
+    perf_builder data = with_program({{.fields = usual_fields | with_raw | with_registers | with_stack,
+                                       .register_mask = 1,
+                                       .stack_size = 8192}},
+                                     order);
+    const std::string decoy = usual({}, order).take_records();
+    std::mt19937 random(1);
+    for (u64 number = 0; number < 1500; ++number) {
+        std::string stack;
+        for (u64 size = random() % 4 * 4000; stack.size() < size;)
+            stack += number % 2 == 0 ? decoy : std::string(8, '\0');
+        data.sample({.ip = 0x1000 + number % 7,
+                     .registers = {0},
+                     .stack = stack,
+                     .raw = std::string(random() % 200 * 8 + 4, 'r')});
+        if (number % 100 == 0)
+            data.finish_round().record(200, 0, "odd");
+    }
+    return data;
+}
+
+TEST(perf_containers, threads_find_the_records_that_one_reader_would) {
+    for (const std::endian order : {std::endian::little, std::endian::big}) {
+        const perf_builder data = with_misleading_stacks(order);
+        const scratch folder;
+        for (const size_t cut : {size_t{0}, size_t{1'000'001}}) {
+            const std::string whole = data.file();
+            folder.write("in", whole.substr(0, whole.size() - cut));
+            for (const char* report : {"-ld", "--format=folded"}) {
+                const auto from = [&](const char* command) {
+                    return output_of(folder,
+                                     fmt::format("{} {} --no-header --demangle=none", command, report));
+                };
+                const std::string expected = from("cat in | opreport --input -");
+                EXPECT_THAT(expected, HasSubstr(cut == 0 && report[1] == 'l' ? " 1500 " : "app"));
+                EXPECT_EQ(from("opreport --jobs=1 in"), expected) << report;
+                EXPECT_EQ(from("opreport --jobs=5 in"), expected) << report;
+            }
+        }
+    }
 }
 
 TEST(perf_events, each_may_have_its_own_layout) {

@@ -18,16 +18,6 @@ using namespace perf;
 // Of the sections before the records, and of those after, in an input that cannot be rewound.
 constexpr size_t most_section_bytes = size_t{256} << 20;
 
-byte_source source_at(std::shared_ptr<const regular_file> file, u64 offset) {
-    return [file = std::move(file), offset](std::span<char> buffer) mutable {
-        const size_t got = offset < file->size() ? file->read_at(offset, buffer) : 0;
-        offset += got;
-        if (got < buffer.size() && offset < file->size())
-            fail("{}: the file shrank while it was read", file->path());
-        return got;
-    };
-}
-
 section_reader sections_of(const regular_file& file) {
     return [&file](section part) -> std::optional<std::string> {
         if (part.offset > file.size() ||
@@ -66,9 +56,11 @@ public:
             read_attributes(header_, sections_of(file), facts_);
         read_features_from(sections_of(file));
 
-        const std::shared_ptr<const regular_file> borrowed(std::shared_ptr<void>(), &file);
-        const auto open = [this, borrowed] { return source_at(borrowed, header_.data.offset); };
-        others.parts.insert(others.parts.begin(), run_of(file.path(), open));
+        const auto borrow = [&file] {
+            return std::shared_ptr<const regular_file>(std::shared_ptr<void>(), &file);
+        };
+        others.parts.insert(others.parts.begin(),
+                            {file.path(), borrow, {}, header_.data.offset, data_size()});
         others.can_reopen = true;
         others.total_size += file.size();
         read_records(others, request_, facts_, target_);
@@ -91,10 +83,11 @@ public:
             position += got;
             return got;
         };
-        read_records({{run_of(source.name(), [&] { return byte_source(next); })}}, request_, facts_, target_);
+        read_records({{{source.name(), {}, next, header_.data.offset, data_size()}}}, request_, facts_,
+                     target_);
         // Damage may have stopped the reading short of the features.
         const u64 data_end = header_.data.offset + header_.data.size;
-        std::string after(record_block::capacity, '\0');
+        std::string after(record_block::usual_size, '\0');
         while (position < data_end &&
                next(std::span(after).first(std::min<u64>(after.size(), data_end - position))) > 0) {
         }
@@ -118,9 +111,8 @@ public:
     }
 
 private:
-    record_run run_of(const std::string& name, std::function<byte_source()> open) const {
-        return {name, std::move(open), header_.data.offset,
-                header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt};
+    std::optional<u64> data_size() const {
+        return header_.data.size != 0 ? std::optional(header_.data.size) : std::nullopt;
     }
 
     void read_features_from(const section_reader& read) {
@@ -162,7 +154,7 @@ record_inputs thread_files(const std::string& directory) {
     record_inputs inputs;
     for (const auto& entry : paths) {
         const std::string& path = entry.second;
-        inputs.parts.push_back({path, [path] { return source_at(std::make_shared<regular_file>(path), 0); }});
+        inputs.parts.push_back({path, [path] { return std::make_shared<regular_file>(path); }});
         inputs.total_size += regular_file(path).size();
     }
     return inputs;

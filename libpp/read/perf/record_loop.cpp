@@ -7,14 +7,13 @@
 namespace opsift::perf {
 namespace {
 
-constexpr size_t blocks_in(size_t mebibytes) {
-    return (mebibytes << 20) / record_block::capacity;
-}
-
-constexpr size_t batch_blocks = blocks_in(4);
-constexpr size_t most_held_of_file = blocks_in(20);
-constexpr size_t most_held_without_rounds = blocks_in(64);
-constexpr size_t most_held_with_rounds = blocks_in(1024);
+// It decides which late records are still in time, so it must not depend on the number of threads.
+constexpr size_t batch_blocks = 32;
+// For less, setting up a second counter takes longer than it saves.
+constexpr u64 least_shared = u64{512} << 10;
+constexpr u64 most_held_of_file = u64{20} << 20;
+constexpr u64 most_held_without_rounds = u64{64} << 20;
+constexpr u64 most_held_with_rounds = u64{1} << 30;
 // Beyond one for each byte of the input, which only a decompression bomb reaches.
 constexpr u64 most_extra_changes = 1'000'000;
 constexpr u64 end_of_time = ~u64{0};
@@ -24,38 +23,17 @@ bool wants_chains(const read_request& request) {
     return request.wants_stacks || request.timing.follows_threads();
 }
 
-// The blocks of all parts, one part after another.
-class block_reader {
-public:
-    block_reader(const record_inputs& inputs, metadata& facts, diagnostics& messages)
-        : inputs_(inputs), facts_(facts), messages_(messages) {}
-
-    bool next(record_block& block) {
-        while (!stream_ || !stream_->next(block)) {
-            if (next_part_ == inputs_.parts.size())
-                return false;
-            read_before_ = bytes_read();
-            stream_.emplace(inputs_.parts[next_part_++], facts_.events().order(), messages_,
-                            [this](std::string_view data) { facts_.add_tracing_data(data); });
-        }
-        return true;
-    }
-
-    u64 bytes_read() const { return read_before_ + (stream_ ? stream_->bytes_read() : 0); }
-
-private:
-    const record_inputs& inputs_;
-    metadata& facts_;
-    diagnostics& messages_;
-    size_t next_part_ = 0;
-    u64 read_before_ = 0;
-    std::optional<record_stream> stream_;
-};
+// An excerpt needs the same positions in both readings, and the files of a directory are open one at a time.
+bool may_drop_stacks(const record_inputs& inputs, const read_request& request) {
+    return inputs.can_reopen && !request.excerpt && (inputs.parts.size() == 1 || !wants_chains(request));
+}
 
 class record_loop {
 public:
     record_loop(const record_inputs& inputs, const read_request& request, metadata& facts, recording& target)
-        : inputs_(inputs), request_(request), facts_(facts), target_(target), events_(facts.events().order()),
+        : inputs_(inputs), request_(request), facts_(facts), target_(target), events_(facts.events()),
+          drops_stacks_(may_drop_stacks(inputs, request) && window_reader::has_large_stacks(events_)),
+          pool_(inputs.can_reopen && inputs.total_size < least_shared ? workers{1} : request.pool),
           decoders_(std::max(1U, request.pool.count),
                     {events_, deferred_, backward_, wants_chains(request), request.wants_branches}) {}
 
@@ -64,6 +42,7 @@ public:
         const bool heeds_rounds = inputs_.parts.size() == 1;
         deferred_chains* const deferred = wants_chains(request_) ? &deferred_ : nullptr;
         scanner first(facts_.events(), {&facts_, &changes_, deferred, &backward_}, heeds_rounds);
+        publish_metadata();
         read_all(first);
         target_.add_time(first.times().least);
         target_.add_time(first.times().most);
@@ -83,14 +62,20 @@ public:
 
 private:
     void read_all(scanner& scan) {
-        block_reader reader(inputs_, facts_, *request_.messages);
+        block_reader reader(inputs_, facts_, *request_.messages, drops_stacks_);
+        const auto stacks_file =
+            drops_stacks_ && wants_chains(request_) ? inputs_.parts.front().open_file() : nullptr;
+        const auto count = [&](const record_block& block, unsigned worker) {
+            decoders_[worker].count(block, stacks_file.get(), target_.counter(worker));
+        };
         for (bool has_more = true; has_more || !ready_.empty();) {
-            parallel_for_workers(request_.pool, 1 + ready_.size(), [&](size_t task, unsigned worker) {
-                if (task > 0)
-                    decoders_[worker].count(ready_[task - 1], target_.counter(worker));
-                else if (has_more)
-                    has_more = read_batch(reader, scan);
-            });
+            while (has_more && spare_.size() < batch_blocks)
+                spare_.push_back(reader.new_block());
+            const std::span<record_block> batch = std::span(spare_).last(has_more ? batch_blocks : 0);
+            const size_t filled = reader.fill(batch, pool_, {ready_, count});
+            has_more = filled == batch_blocks;
+            scan_batch(batch.first(filled), scan, reader.bytes_read());
+            std::erase_if(spare_, [](const record_block& block) { return !block.bytes; });
             std::ranges::move(ready_, std::back_inserter(spare_));
             ready_.clear();
             publish_metadata();
@@ -107,52 +92,42 @@ private:
         }
     }
 
-    // False at the end of the input.
-    bool read_batch(block_reader& reader, scanner& scan) {
-        for (size_t count = 0; count < batch_blocks; ++count) {
-            if (spare_.empty())
-                spare_.emplace_back();
-            record_block& block = spare_.back();
-            if (!reader.next(block))
-                return false;
+    // Takes the blocks that are to be counted.
+    void scan_batch(std::span<record_block> blocks, scanner& scan, u64 bytes_read) {
+        for (record_block& block : blocks) {
             scan.scan(block);
-            if (scan.changes() > reader.bytes_read() + most_extra_changes)
+            if (scan.changes() > bytes_read + most_extra_changes)
                 fail(
                     "{}: more mappings and processes than the limit of {} and one for each byte of the input",
                     facts_.input_name(), most_extra_changes);
-            if (is_second_reading_ ? block.number >= *first_dropped_ : !first_dropped_) {
+            if (is_second_reading_ ? block.number >= *first_dropped_ : !first_dropped_)
                 held_.push_back(std::move(block));
-                spare_.pop_back();
-            }
         }
-        return true;
     }
 
-    // The threads that count have their own copy, since a pipe's events come among its records.
+    // A pipe's events come among its records.
     void publish_metadata() {
         facts_.publish(target_);
-        if (events_.size() == facts_.events().size())
-            return;
-        events_ = facts_.events();
-        if (events_[0].has_monotonic_clock)
+        if (events_.size() > 0 && events_[0].has_monotonic_clock)
             target_.use_monotonic_clock();
     }
 
     void limit_held_blocks(scanner& scan) {
         const auto waiting =
             std::ranges::find_if(held_, [&](auto& block) { return block.latest > scan.settled(); });
-        const auto count = static_cast<size_t>(held_.end() - waiting);
-        if (inputs_.can_reopen && count > most_held_of_file) {
+        u64 bytes = 0;
+        std::for_each(waiting, held_.end(), [&](const record_block& block) { bytes += block.size(); });
+        if (inputs_.can_reopen && bytes > most_held_of_file) {
             first_dropped_ = held_.front().number;
             scan.ignore_deferred_chains();
             std::ranges::move(held_, std::back_inserter(spare_));
             held_.clear();
         } else if (events_.has_backward_event()) {
-            if (count > most_held_with_rounds)
+            if (bytes > most_held_with_rounds)
                 fail("{}: more than the limit of 1 GiB of records that perf record --overwrite wrote; save "
                      "it as a plain file first",
                      facts_.input_name());
-        } else if (count > (scan.has_seen_rounds() ? most_held_with_rounds : most_held_without_rounds)) {
+        } else if (bytes > (scan.has_seen_rounds() ? most_held_with_rounds : most_held_without_rounds)) {
             scan.settle(waiting[batch_blocks].latest);
         }
     }
@@ -186,7 +161,9 @@ private:
     const read_request& request_;
     metadata& facts_;
     recording& target_;
-    event_table events_;
+    const event_table& events_;
+    bool drops_stacks_;
+    workers pool_;
     change_queue changes_;
     deferred_chains deferred_;
     backward_reads backward_;
@@ -209,20 +186,27 @@ void read_records(const record_inputs& inputs, const read_request& request, meta
 void decode_records(const record_inputs& inputs, metadata& facts, recording& target,
                     const record_visitor& visit) {
     const event_table& events = facts.events();
-    record_block block;
-    const auto read_all = [&](const scanner::outputs& out, const std::function<void()>& use_block) {
-        block_reader reader(inputs, facts, *target.context().request.messages);
-        for (scanner scan(events, out, inputs.parts.size() == 1); reader.next(block); use_block())
-            scan.scan(block);
+    const auto read_all = [&](const scanner::outputs& out,
+                              const std::function<void(const record_block&)>& use) {
+        // In the same blocks as before, so that records have the same positions.
+        block_reader reader(inputs, facts, *target.context().request.messages, false);
+        std::vector<record_block> batch;
+        std::generate_n(std::back_inserter(batch), batch_blocks, [&] { return reader.new_block(); });
+        scanner scan(events, out, inputs.parts.size() == 1);
+        while (const size_t filled = reader.fill(batch, workers{1}))
+            for (record_block& block : std::span(batch).first(filled)) {
+                scan.scan(block);
+                use(block);
+            }
     };
     backward_reads backward;
     if (events.has_backward_event())
-        read_all({.backward = &backward}, [] {});
+        read_all({.backward = &backward}, [](const record_block&) {});
     backward.finish();
 
     deferred_chains unused;
     sample_decoder decoder(events, unused, backward, true);
-    read_all({}, [&] {
+    read_all({}, [&](const record_block& block) {
         block.for_each(events.order(), [&](const record& entry) {
             visit(entry, block.position_of(entry),
                   entry.type == record_type::sample ? &decoder.decode(entry, block, target.counter(0))

@@ -13,12 +13,6 @@ namespace {
 constexpr u64 largest_ratio = 10'000;
 constexpr u64 always_unpacked = u64{256} << 20;
 
-// Records that hold others, or that are followed by bytes which their size leaves out.
-bool is_wrapper(record_type type) {
-    return type == record_type::tracing_data || type == record_type::hardware_trace ||
-           type == record_type::compressed || type == record_type::compressed2;
-}
-
 } // namespace
 
 bool record_stream::backlog::refill(size_t most, const byte_source& source) {
@@ -29,36 +23,37 @@ bool record_stream::backlog::refill(size_t most, const byte_source& source) {
     return bytes.size() > kept;
 }
 
-record_stream::record_stream(const record_run& run, std::endian order, diagnostics& messages,
+record_stream::record_stream(record_run run, std::endian order, diagnostics& messages,
                              payload_reader read_tracing_data)
-    : source_(run.open()), run_(run), order_(order), messages_(messages),
+    : run_(std::move(run)), order_(order), messages_(messages),
       read_tracing_data_(std::move(read_tracing_data)), zstd_(nullptr, ZSTD_freeDCtx) {}
 
 size_t record_stream::read(std::span<char> buffer) {
     if (run_.size && *run_.size - read_ < buffer.size())
         buffer = buffer.first(static_cast<size_t>(*run_.size - read_));
-    const size_t got = source_(buffer);
+    const size_t got = run_.source(buffer);
     read_ += got;
     return got;
 }
 
 bool record_stream::next(record_block& block) {
-    block.size = 0;
+    block.begin = block.end = 0;
+    block.unread_stacks.clear();
     if (is_plain_ && !is_over_)
         read_in_place(block);
-    while (!is_plain_ && !is_over_ && block.size + largest_record <= record_block::capacity)
-        block.size += next_plain_record().copy(block.bytes.get() + block.size, largest_record);
-    return block.size > 0;
+    while (!is_plain_ && !is_over_ && block.end < record_block::usual_size)
+        block.end += next_plain_record().copy(block.bytes.get() + block.end, largest_record);
+    return block.end > 0;
 }
 
 // The usual case, in which no record is copied.
 void record_stream::read_in_place(record_block& block) {
     char* const bytes = block.bytes.get();
-    size_t filled = outer_.rest().copy(bytes, record_block::capacity);
-    filled += read({bytes + filled, record_block::capacity - filled});
+    size_t filled = outer_.rest().copy(bytes, record_block::usual_size);
+    filled += read({bytes + filled, record_block::usual_size - filled});
 
     size_t at = 0;
-    is_plain_ = filled == record_block::capacity;
+    is_plain_ = filled == record_block::usual_size;
     while (filled - at >= record_header_size) {
         const size_t size = record_size_at(bytes + at, order_);
         const auto type = static_cast<record_type>(load<u32>(bytes + at, order_));
@@ -70,7 +65,7 @@ void record_stream::read_in_place(record_block& block) {
             break;
         at += size;
     }
-    block.size = at;
+    block.end = at;
     outer_.bytes.assign(bytes + at, filled - at);
 }
 
@@ -88,8 +83,8 @@ std::string_view record_stream::next_plain_record() {
             if (!is_wrapper(entry.type))
                 return outer;
             open_wrapper(entry);
-        } else if (!is_over_ &&
-                   !outer_.refill(record_block::capacity, [&](std::span<char> into) { return read(into); })) {
+        } else if (!is_over_ && !outer_.refill(record_block::usual_size,
+                                               [&](std::span<char> into) { return read(into); })) {
             finish();
         }
     }
@@ -162,7 +157,7 @@ void record_stream::skip(u64 count, std::string* kept) {
         keep(outer_.rest());
         count -= outer_.rest().size();
         outer_.at = outer_.bytes.size();
-        if (!outer_.refill(record_block::capacity, [&](std::span<char> buffer) { return read(buffer); }))
+        if (!outer_.refill(record_block::usual_size, [&](std::span<char> buffer) { return read(buffer); }))
             return stop("it ends within trace data");
     }
     keep(outer_.rest().substr(0, static_cast<size_t>(count)));

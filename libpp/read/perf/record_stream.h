@@ -2,8 +2,9 @@
 // records. At damage it warns and ends, since nothing marks where the next record starts.
 #pragma once
 
-#include "libpp/read/recording/wire.h"
+#include "libpp/read/perf/record_block.h"
 #include "libutil++/diagnostics.h"
+#include "libutil++/files/file.h"
 
 #include <functional>
 #include <memory>
@@ -18,46 +19,25 @@ namespace opsift::perf {
 // Fills the buffer with the next bytes, and returns how many: fewer only at the end.
 using byte_source = std::function<size_t(std::span<char>)>;
 
-struct record_block {
-    // Small enough to stay in a core's cache; several times the largest record.
-    static constexpr size_t capacity = size_t{256} << 10;
-
-    std::unique_ptr<char[]> bytes = std::make_unique_for_overwrite<char[]>(capacity);
-    size_t size = 0;
-
-    // The scanner's.
-    u64 number = 0;
-    u64 settled_before = 0; // the time up to which all records had been seen before it
-    u64 latest = 0;         // the greatest time in it or before it
-
-    u64 position_of(const record& entry) const {
-        return number * capacity + (entry.body.data() - bytes.get());
-    }
-
-    template <class Visit>
-    void for_each(std::endian order, Visit visit) const {
-        const char* const end = bytes.get() + size;
-        for (const char* at = bytes.get(); at < end;) {
-            const record entry = record_at(at, order);
-            at += entry.size();
-            visit(entry);
-        }
-    }
-};
+// Records that hold others, or that are followed by bytes which their size leaves out.
+inline bool is_wrapper(record_type type) {
+    return type == record_type::tracing_data || type == record_type::hardware_trace ||
+           type == record_type::compressed || type == record_type::compressed2;
+}
 
 struct record_run {
     std::string name;
-    std::function<byte_source()> open; // at its start
-    u64 offset = 0;                    // of its first byte, for messages
-    std::optional<u64> size;           // without one, it reaches to the end of the source
+    std::function<std::shared_ptr<const regular_file>()> open_file; // null if it is in none
+    byte_source source;                                             // otherwise, at its start
+    u64 offset = 0;                                                 // of its first byte
+    std::optional<u64> size; // without one, it reaches to the end of the source
 };
 
 class record_stream {
 public:
     using payload_reader = std::function<void(std::string_view)>;
 
-    record_stream(const record_run& run, std::endian order, diagnostics& messages,
-                  payload_reader read_tracing_data);
+    record_stream(record_run run, std::endian order, diagnostics& messages, payload_reader read_tracing_data);
 
     // False at the end.
     bool next(record_block& block);
@@ -86,7 +66,6 @@ private:
     void finish();
     void stop(std::string_view reason);
 
-    byte_source source_;
     record_run run_;
     std::endian order_;
     diagnostics& messages_;

@@ -12,7 +12,9 @@ constexpr u64 fields_of_varying_size =
 
 } // namespace
 
-void sample_decoder::count(const record_block& block, sample_counter& counter) {
+void sample_decoder::count(const record_block& block, const regular_file* file, sample_counter& counter) {
+    std::span<const unread_stack> unread =
+        std::span(block.unread_stacks).first(file ? block.unread_stacks.size() : 0);
     block.for_each(events_.order(), [&](const record& entry) {
         // Another core read the block, some time ago.
         __builtin_prefetch(entry.body.data() + 1024);
@@ -21,13 +23,29 @@ void sample_decoder::count(const record_block& block, sample_counter& counter) {
                 counter.log_record(entry, events_);
             return;
         }
+        fetched_stack_ = {};
+        if (!unread.empty() && entry.whole().data() == block.bytes.get() + unread.front().record_at) {
+            fetched_stack_ = fetch(unread.front(), *file);
+            unread = unread.subspan(1);
+        }
         if (!read_fixed_fields(entry, block)) [[unlikely]]
             return;
-        if (events_[taken_.event].has(fields_of_varying_size))
-            count_with_tail(entry.body, taken_, counter);
-        else
+        const u64 varying = events_[taken_.event].fields & fields_of_varying_size;
+        if (varying == 0)
             counter.add(taken_);
+        else if (varying == field::chain)
+            count_with_chain(entry.body, counter);
+        else
+            count_with_tail(entry.body, taken_, counter);
     });
+}
+
+// Just before it is unwound, so that it is in the cache then.
+std::string_view sample_decoder::fetch(const unread_stack& stack, const regular_file& file) {
+    stack_.resize(stack.size + word_size);
+    file.read_all_at(stack.offset, stack_);
+    const u64 used = load<u64>(stack_.data() + stack.size, events_.order());
+    return {stack_.data(), static_cast<size_t>(std::min<u64>(stack.size, used))};
 }
 
 const decoded_record& sample_decoder::decode(const record& entry, const record_block& block,
@@ -69,6 +87,34 @@ const decoded_record& sample_decoder::decode(const record& entry, const record_b
     taken.call_sites = {};
     taken.user = nullptr;
     return true;
+}
+
+// What count_with_tail() does for perf record -g, in a quarter of the instructions.
+[[gnu::always_inline]] inline void sample_decoder::count_with_chain(std::string_view body,
+                                                                    sample_counter& counter) {
+    body.remove_prefix(events_[taken_.event].fixed_size);
+    const u64 count = body.size() < word_size ? ~u64{0} : load<u64>(body.data(), events_.order());
+    if (count >= body.size() / word_size) [[unlikely]] {
+        ++short_records_;
+        return;
+    }
+    if (wants_stacks_)
+        taken_.chain = copy_chain(body.substr(word_size, static_cast<size_t>(count) * word_size));
+    if (is_deferred(taken_.chain)) [[unlikely]]
+        deferred_.count(taken_, counter);
+    else
+        counter.add(taken_);
+}
+
+inline std::span<const u64> sample_decoder::copy_chain(std::string_view bytes) {
+    const size_t count = bytes.size() / word_size;
+    if (chain_.size() < count)
+        chain_.resize(count);
+    if (count > 0)
+        std::memcpy(chain_.data(), bytes.data(), bytes.size());
+    if (events_.order() != std::endian::native) [[unlikely]]
+        std::transform(chain_.data(), chain_.data() + count, chain_.data(), swap_bytes<u64>);
+    return {chain_.data(), count};
 }
 
 void sample_decoder::count_with_tail(std::string_view body, sample& taken, sample_counter& counter) {
@@ -117,70 +163,59 @@ void sample_decoder::count_members(std::string_view body, const counter_values& 
 }
 
 // It checks the lengths even for a flat profile, so that every report has the same samples.
-void sample_decoder::read_stack(byte_cursor& tail, const attribute& event, sample& taken) {
+[[gnu::always_inline]] inline void sample_decoder::read_stack(byte_cursor& tail, const attribute& event,
+                                                              sample& taken) {
     decoded_.chain_start = tail.position();
-    if (event.has(field::chain)) {
-        const std::string_view chain = tail.take(tail.read<u64>(), sizeof(u64));
-        const size_t count = wants_stacks_ ? chain.size() / sizeof(u64) : 0;
-        if (chain_.size() < count)
-            chain_.resize(count);
-        for (size_t index = 0; index < count; ++index)
-            chain_[index] = load<u64>(chain.data() + index * sizeof(u64), tail.order());
-        taken.chain = {chain_.data(), count};
-    }
-    decoded_.chain_end = tail.position();
-    if (event.has(field::raw))
-        raw_ = tail.take(tail.read<u32>());
+    const sample_tail parts = read_up_to_stack(tail, event);
+    decoded_.chain_end = parts.chain_end;
+    decoded_.registers_start = parts.registers_start;
+    if (wants_stacks_)
+        taken.chain = copy_chain(parts.chain);
+    raw_ = parts.raw;
     branches_.clear();
-    if (event.has(field::branches))
-        read_branches(tail, event.branch_type, taken);
+    if (!parts.branches.empty())
+        read_branches(parts.branches, event.branch_type, taken);
 
-    decoded_.registers_start = tail.position();
-    const u64 abi = event.has(field::user_registers) ? tail.read<u64>() : 0;
     constexpr u64 abi_of_64_bits = 2;
-    user_ = {.is_64_bit = abi == abi_of_64_bits,
-             .has_stack = event.has(field::user_stack),
-             .register_mask = event.register_mask,
-             .order = tail.order()};
-    if (abi != 0)
-        user_.registers = tail.take(std::popcount(event.register_mask), sizeof(u64));
+    if (parts.register_abi != 0) {
+        user_ = {.is_64_bit = parts.register_abi == abi_of_64_bits,
+                 .has_stack = event.has(field::user_stack),
+                 .register_mask = event.register_mask,
+                 .order = tail.order()};
+        user_.registers = parts.registers;
+        user_.stack = fetched_stack_;
+    }
     if (const u64 size = event.has(field::user_stack) ? tail.read<u64>() : 0; size != 0) {
         const std::string_view copy = tail.take(size);
         user_.stack = copy.substr(0, static_cast<size_t>(std::min(size, tail.read<u64>())));
     }
     decoded_.stack_end = tail.position();
-    if (abi != 0)
+    if (parts.register_abi != 0)
         taken.user = &user_;
 }
 
-void sample_decoder::read_branches(byte_cursor& tail, u64 branch_type, sample& taken) {
-    constexpr u64 has_index = 1 << 17;
-    constexpr u64 has_counters = 1 << 19;
-    constexpr size_t entry_size = 3 * sizeof(u64); // from, to and flags
-    const u64 count = tail.read<u64>();
-    tail.skip((branch_type & has_index) != 0 ? sizeof(u64) : 0);
-    const std::string_view entries = tail.take(count, entry_size);
-    tail.take((branch_type & has_counters) != 0 ? count : 0, sizeof(u64));
+void sample_decoder::read_branches(std::string_view entries, u64 branch_type, sample& taken) {
+    const std::endian order = events_.order();
     if (wants_branches_ && (branch_type & branches_of_call_stack) == 0) {
         // The flags are bit fields, which a big-endian machine fills from the top.
-        const u64 mispredicted = tail.order() == std::endian::little ? 1 : u64{1} << 63;
+        const u64 mispredicted = order == std::endian::little ? 1 : u64{1} << 63;
         has_every_branch_ = (branch_type & branches_of_any_kind) != 0;
-        for (byte_cursor in(entries, tail.order(), {}); in.left() > 0;)
+        for (byte_cursor in(entries, order, {}); in.left() > 0;)
             branches_.push_back({in.read<u64>(), in.read<u64>(), (in.read<u64>() & mispredicted) != 0});
     }
-    if (!wants_stacks_ || (branch_type & branches_of_call_stack) == 0 || entries.empty())
+    if (!wants_stacks_ || (branch_type & branches_of_call_stack) == 0)
         return;
 
     call_sites_.clear();
     // Only the last call's target says which function entered the kernel.
     if (taken.mode == cpu_mode::kernel)
-        call_sites_.push_back(load<u64>(entries.data() + sizeof(u64), tail.order()));
-    for (size_t at = 0; at < entries.size(); at += entry_size)
-        call_sites_.push_back(load<u64>(entries.data() + at, tail.order()));
+        call_sites_.push_back(load<u64>(entries.data() + sizeof(u64), order));
+    for (size_t at = 0; at < entries.size(); at += sample_tail::branch_size)
+        call_sites_.push_back(load<u64>(entries.data() + at, order));
     taken.call_sites = call_sites_;
 }
 
-void sample_decoder::add(const sample& taken, sample_counter& counter, size_t member) {
+inline void sample_decoder::add(const sample& taken, sample_counter& counter, size_t member) {
     if (!branches_.empty()) [[unlikely]]
         counter.add_branches(taken, {branches_, has_every_branch_});
     if (only_decodes_) [[unlikely]]

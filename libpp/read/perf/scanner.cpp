@@ -11,18 +11,20 @@ scanner::scanner(const event_table& events, const outputs& out, bool heeds_round
 void scanner::scan(record_block& block) {
     block.number = blocks_++;
     block.settled_before = settled_;
-    block.for_each(events_.order(), [&](const record& entry) {
-        if (entry.type == record_type::sample) [[likely]]
-            scan_sample(entry, block);
-        else
-            scan_other(entry, block);
-    });
+    const auto scan_record = [&](const record& entry) {
+        entry.type == record_type::sample ? scan_sample(entry, block) : scan_other(entry, block);
+    };
+    if (block.surveyed_events == events_.size())
+        for (const u32 at : block.notable)
+            scan_record(record_at(block.bytes.get() + at, events_.order()));
+    else
+        block.for_each(events_.order(), scan_record);
     // What was written backwards waits for the end, even if it has no times.
     block.latest = std::max<u64>(latest_, events_.has_backward_event() ? 1 : 0);
 }
 
 // Whoever counts the sample will report what is wrong with it.
-inline void scanner::scan_sample(const record& entry, const record_block& block) {
+void scanner::scan_sample(const record& entry, const record_block& block) {
     const std::string_view body = entry.body;
     const u32 number = events_.event_of_sample(body);
     if (number == no_event || body.size() < events_[number].fixed_size) [[unlikely]]

@@ -5,7 +5,7 @@
 
 #include "libpp/read/perf/changes.h"
 #include "libpp/read/perf/metadata.h"
-#include "libpp/read/perf/record_stream.h"
+#include "libpp/read/perf/record_block.h"
 #include "libpp/read/recording/deferred_chains.h"
 #include "libpp/read/recording/group_reads.h"
 

@@ -49,7 +49,7 @@ void deferred_chains::settle(u64 next_block, sample_counter& counter) {
     }
 
     // A half comes before its sample if the task moved to a CPU whose buffer was drained first.
-    constexpr u64 blocks_kept = 128;
+    constexpr u64 blocks_kept = 256;
     for (; !halves_.empty() && halves_.front().block + blocks_kept < next_block; halves_.pop_front()) {
         const auto known = by_cookie_.find(halves_.front().cookie);
         if (known != by_cookie_.end() && known->second == &halves_.front())

@@ -163,6 +163,12 @@ void recording::start_at(u64 time) {
         shared_.start_time = time;
 }
 
+void recording::expect_build_id(const std::string& path, const std::string& id) {
+    shared_.sites.set_build_id(path, id);
+    if (path == kallsyms_image && shared_.request.programs)
+        shared_.request.programs->expect_kernel(id, shared_.request.archive);
+}
+
 void recording::expect_host(const recorded_host& host) {
     if (std::exchange(shared_.host, host) == host)
         return;
@@ -209,14 +215,15 @@ profile recording::finish(description described) && {
     sample_totals totals;
     std::vector<history_log> logs;
     std::vector<branch_sums> branches;
+    std::erase(counters_, nullptr);
+    parallel_for(read.request.pool, counters_.size(), [&](size_t task) {
+        counters_[task]->flush(task * cell_table::shard_count / counters_.size());
+    });
     for (std::unique_ptr<sample_counter>& own : counters_) {
-        if (own) {
-            own->flush();
-            totals.add(own->totals());
-            logs.push_back(own->take_log());
-            branches.push_back(own->take_branches());
-            own.reset();
-        }
+        totals.add(own->totals());
+        logs.push_back(own->take_log());
+        branches.push_back(own->take_branches());
+        own.reset();
     }
     history threads = history_log::join(std::move(logs));
     threads.has_switch_records |= read.is_logging && read.expected.has_switch_records;

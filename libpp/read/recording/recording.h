@@ -69,9 +69,7 @@ public:
     // Says that samples and jitdump files go by one clock.
     void use_monotonic_clock() { shared_.history.use_monotonic_clock(); }
     // As early as it is known, so that unwinding can check a binary. The kernel's path is kallsyms_image.
-    void expect_build_id(const std::string& path, const std::string& id) {
-        shared_.sites.set_build_id(path, id);
-    }
+    void expect_build_id(const std::string& path, const std::string& id);
     // The same for the host, which stands in for the build ids of the kernel and the vdso where perf wrote
     // none.
     void expect_host(const recorded_host& host);

@@ -6,6 +6,7 @@ namespace {
 constexpr size_t stacks_a_batch = 64;
 constexpr size_t stacks_a_retry = 16;
 constexpr size_t most_stacks_kept = 512;
+constexpr size_t batch_lead = 3;
 constexpr unsigned region_shift = 20;
 constexpr u64 most_regions = 32;
 
@@ -46,8 +47,7 @@ sample_counter::sample_counter(counting_context& shared)
       // A long batch meets each page of its shard many times. All of them together take a few MiB.
       batch_size_(std::clamp<size_t>(4096 / std::max(1U, request_.pool.count), 256, 2048)) {}
 
-// Flattened, so that the key and the cell are put together in registers.
-[[gnu::flatten]] void sample_counter::add(const sample& taken) {
+void sample_counter::add(const sample& taken) {
     if (taken.event >= totals_.events.size()) [[unlikely]]
         totals_.events.resize(size_t{taken.event} + 1);
     ++totals_.events[taken.event].samples;
@@ -83,22 +83,24 @@ void sample_counter::add_branches(const sample& taken, const branch_stack& branc
         branches_[{bucket_of(taken, view, to).target, from.offset, to.offset, from.site, kind}] +=
             {1, taken.period};
     };
-    std::optional<place> next_source;
+    place next_source;
+    bool has_next = false;
     for (const branch& entry : branches.taken) {
         if (entry.from == 0 && entry.to == 0) {
-            next_source.reset();
+            has_next = false;
             continue;
         }
         const place from = place_of(entry.from);
         const place to = place_of(entry.to);
         add_edge(from, to, entry.is_mispredicted ? edge_kind::mispredicted_branch : edge_kind::branch);
-        if (branches.is_whole && next_source && next_source->site == to.site)
-            add_edge(to, *next_source, edge_kind::run);
+        if (branches.is_whole && has_next && next_source.site == to.site)
+            add_edge(to, next_source, edge_kind::run);
         next_source = from;
+        has_next = true;
     }
 }
 
-inline place sample_counter::leaf_of(const sample& taken) {
+[[gnu::always_inline]] inline place sample_counter::leaf_of(const sample& taken) {
     return request_.data_addresses ? places_.data_at(taken.data_address)
                                    : places_.code_at(taken.mode, taken.ip);
 }
@@ -175,7 +177,7 @@ std::span<const u64> sample_counter::whole_chain(const sample& taken) {
     return chains_.whole_chain(taken);
 }
 
-inline bool sample_counter::is_wanted(const sample& taken) const {
+[[gnu::always_inline]] inline bool sample_counter::is_wanted(const sample& taken) const {
     if (request_.data_addresses && taken.data_address == 0)
         return false;
     if (!request_.time)
@@ -185,30 +187,47 @@ inline bool sample_counter::is_wanted(const sample& taken) const {
            !is_false_time(taken.time);
 }
 
-inline const sample_counter::recent_bucket& sample_counter::bucket_of(const sample& taken,
-                                                                      const thread_view& view, place leaf) {
-    const axes& kept = request_.kept;
-    const bucket_key key{.event = taken.event,
-                         .tgid = kept.tgid ? taken.pid : all,
-                         .tid = kept.tid ? taken.tid : all,
-                         .cpu = kept.cpu ? taken.cpu : all,
-                         .comm = kept.comm ? view.comm : comm_id::unknown,
-                         .site = leaf.site,
-                         .app = view.app,
-                         .executing = view.unsettled,
-                         .region = leaf.offset >> region_shift & region_mask_};
-    // Field by field: reading the key back as words would wait for the stores that made it.
-    u64 mixed = index_of(key.comm);
-    mixed = (mixed * 31 + static_cast<u32>(key.tgid)) * 31 + static_cast<u32>(key.tid);
-    mixed = ((mixed * 67 + static_cast<u32>(key.cpu)) * 5 + key.event) * 67 + index_of(key.app);
-    mixed = (mixed * 67 + index_of(key.site)) * most_regions + key.region;
-    recent_bucket& known = recent_[mixed * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
-    if (!known.target || known.key != key) [[unlikely]] {
-        known.key = key;
-        known.target = &shared_.cells.bucket_of(known.key);
-        known.shard = known.target->shard;
+// Inlined, like add_cell(), so that the key and the cell are put together in registers.
+[[gnu::always_inline]] inline const sample_counter::recent_bucket&
+sample_counter::bucket_of(const sample& taken, const thread_view& view, place leaf) {
+    u32& task = places_.view_label();
+    if (task == 0) [[unlikely]]
+        task = number_task(taken, view);
+    const u64 region = leaf.offset >> region_shift & region_mask_;
+    const u64 task_and_site = pair_key(task, leaf.site);
+    // With --separate=cpu there are no regions.
+    const u64 rest =
+        pair_key(taken.event, request_.kept.cpu ? static_cast<u32>(taken.cpu) : static_cast<u32>(region));
+    recent_bucket& known =
+        recent_[(task_and_site * 67 + rest * 0x1003) * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+    if (known.task_and_site != task_and_site || known.rest != rest) [[unlikely]] {
+        bucket& found = find_bucket(taken, view, leaf.site, region);
+        known = {task_and_site, rest, &found, found.shard};
     }
     return known;
+}
+
+bucket_key sample_counter::key_of(const sample& taken, const thread_view& view) const {
+    const axes& kept = request_.kept;
+    return {.tgid = kept.tgid ? taken.pid : all,
+            .tid = kept.tid ? taken.tid : all,
+            .comm = kept.comm ? view.comm : comm_id::unknown,
+            .app = view.app,
+            .executing = view.unsettled};
+}
+
+[[gnu::noinline]] u32 sample_counter::number_task(const sample& taken, const thread_view& view) {
+    return tasks_.try_emplace(key_of(taken, view), tasks_.size() + 1).first->second;
+}
+
+[[gnu::noinline]] bucket& sample_counter::find_bucket(const sample& taken, const thread_view& view,
+                                                      site_id site, u64 region) {
+    bucket_key key = key_of(taken, view);
+    key.event = taken.event;
+    key.cpu = request_.kept.cpu ? taken.cpu : all;
+    key.site = site;
+    key.region = region;
+    return shared_.cells.bucket_of(key);
 }
 
 [[gnu::noinline]] void sample_counter::add_with_stack(const sample& taken, const recent_bucket& into,
@@ -222,7 +241,7 @@ inline const sample_counter::recent_bucket& sample_counter::bucket_of(const samp
         flush_stacks(stacked_.size() >= most_stacks_kept);
 }
 
-[[gnu::flatten]] void sample_counter::append_callers(const sample& taken) {
+void sample_counter::append_callers(const sample& taken) {
     // Data is "called" by the instruction that touched it.
     if (request_.data_addresses)
         callers_.push_back(caller_at(places_, taken.mode, taken.ip, false));
@@ -264,22 +283,33 @@ void sample_counter::flush_stacks(bool waits) {
     callers_.clear();
 }
 
-inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
-    std::vector<placed_sample>& batch = batches_[shard];
-    if (batch.size() == batch.capacity()) [[unlikely]] {
-        shared_.cells.add(shard, batch);
-        batch.clear();
-        batch.reserve(batch_size_);
-    }
-    batch.push_back(entry);
+[[gnu::always_inline]] inline void sample_counter::add_cell(size_t shard, const placed_sample& entry) {
+    batch& own = batches_[shard];
+    if (own.next == own.end) [[unlikely]]
+        empty_batch(shard);
+    *own.next++ = entry;
     // There are more batches than the processor follows by itself.
-    __builtin_prefetch(&batch.back() + 4, 1);
+    __builtin_prefetch(own.next + batch_lead, 1);
 }
 
-void sample_counter::flush() {
+[[gnu::noinline]] void sample_counter::empty_batch(size_t shard) {
+    batch& own = batches_[shard];
+    if (own.samples)
+        shared_.cells.add(shard, {own.samples.get(), own.next});
+    else
+        own.samples = std::make_unique_for_overwrite<placed_sample[]>(batch_size_ + batch_lead);
+    own.next = own.samples.get();
+    own.end = own.next + batch_size_;
+}
+
+void sample_counter::flush(size_t first_shard) {
     flush_stacks(true);
-    for (size_t shard = 0; shard < batches_.size(); ++shard)
-        shared_.cells.add(shard, std::exchange(batches_[shard], {}));
+    // Counters that do this at the same time start at different locks.
+    for (size_t step = 0; step < batches_.size(); ++step) {
+        const size_t shard = (step + first_shard) % batches_.size();
+        const batch last = std::exchange(batches_[shard], {});
+        shared_.cells.add(shard, {last.samples.get(), last.next});
+    }
 }
 
 } // namespace opsift::perf

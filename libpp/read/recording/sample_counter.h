@@ -8,6 +8,7 @@
 #include "libpp/read/recording/unwind/chain_finder.h"
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 namespace opsift::perf {
@@ -113,7 +114,7 @@ public:
     std::span<const u64> whole_chain(const sample& taken);
 
     // Hands over what it has kept back.
-    void flush();
+    void flush(size_t first_shard = 0);
 
     const sample_totals& totals() const { return totals_; }
 
@@ -121,13 +122,20 @@ private:
     static constexpr unsigned recent_bits = 10;
 
     struct recent_bucket {
-        bucket_key key;
+        u64 task_and_site = 0;
+        u64 rest = 0;
         bucket* target = nullptr;
         size_t shard = 0;
     };
     struct stacked_sample {
         placed_sample placed;
         size_t shard;
+    };
+
+    struct batch {
+        std::unique_ptr<placed_sample[]> samples;
+        placed_sample* next = nullptr;
+        placed_sample* end = nullptr;
     };
 
     struct spot_key {
@@ -148,10 +156,14 @@ private:
     void add_to_log(const sample& taken);
     known_spot spot_of(const recent_bucket& into, u64 offset);
     const recent_bucket& bucket_of(const sample& taken, const thread_view& view, place leaf);
+    u32 number_task(const sample& taken, const thread_view& view);
+    bucket_key key_of(const sample& taken, const thread_view& view) const;
+    bucket& find_bucket(const sample& taken, const thread_view& view, site_id site, u64 region);
     void add_with_stack(const sample& taken, const recent_bucket& into, u64 offset);
     void append_callers(const sample& taken);
     void flush_stacks(bool waits);
     void add_cell(size_t shard, const placed_sample& entry);
+    void empty_batch(size_t shard);
 
     counting_context& shared_;
     const read_request& request_;
@@ -160,6 +172,7 @@ private:
     sample_totals totals_;
     u64 region_mask_;
     std::vector<recent_bucket> recent_;
+    hash_map<bucket_key, u32, hash_bytes> tasks_; // numbers the parts of keys that go by the thread
 
     // Samples that wait for the handles of their stacks.
     std::vector<stacked_sample> stacked_;
@@ -167,7 +180,7 @@ private:
     std::vector<caller> callers_;
 
     size_t batch_size_;
-    std::array<std::vector<placed_sample>, cell_table::shard_count> batches_;
+    std::array<batch, cell_table::shard_count> batches_;
 
     branch_sums branches_;
     history_log log_;

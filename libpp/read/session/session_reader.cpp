@@ -23,6 +23,7 @@ namespace {
 
 constexpr size_t files_a_task = 128;
 constexpr size_t few_batches = 16;
+constexpr size_t files_worth_threads = 24;
 
 // A folder of sample files. Its images lack what only a file's header tells.
 struct planned_folder {
@@ -127,7 +128,7 @@ public:
         std::vector<std::vector<sample_file>> loaded(size_t{16} * request_.pool.count);
         bool has_any = false;
         parallel_in_order(
-            request_.pool, batches.size(), loaded.size(),
+            slices < files_worth_threads ? workers{1} : request_.pool, batches.size(), loaded.size(),
             [&](size_t task) { loaded[task % loaded.size()] = load(batches[task], helpers); },
             [&](size_t task) {
                 std::vector<sample_file>& files = loaded[task % loaded.size()];

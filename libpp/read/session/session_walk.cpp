@@ -17,6 +17,9 @@ namespace {
 // Links that branch and join again multiply the folders to visit without ever looping.
 constexpr size_t most_folders = 2'000'000;
 
+// With fewer in a level, waking a thread takes longer than it saves.
+constexpr size_t folders_worth_threads = 32;
+
 using folder_identity = std::pair<dev_t, ino_t>;
 
 struct visit {
@@ -80,13 +83,14 @@ std::vector<listed_folder> walk_session(const std::string& session, workers pool
 
     std::vector<listed_folder> folders;
     for (size_t visited = 0; !level.empty();) {
-        parallel_for(pool, level.size(), [&](size_t index) {
-            try {
-                list(session, level[index], messages);
-            } catch (const error& problem) {
-                level[index].found.problem = problem.what();
-            }
-        });
+        parallel_for(level.size() < folders_worth_threads ? workers{1} : pool, level.size(),
+                     [&](size_t index) {
+                         try {
+                             list(session, level[index], messages);
+                         } catch (const error& problem) {
+                             level[index].found.problem = problem.what();
+                         }
+                     });
         std::vector<visit> next;
         for (visit& at : level) {
             for (const std::string& name : at.subfolders)

@@ -32,7 +32,7 @@ public:
     template <class Visit>
     void run(Visit visit) const {
         // With more threads, looking would be most of the work.
-        const size_t tasks = std::clamp<size_t>(cell_count_ / 65536, 1, std::min(in_.asked.pool.count, 8U));
+        const size_t tasks = std::clamp<size_t>(cell_count_ / 16384, 1, std::min(in_.asked.pool.count, 8U));
         parallel_ranges(in_.asked.pool, symbol_count_, std::max<size_t>(chunk_count(symbol_count_, tasks), 1),
                         [&](size_t begin, size_t end) {
                             std::array<u32, 1024> positions;

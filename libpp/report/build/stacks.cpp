@@ -12,7 +12,7 @@ namespace {
 constexpr u32 is_frame = ~u32{0};
 constexpr size_t nodes_a_task = 256;
 constexpr size_t many_children = 4096;
-constexpr size_t most_root_tasks = 32;
+constexpr size_t most_shares = 32;
 
 // A frame, or a cell as the innermost frame of its stack.
 struct child {
@@ -43,11 +43,14 @@ public:
             offspring level;
             for (const offspring& part : parts)
                 append(part, level);
-            parts.assign(chunk_count(level.frame_ends.size(), nodes_a_task), {});
-            parallel_for(in_.asked.pool, parts.size(), [&](size_t task) {
-                const size_t end = std::min(level.frame_ends.size(), (task + 1) * nodes_a_task);
-                parts[task] = expand(level, first, task * nodes_a_task, end);
-            });
+            std::vector<std::vector<offspring>> found(chunk_count(level.frame_ends.size(), nodes_a_task));
+            parallel_ranges(in_.asked.pool, level.frame_ends.size(), nodes_a_task,
+                            [&](size_t begin, size_t end) {
+                                found[begin / nodes_a_task] = expand(level, first, begin, end);
+                            });
+            parts.clear();
+            for (std::vector<offspring>& some : found)
+                std::ranges::move(some, std::back_inserter(parts));
         }
         return std::move(merged_);
     }
@@ -111,12 +114,14 @@ private:
                                   {{.number = [&](u32 at) { return index_of(children[at].symbol); }}});
     }
 
-    // They are the children of a frame past the last. Without deep stacks that is most of them, so each task
-    // takes those of a range of symbols.
+    // They are the children of a frame past the last. Without deep stacks that is most of them.
     std::vector<offspring> roots() const {
-        const size_t top = in_.samples.frames.size();
-        const auto all = std::span(children_).subspan(child_starts_[top]);
-        const size_t tasks = std::clamp<size_t>(all.size() / many_children, 1, most_root_tasks);
+        return share_out(std::span(children_).subspan(child_starts_[in_.samples.frames.size()]), no<node_id>);
+    }
+
+    // For a node with many children: each task takes those of a range of symbols.
+    std::vector<offspring> share_out(std::span<const child> all, node_id parent) const {
+        const size_t tasks = std::clamp<size_t>(all.size() / many_children, 1, most_shares);
         const size_t symbols_a_task = chunk_count(symbol_count_, tasks);
         std::vector<std::vector<child>> shares(tasks);
         for (const child& entry : all)
@@ -124,13 +129,13 @@ private:
         std::vector<offspring> parts(tasks);
         parallel_for(in_.asked.pool, tasks, [&](size_t task) {
             std::vector<child> own = std::move(shares[task]);
-            add_nodes(own, no<node_id>, parts[task]);
+            add_nodes(own, parent, parts[task]);
         });
         return parts;
     }
 
-    offspring expand(const offspring& level, node_id first, size_t begin, size_t end) const {
-        offspring result;
+    std::vector<offspring> expand(const offspring& level, node_id first, size_t begin, size_t end) const {
+        std::vector<offspring> result(1);
         std::vector<child> gathered;
         for (size_t parent = begin; parent < end; ++parent) {
             gathered.clear();
@@ -141,7 +146,11 @@ private:
                 for (u32 next = child_starts_[caller]; next < child_starts_[caller + 1]; ++next)
                     gathered.push_back(children_[next]);
             }
-            add_nodes(gathered, static_cast<node_id>(index_of(first) + parent), result);
+            const auto id = static_cast<node_id>(index_of(first) + parent);
+            if (gathered.size() < 4 * many_children)
+                add_nodes(gathered, id, result.back());
+            else
+                std::ranges::move(share_out(gathered, id), std::back_inserter(result));
         }
         return result;
     }

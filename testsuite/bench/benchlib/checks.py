@@ -1,5 +1,6 @@
-"""Decides whether our report is right. A verdict starts with "ok" or "WRONG", or is "unchecked"."""
+"""Decides whether our report is right. A verdict starts with "ok" or "WRONG", or with "unchecked"."""
 
+import filecmp
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, zip_longest
@@ -34,6 +35,11 @@ def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path
         return "unchecked"
     found = _total(ours, scenario.row)
     return "ok: same total" if found == expected != 0 else f"WRONG: {found} samples, not {expected}"
+
+
+def compare_builds(ours: Path, before: Path) -> str:
+    """A difference may be a correction, so it is not called wrong."""
+    return "ok: same bytes" if filecmp.cmp(ours, before, shallow=False) else "unchecked: the reports differ"
 
 
 def _total(report: Path, row: bytes) -> int:

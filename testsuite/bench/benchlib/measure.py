@@ -26,9 +26,11 @@ def _first_complaint(errors: Path) -> str:
 class Contestant:
     """One command, and the figures of its runs so far. After a failure it runs no more."""
 
-    def __init__(self, command: Sequence[str | Path], report: Path):
+    def __init__(self, command: Sequence[str | Path], report: Path, home: Path):
+        """`home` has perf's cache, if any, and none of the user's settings."""
         self.command = [str(word) for word in command]
         self.report = report
+        self._environment = ENVIRONMENT | {"HOME": str(home)}
         self.error: str | None = None
         self._runs: list[tuple[float, float, float]] = []
 
@@ -38,7 +40,8 @@ class Contestant:
         errors, figures = self.report.with_suffix(".err"), self.report.with_suffix(".time")
         with open(self.report, "wb") as stdout, open(errors, "wb") as stderr:
             process = subprocess.Popen([stopwatch, figures, *self.command], stdin=subprocess.DEVNULL,
-                                       stdout=stdout, stderr=stderr, env=ENVIRONMENT, start_new_session=True)
+                                       stdout=stdout, stderr=stderr, cwd=self.report.parent, env=self._environment,
+                                       start_new_session=True)
         try:
             process.wait(timeout)
         except subprocess.TimeoutExpired:

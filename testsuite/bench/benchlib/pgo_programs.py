@@ -57,7 +57,8 @@ function queens(size, row, columns) {
     var found = 0;
     for (var column = 0; column < size; column++) {
         var isFree = true;
-        for (var r = 0; r < row && isFree; r++) isFree = columns[r] != column && Math.abs(columns[r] - column) != row - r;
+        for (var r = 0; r < row && isFree; r++)
+            isFree = columns[r] != column && Math.abs(columns[r] - column) != row - r;
         if (isFree) { columns[row] = column; found += queens(size, row + 1, columns); }
     }
     return found;

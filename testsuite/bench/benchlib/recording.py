@@ -26,6 +26,14 @@ while (($(stat -c %s "$2") < $3)); do
     done
 done
 """
+ENCODE_JSON = """
+import json
+numbers = list(range(1000))
+for _ in range(10_000):
+    json.dumps(numbers)
+"""
+COMPILE = "-O2 -c words.cpp -o /dev/null"
+BUILD = f"for round in 1 2 3 4; do g++ {COMPILE} & clang++ {COMPILE} || exit; wait; done"
 
 
 class CannotRecord(Exception):
@@ -40,6 +48,18 @@ def record_compiler(path: Path, seconds: int) -> list[str]:
         _perf("record", "--no-buildid-cache", "-e", "cpu-clock", "-F", "10000", "-o", path,
               "--", "bash", "-c", COMPILE_FOR_SECONDS, str(seconds), cwd=scratch)
     return _sampled_images(path)
+
+
+def record_as_users_do(folder: Path, options: str, command: str) -> tuple[int, list[str]]:
+    """Writes perf.data, with `folder` as the home of perf's cache. Returns its samples and its images."""
+    (folder / "words.cpp").write_text(SOURCE)
+    (folder / "encode.py").write_text(ENCODE_JSON)
+    _perf(f"--buildid-dir={folder}/.debug", "record", "-e", "cpu-clock", *options.split(), "-o", "perf.data",
+          *([] if os.geteuid() == 0 else ["--user-callchains"]), "--", "sh", "-c", command, cwd=str(folder))
+    counted = re.search(r"SAMPLE events: *(\d+)", _perf("report", "--stats", "-i", folder / "perf.data"))
+    if not counted:
+        raise CannotRecord("it got no samples")
+    return int(counted[1]), _sampled_images(folder / "perf.data")
 
 
 def record_reports(path: Path, opreport: Path, session: Path, size: int) -> list[str]:

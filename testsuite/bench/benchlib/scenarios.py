@@ -7,6 +7,7 @@ PERF_REPORT = "perf report --stdio --no-children --no-inline --show-nr-samples"
 PERF_SCRIPT = "perf script --inline --no-demangle -F comm,ip,sym,dso -i"
 PERF_SWITCHES = "perf script --no-inline --show-switch-events -i"
 JFR_PRINT = "jfr print --events jdk.ExecutionSample --stack-depth"
+SAMPLY = "samply import --save-only -o samply.json"
 PERF_FLAT = "-g none --sort dso,sym"
 
 # Patterns for a report line whose one group is a number of samples.
@@ -54,7 +55,18 @@ class Scenario:
         return [*PERF_REPORT.split(), *(self.perf_options or "").split(), "-i", source]
 
 
+RECORDED = ("script", "build", "dwarf")
 SCENARIOS = [
+    *(Scenario(f"{name}-flat", name, "-l", SYMBOL_ROW, PERF_FLAT) for name in RECORDED),
+    # This peer unwinds, but names nothing.
+    *(Scenario(f"{name}-stacks", name, "--format=folded --weight=samples", FOLDED_ROW, other_peer=SAMPLY, perf_row=b"")
+      for name in RECORDED),
+    Scenario("imported-summary", "imported", ""),
+    Scenario("imported-symbols", "imported", "-l", SYMBOL_ROW),
+    Scenario("imported-details", "imported", "-l -d -g", ADDRESS_ROW),
+    Scenario("imported-calls", "imported", "-c"),
+    Scenario("imported-xml", "imported", "-X -l"),
+    Scenario("imported-assembly", "imported", "-a -t 1", program="opannotate"),
     Scenario("small", "small", "-l", SYMBOL_ROW),
     Scenario("wide-summary", "wide", "--merge tgid,cpu"),
     Scenario("wide-symbols", "wide", "--merge tgid,cpu -l", SYMBOL_ROW),
@@ -84,8 +96,8 @@ SCENARIOS = [
     Scenario("jfr-stacks", "jfr", "--format=folded --weight=samples event:cpu", FOLDED_ROW,
              other_peer=f"{JFR_PRINT} 2048", perf_row=b""),
     # This peer adds up periods, and has no flat report.
-    Scenario("script-flat", "script", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
-    Scenario("script-stacks", "script", "--format=folded --weight=period", FOLDED_ROW,
+    Scenario("text-flat", "text", "-l", SYMBOL_ROW, other_peer="stackcollapse-perf.pl", perf_row=b""),
+    Scenario("text-stacks", "text", "--format=folded --weight=period", FOLDED_ROW,
              other_peer="stackcollapse-perf.pl", perf_row=FOLDED_ROW),
     Scenario("callgrind-flat", "callgrind", "-l", SYMBOL_ROW,
              other_peer="callgrind_annotate --threshold=100 --auto=no", perf_row=b""),

@@ -1,5 +1,6 @@
 """The workloads. Each fills a folder and returns the facts that go into its manifest."""
 
+import subprocess
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
@@ -14,7 +15,8 @@ from .java import record_javac
 from .measure import compile_tool
 from .perfdata import PerfWriter
 from .pprof import write_pprof
-from .recording import CannotRecord, count_compiler, print_samples, record_compiler, record_reports, record_switches
+from .recording import (BUILD, COMPILE, CannotRecord, count_compiler, print_samples, record_as_users_do,
+                        record_compiler, record_reports, record_switches)
 from .scripts import write_cpuprofile, write_speedscope
 from .session import Session
 
@@ -23,6 +25,34 @@ Facts = dict[str, Any]
 CPUS = 16
 FIRST_PID = 4000
 RECORDED_PROGRAM = "images/opreport"
+
+
+def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """A second of Python, really recorded, with call chains."""
+    return _record(folder, "-F 4000 -g", "python3 encode.py")
+
+
+def build(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """g++ and Clang side by side, really recorded. They keep no frame pointers, so most chains end in garbage."""
+    return _record(folder, "-F 20000 -g", BUILD)
+
+
+def dwarf(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """One run of Clang, really recorded, with copies of its stack."""
+    return _record(folder, "-F 5000 --call-graph dwarf,16384 -m 4096", f"clang++ {COMPILE}")
+
+
+def imported(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+    """The same Python in user mode, as a session that our opimport makes."""
+    opreport = folder.parent / RECORDED_PROGRAM
+    if not opreport.exists():
+        raise CannotRecord("it needs --ours")
+    facts = _record(folder, "-F 4000 -g --all-user", "python3 encode.py")
+    opimport = opreport.with_name("opimport")
+    opimport.unlink(missing_ok=True)
+    opimport.symlink_to(opreport.name)
+    subprocess.run([opimport, "--input", "perf.data", "--session-dir", "oprofile_data"], cwd=folder, check=True)
+    return facts | {"input": "oprofile_data"}
 
 
 def small(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
@@ -117,7 +147,7 @@ def jfr(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     return {"input": "javac.jfr", "samples": samples, "images": []}
 
 
-def script(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
+def text(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
     """The server under perf record -g, as perf script prints it."""
     program = Program(rng, images.server, images.libraries)
     samples = program.stacks(paths=50_000, count=round(500_000 * scale))
@@ -154,8 +184,13 @@ def callgrind(folder: Path, images: Images, rng: Random, scale: float) -> Facts:
 
 
 WORKLOADS = {make.__name__.replace("_", "-"): make
-             for make in (small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines, perf_real, perf_dwarf,
-                          switches, jfr, script, pprof, cpuprofile, speedscope, callgrind)}
+             for make in (script, build, dwarf, imported, small, wide, deep, arcs, perf_flat, perf_stacks, perf_lines,
+                          perf_real, perf_dwarf, switches, jfr, text, pprof, cpuprofile, speedscope, callgrind)}
+
+
+def _record(folder: Path, options: str, command: str) -> Facts:
+    samples, sampled = record_as_users_do(folder, options, command)
+    return {"input": "perf.data", "samples": samples, "images": sampled}
 
 
 def _threads(processes: int, each: int) -> list[tuple[int, int]]:

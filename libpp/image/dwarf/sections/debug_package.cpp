@@ -98,7 +98,7 @@ void debug_package::read_index() {
         offsets.seek(u64{row - 1} * columns * 4);
         sizes.seek(offsets.position());
         std::vector<section_bytes> parts;
-        for (const auto& [name, bytes, address] : sections) {
+        for (const auto& [name, bytes] : sections) {
             const auto offset = offsets.read<u32>();
             const auto size = sizes.read<u32>();
             if (name.empty() || size == 0)
@@ -117,7 +117,7 @@ std::optional<plain_dwarf> debug_package::extract(u64 unit_id) const {
         return std::nullopt;
     std::string offsets;
     std::vector<section_bytes> sections;
-    for (const auto& [name, bytes, address] : found->second)
+    for (const auto& [name, bytes] : found->second)
         if (name == offsets_name)
             offsets = bytes;
         else

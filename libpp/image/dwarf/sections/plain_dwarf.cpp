@@ -19,7 +19,6 @@ std::string plain_name(const elf_section& section) {
 struct planned_section {
     std::string name;
     u64 size = 0;
-    u64 address = 0;
     size_t offset = 0;
 };
 
@@ -31,7 +30,6 @@ std::string lay_out(std::vector<planned_section>& sections, std::endian order, u
     for (planned_section& section : sections) {
         headers.push_back({.sh_name = static_cast<u32>(names.size()),
                            .sh_type = SHT_PROGBITS,
-                           .sh_addr = section.address,
                            .sh_offset = end,
                            .sh_size = section.size});
         names += section.name + '\0';
@@ -42,7 +40,7 @@ std::string lay_out(std::vector<planned_section>& sections, std::endian order, u
     const u8 encoding = order == std::endian::big ? ELFDATA2MSB : ELFDATA2LSB;
     Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, encoding, EV_CURRENT},
                       .e_type = ET_DYN,
-                      .e_machine = machine, // for the registers that call frames leave unmentioned
+                      .e_machine = machine,
                       .e_version = EV_CURRENT,
                       .e_shoff = sizeof(Elf64_Ehdr),
                       .e_ehsize = sizeof(Elf64_Ehdr),
@@ -94,6 +92,17 @@ std::unique_ptr<elf_file> unpack(const elf_file& file, std::initializer_list<std
     return std::make_unique<elf_file>(std::move(bytes), file.path());
 }
 
+// The bytes of an ELF file that has nothing but these, since libdw reads only ELF files.
+std::string elf_around(std::span<const section_bytes> sections, std::endian order, u16 machine) {
+    std::vector<planned_section> planned;
+    for (const section_bytes& section : sections)
+        planned.push_back({std::string(section.name), section.bytes.size()});
+    std::string bytes = lay_out(planned, order, machine);
+    for (size_t index = 0; index < sections.size(); ++index)
+        std::ranges::copy(sections[index].bytes, bytes.data() + planned[index].offset);
+    return bytes;
+}
+
 } // namespace
 
 bool has_dwarf(const elf_file& file) {
@@ -116,16 +125,6 @@ plain_dwarf::plain_dwarf(const elf_file& file, std::initializer_list<std::string
 plain_dwarf::plain_dwarf(std::span<const section_bytes> sections, const elf_file& like)
     : unpacked_(std::make_unique<elf_file>(elf_around(sections, like.order(), like.machine()), like.path())),
       file_(unpacked_.get()) {}
-
-std::string elf_around(std::span<const section_bytes> sections, std::endian order, u16 machine) {
-    std::vector<planned_section> planned;
-    for (const section_bytes& section : sections)
-        planned.push_back({std::string(section.name), section.bytes.size(), section.address});
-    std::string bytes = lay_out(planned, order, machine);
-    for (size_t index = 0; index < sections.size(); ++index)
-        std::ranges::copy(sections[index].bytes, bytes.data() + planned[index].offset);
-    return bytes;
-}
 
 dwarf_handle plain_dwarf::open() const {
     elf_handle elf = file_->open_handle();

@@ -23,11 +23,7 @@ struct dwarf_handle {
 struct section_bytes {
     std::string_view name;
     std::string_view bytes;
-    u64 address = 0;
 };
-
-// The bytes of an ELF file that has nothing but these, since libdw reads only ELF files.
-std::string elf_around(std::span<const section_bytes> sections, std::endian order, u16 machine);
 
 // Any thread may call it.
 class plain_dwarf {

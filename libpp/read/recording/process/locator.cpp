@@ -13,10 +13,17 @@ locator::locator(const processes& history, site_table& sites)
     : history_(history), sites_(sites), threads_(thread_slots), coarse_(size_t{1} << coarse_bits),
       fine_(size_t{1} << fine_bits) {}
 
-const locator::known_range& locator::range_at(cpu_mode mode, u64 space, u64 address) {
+[[gnu::noinline]] void locator::renew(known_thread& known, const sample& taken) const {
+    known = {taken.pid, taken.tid, history_.generation(), history_.view(taken.pid, taken.tid, taken.clock)};
+}
+
+[[gnu::noinline]] const locator::known_range& locator::range_at(cpu_mode mode, u64 space, u64 address) {
     known_range& known = fine_[slot_of(space, address >> 17, fine_bits)];
     if (!known.holds(space, address))
         known = look_up(mode, space, address);
+    constexpr u64 wide = u64{1} << 40;
+    if (known.size >= wide && known.site == site_id::unknown && mode == cpu_mode::user)
+        thread_->gaps[known.start == 0 ? 0 : known.size < u64{1} << 63 ? 1 : 2] = {known.start, known.size};
     return known;
 }
 

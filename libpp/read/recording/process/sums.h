@@ -9,6 +9,7 @@
 #include "libutil++/hash.h"
 
 #include <array>
+#include <bit>
 #include <deque>
 #include <mutex>
 #include <span>
@@ -89,9 +90,11 @@ struct stack_digest {
     // The stack in which this one has called `inner`.
     stack_digest with(const caller& inner) const {
         const u64 where = u64{index_of(inner.site)} * 2 + (inner.is_return_address ? 1 : 0) + 1;
-        const u64 one = (first ^ inner.offset) * 0x9e3779b97f4a7c15 + where;
-        const u64 other = (second + where) * 0xd6e8feb86659fd93 ^ inner.offset;
-        return {(one ^ one >> 32) * 0xbf58476d1ce4e5b9, (other ^ other >> 29) * 0x94d049bb133111eb};
+        // The frame is mixed by itself, so that little waits for the frame before.
+        const u64 one = (inner.offset + where * 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+        const u64 other = (inner.offset ^ where * 0xd6e8feb86659fd93) * 0x94d049bb133111eb;
+        return {std::rotl(first ^ (one ^ one >> 32), 29) * 0xd6e8feb86659fd93,
+                std::rotl(second + (other ^ other >> 29), 37) * 0x9e3779b97f4a7c15};
     }
     bool operator==(const stack_digest&) const = default;
 };

@@ -51,7 +51,7 @@ std::span<const u64> chain_finder::with_link_register(std::span<const u64> chain
     const program* binary = rules_.facts_of(own.site).binary;
     if (binary && binary->machine() != processor::arm64)
         return chain;
-    const unwind_rule* rule = rules_.rule_for(own, processor::arm64);
+    const unwind_rule* rule = rules_.rule_for(own);
     if (!rule || rule->return_register != link_register || rule->is_outermost || rule->is_signal_frame ||
         has_saved_return_address(*rule) || has_moved_return_address(*rule))
         return chain;
@@ -99,8 +99,7 @@ void chain_finder::drop_stale_entry(size_t start) {
     const std::span<const u64> part = std::span(cleaned_).subspan(start);
     if (part.size() < 2)
         return;
-    const unwind_rule* rule =
-        rules_.rule_for(caller_at(places_, cpu_mode::user, part[0], false), processor::power);
+    const unwind_rule* rule = rules_.rule_for(caller_at(places_, cpu_mode::user, part[0], false));
     size_t stale = 0;
     if (!rule || rule->is_outermost || rule->is_signal_frame)
         stale = part.size() > 2 && part[1] == part[2] ? 1 : 0;

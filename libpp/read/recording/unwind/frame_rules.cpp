@@ -58,6 +58,20 @@ frame_stage stage_of_frame(const program& binary, u64 at, std::optional<u64> ret
     return returns_to && is_frameless(binary, at, *returns_to) ? frame_stage::entered : frame_stage::framed;
 }
 
+size_t frame_rules::hash_rule::operator()(const unwind_rule& rule) const {
+    u64 hash = rule.cfa_register;
+    const auto add = [&](u64 value) { hash = hash_bytes()(hash + value); };
+    add(rule.cfa_offset);
+    for (const auto& [number, offset] : rule.saved)
+        add(number + 64 * static_cast<u64>(offset));
+    for (const dwarf_operation& step : rule.cfa_expression)
+        add(step.first);
+    for (const unwind_rule::computed_register& other : rule.computed)
+        for (const dwarf_operation& step : other.expression)
+            add(step.first);
+    return static_cast<size_t>(hash);
+}
+
 frame_rules::site_facts frame_rules::facts_of(site_id site) {
     const auto [slot, is_new] = known_sites_.try_emplace(site);
     site_facts& known = slot->second;
@@ -72,16 +86,16 @@ frame_rules::site_facts frame_rules::facts_of(site_id site) {
     return known;
 }
 
-const unwind_rule* frame_rules::rule_for(const caller& frame, processor machine) {
+const unwind_rule* frame_rules::rule_for(const caller& frame) {
     const u64 offset = frame.offset - (frame.is_return_address ? 1 : 0);
-    const auto [known, is_new] = by_place_.try_emplace({offset, index_of(frame.site)});
+    const auto [known, is_new] = by_place_.try_emplace({offset, frame.site});
     if (is_new)
-        if (std::optional<unwind_rule> rule = look_up(frame.site, offset, machine))
-            known->second = &rules_.emplace_back(std::move(*rule));
+        if (std::optional<unwind_rule> rule = look_up(frame.site, offset))
+            known->second = &*rules_.insert(std::move(*rule)).first;
     return known->second;
 }
 
-std::optional<unwind_rule> frame_rules::look_up(site_id site, u64 offset, processor machine) {
+std::optional<unwind_rule> frame_rules::look_up(site_id site, u64 offset) {
     const site_facts facts = facts_of(site);
     if (facts.binary)
         return facts.binary->rule_at(offset);
@@ -89,7 +103,7 @@ std::optional<unwind_rule> frame_rules::look_up(site_id site, u64 offset, proces
         facts.compiled ? facts.compiled->frames_at(offset) : std::nullopt;
     if (!frames)
         return std::nullopt;
-    return programs_->rule_in({frames->eh_frame, frames->eh_frame_at, machine}, frames->within);
+    return programs_->rule_in({frames->eh_frame, frames->eh_frame_at}, frames->within);
 }
 
 } // namespace opsift::perf

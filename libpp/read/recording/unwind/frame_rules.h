@@ -6,7 +6,7 @@
 #include "libpp/read/recording/process/sums.h"
 
 #include <array>
-#include <deque>
+#include <unordered_set>
 
 namespace opsift::perf {
 
@@ -35,17 +35,21 @@ public:
 
     site_facts facts_of(site_id site);
     // Null if the code has none. The rule lives as long as the table.
-    const unwind_rule* rule_for(const caller& frame, processor machine);
+    const unwind_rule* rule_for(const caller& frame);
 
 private:
-    std::optional<unwind_rule> look_up(site_id site, u64 offset, processor machine);
+    struct hash_rule {
+        size_t operator()(const unwind_rule& rule) const;
+    };
+
+    std::optional<unwind_rule> look_up(site_id site, u64 offset);
 
     program_source* programs_;
     const processes& history_;
     const site_table& sites_;
     hash_map<site_id, site_facts> known_sites_;
-    hash_map<std::array<u64, 2>, const unwind_rule*, hash_bytes> by_place_;
-    std::deque<unwind_rule> rules_;
+    hash_map<std::pair<u64, site_id>, const unwind_rule*> by_place_;
+    std::unordered_set<unwind_rule, hash_rule> rules_; // Few differ, so they stay in the cache.
 };
 
 } // namespace opsift::perf

@@ -157,7 +157,7 @@ stack_end unwinder::unwind(const user_state& user, std::vector<u64>& chain) {
     const unwind_rule* last_rule = nullptr;
     // Every frame but a leaf has a return address in the stack.
     for (size_t left = user.stack.size() / sizeof(u64) + 1; left > 0; --left) {
-        const unwind_rule* rule = rules_.rule_for(frame, machine.kind);
+        const unwind_rule* rule = rules_.rule_for(frame);
         const bool is_guess = !rule;
         if (is_guess)
             rule = guess_for(frame, machine, state);

@@ -10,11 +10,14 @@
 namespace opsift::perf {
 
 // The frame whose address is a return address, or else exact.
-inline caller caller_at(locator& places, cpu_mode mode, u64 address, bool is_return_address) {
+[[gnu::always_inline]] inline caller caller_at(locator& places, cpu_mode mode, u64 address,
+                                               bool is_return_address) {
     // A call can be the last instruction of its mapping.
     const u64 back = is_return_address ? 1 : 0;
-    const place found = places.code_at(mode, address - back);
     // Garbage in a chain would make every stack distinct.
+    if (mode == cpu_mode::user && !places.may_be_user_code(address - back))
+        return {};
+    const place found = places.code_at(mode, address - back);
     if (found.site == site_id::unknown)
         return {};
     return {found.offset + back, found.site, is_return_address};
