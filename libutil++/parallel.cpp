@@ -1,9 +1,7 @@
 #include "libutil++/parallel.h"
 
 #include "libutil++/crew.h"
-#include "libutil++/files/cpu_quota.h"
 
-#include <sched.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -11,17 +9,8 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 namespace opsift {
-
-workers usable_workers() {
-    cpu_set_t cpus;
-    const unsigned count = sched_getaffinity(0, sizeof cpus, &cpus) == 0
-                               ? static_cast<unsigned>(CPU_COUNT(&cpus))
-                               : std::max(1U, std::thread::hardware_concurrency());
-    return {std::min(count, cpu_quota().value_or(count))};
-}
 
 void parallel_for_workers(workers pool, size_t tasks, const std::function<void(size_t, unsigned)>& body) {
     std::atomic<size_t> next = 0;

@@ -15,9 +15,6 @@ struct workers {
     unsigned count = 1;
 };
 
-// As many as the CPUs that this process may run on, and that its container's quota allows.
-workers usable_workers();
-
 // Calls body(task) for each task below `tasks`, handing them out in rising order. If several throw, the
 // exception of the lowest task is the one rethrown.
 void parallel_for(workers pool, size_t tasks, const std::function<void(size_t task)>& body);

@@ -9,6 +9,7 @@
 #include "libpp/read/whole_input.h"
 #include "libpp/report/time/windows.h"
 #include "libutil++/error.h"
+#include "libutil++/files/cpu_quota.h"
 #include "libutil++/files/file.h"
 #include "libutil++/files/resolve_path.h"
 #include "libutil++/strings.h"

@@ -3,7 +3,10 @@
 #include "libutil++/files/file.h"
 #include "libutil++/strings.h"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <thread>
 
 namespace opsift {
 namespace {
@@ -43,6 +46,14 @@ std::optional<unsigned> cpu_quota(const std::string& root) {
         }
     }
     return least == unlimited ? std::nullopt : std::optional(std::max(1U, static_cast<unsigned>(least)));
+}
+
+workers usable_workers() {
+    cpu_set_t cpus;
+    const unsigned count = sched_getaffinity(0, sizeof cpus, &cpus) == 0
+                               ? static_cast<unsigned>(CPU_COUNT(&cpus))
+                               : std::max(1U, std::thread::hardware_concurrency());
+    return {std::min(count, cpu_quota().value_or(count))};
 }
 
 } // namespace opsift

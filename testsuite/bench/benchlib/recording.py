@@ -54,7 +54,7 @@ def record_as_users_do(folder: Path, options: str, command: str) -> tuple[int, l
     """Writes perf.data, with `folder` as the home of perf's cache. Returns its samples and its images."""
     (folder / "words.cpp").write_text(SOURCE)
     (folder / "encode.py").write_text(ENCODE_JSON)
-    _perf(f"--buildid-dir={folder}/.debug", "record", "-e", "cpu-clock", *options.split(), "-o", "perf.data",
+    _perf("--buildid-dir", folder / ".debug", "record", "-e", "cpu-clock", *options.split(), "-o", "perf.data",
           *([] if os.geteuid() == 0 else ["--user-callchains"]), "--", "sh", "-c", command, cwd=str(folder))
     counted = re.search(r"SAMPLE events: *(\d+)", _perf("report", "--stats", "-i", folder / "perf.data"))
     if not counted:
