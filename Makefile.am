@@ -25,6 +25,7 @@ CLEANFILES =
 noinst_DATA =
 EXTRA_DIST = .ci/packages .ci/setup.sh opsift.spec quickstart
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/postrm debian/preinst debian/rules debian/source
+EXTRA_DIST += debian/tests
 nobase_dist_doc_DATA =
 dist_pkgdata_DATA =
 

@@ -1,4 +1,4 @@
-AC_INIT([opsift], [0.1.0])
+AC_INIT([opsift], [0.2.0])
 AC_CONFIG_SRCDIR([libpp/model/profile.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -1,5 +1,5 @@
-# "--with prefix" names the programs opsift-opreport and so on, so that the oprofile package can be installed too.
-%bcond_with prefix
+# The programs are opsift-opreport and so on, since the oprofile package has the plain names, and operf.
+%bcond_without prefix
 # libiberty is static only. Without it, Rust names stay mangled.
 %bcond_with libiberty
 %bcond_without check
@@ -9,17 +9,26 @@
 %endif
 
 Name:           opsift
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Reports from perf, OProfile and pprof profiles
-License:        MIT
+# doc/notices.md says which library has which.
+%if %{with libiberty}
+License:        MIT AND Apache-2.0 AND BSD-2-Clause AND BSL-1.0 AND GPL-2.0-or-later WITH GCC-exception-2.0 AND LGPL-2.0-or-later
+%else
+License:        MIT AND Apache-2.0 AND BSD-2-Clause AND BSL-1.0
+%endif
 Source0:        %{name}-%{version}.tar.xz
 
+BuildRequires:  binutils
 BuildRequires:  gcc-c++
 BuildRequires:  make
 BuildRequires:  boost-devel
 BuildRequires:  protozero-devel
 BuildRequires:  rapidjson-devel
+# Those two are only headers, which are tracked like static libraries.
+BuildRequires:  protozero-static
+BuildRequires:  rapidjson-static
 BuildRequires:  pkgconfig(absl_flat_hash_map)
 BuildRequires:  pkgconfig(fmt) >= 9
 BuildRequires:  pkgconfig(libdebuginfod)
@@ -81,7 +90,7 @@ make -C build installcheck DESTDIR=%{buildroot}
 %endif
 
 %files
-%license COPYING
+%license COPYING doc/notices.md
 %doc %{_docdir}/%{name}
 %{_bindir}/%{?program_prefix}op*
 %{_datadir}/%{name}
@@ -91,5 +100,8 @@ make -C build installcheck DESTDIR=%{buildroot}
 %{_mandir}/man7/opsift-profile-spec.7*
 
 %changelog
+* Thu Dec 31 2026 Opsift maintainers <maintainers@users.noreply.opsift.example> - 0.2.0-1
+- New release; see NEWS. The programs are named opsift-* unless built --without prefix.
+
 * Fri Dec 25 2026 Opsift maintainers <maintainers@users.noreply.opsift.example> - 0.1.0-1
 - Initial release.

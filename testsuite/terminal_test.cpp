@@ -260,5 +260,17 @@ TEST(NearestNames, AreThoseWithTheFewestSlips) {
     EXPECT_THAT(nearest_names("zebra", names), IsEmpty());
 }
 
+TEST(programs, are_told_by_their_names_through_any_links) {
+    const scratch folder;
+    if (run(folder, "test -L \"$(command -v opgprof)\"").status != 0)
+        GTEST_SKIP() << "the programs are run through an emulator";
+    output_of(folder, "ln -s \"$(command -v opgprof)\" for-opreport && ln -s for-opreport plain && "
+                      "ln -s \"$(command -v opreport)\" my-opimport-2");
+    EXPECT_EQ(output_of(folder, "for name in ./for-opreport ./plain ./my-opimport-2 opannotate; do "
+                                "$name --version | sed -n 's/: opsift.*//p'; done"),
+              "opgprof\nopgprof\nopimport\nopannotate\n");
+    EXPECT_EQ(output_of(folder, "PATH=.:$PATH; plain --version | sed -n 's/: opsift.*//p'"), "opgprof\n");
+}
+
 } // namespace
 } // namespace opsift::testing

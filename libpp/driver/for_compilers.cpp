@@ -104,7 +104,7 @@ std::string_view count_part(code_part part, const code_input& in, const elf_file
         return in.symbols.symbol_count() == 0
                    ? no_names
                    : "no call from one of its functions to another was recorded.\nRecord with perf record "
-                     "--call-graph dwarf, -g or -b";
+                     "--call-graph dwarf --user-callchains, or with -b";
     case code_part::variables:
         count_variables(in, [&](u64 address) { return binary.code_section_at(address) != nullptr; }, counted);
         return "none of its samples is in a variable that has a symbol";

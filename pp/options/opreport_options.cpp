@@ -136,23 +136,35 @@ option_group report_kinds(request& r) {
             {{r.overview, 0, "one screen: what is hot, how far to trust it, and what to run next"},
              {r.symbols, 'l', "list symbols, not images"},
              {r.details, 'd', "list each symbol's addresses too"},
-             {r.callgraph, 'c', "list each symbol's callers and callees"},
              {r.by, 0, "KEYS", "rows by comm, tid, tgid, cpu, input, app, image, symbol, file or line",
               parse_keys},
              {r.include_file, 0, "GLOBS",
               "with --by, only lines of such files; they get the samples of the rest", split_list},
-             {r.exclude_file, 0, "GLOBS", "all but those, such as /usr", split_list},
-             {r.inclusive, 0, "add the samples on whose stack a symbol is, and sort by them"},
-             pattern_option(r.function, "show such a function's callers, callees and hot lines"),
-             {r.ratio, 0, "A/B", "add event A's period over event B's, with its 95% interval", parse_ratios},
+             {r.exclude_file, 0, "GLOBS", "all but those, such as /usr", split_list}}};
+}
+
+option_group call_reports(request& r) {
+    return {"Calls:",
+            {{r.inclusive, 0, "add the samples on whose stack a symbol is, and sort by them"},
+             {r.tree, 0, "callees|callers",
+              "draw the call tree from the roots down (--tree) or the samples up", parse_tree, "callees"},
+             {r.callgraph, 'c', "list each symbol's callers and callees"},
+             pattern_option(r.function, "show such a function's callers, callees and hot lines")}};
+}
+
+option_group time_reports(request& r) {
+    return {"Time (see also event:off-cpu, wall, latency and critical-path):",
+            {{r.threads, 0, "list how long each thread ran, was runnable and was blocked"},
+             {r.timeline, 0, "SECONDS", "list the top symbols of each window of time (--timeline: about 20)",
+              parse_window, "auto"}}};
+}
+
+option_group analyses(request& r) {
+    return {"Analyses:",
+            {{r.ratio, 0, "A/B", "add event A's period over event B's, with its 95% interval", parse_ratios},
              {r.cover_set, 0, "PCT", "list the fewest symbols that make up PCT of each event", parse_cover},
              {r.breakdown, 0, nullptr, "divide each event among application, libraries, kernel and JIT code",
               [](const std::string&) { return find_format(format_choice::breakdown, ""); }},
-             {r.tree, 0, "callees|callers",
-              "draw the call tree from the roots down (--tree) or the samples up", parse_tree, "callees"},
-             {r.threads, 0, "list how long each thread ran, was runnable and was blocked"},
-             {r.timeline, 0, "SECONDS", "list the top symbols of each window of time (--timeline: about 20)",
-              parse_window, "auto"},
              {r.data_addresses, 0, "report on the data that was touched, not the code"}}};
 }
 
@@ -180,26 +192,31 @@ option_group output_options(request& r) {
              {r.xml, 'X', nullptr, "the same as --format=xml",
               [](const std::string&) { return parse_format("xml"); }},
              {r.output_file, 'o', "FILE", "write there, not to standard output"},
-             {r.debug_info, 'g', "add source files and lines"},
-             {r.show_address, 'w', "add addresses"},
-             {r.accumulated, 'a', "add running sums"},
-             {r.global_percent, '%', "make indented shares those of the total"},
-             {r.long_filenames, 'f', "show full paths"},
-             {r.no_header, 'n', "leave out the header and the headings"},
-             {r.sort, 's', "KEYS", "by sample, image, app-name, symbol, debug or vma", parse_order},
-             {r.reverse_sort, 'r', "reverse the order"},
              {r.label, 0, "KEY=VALUE", "add a column or a tag to csv, json, pprof, callgrind or html",
               [&r](const word_list& texts) { return parse_labels(r, texts); }},
              {r.source_dirs, 0, "DIRS", "take source text from beneath these too", split_list},
              {r.no_source, 0, "put no source text into html, --function or --by=line"}}};
 }
 
+option_group column_options(request& r) {
+    return {"Columns and order:",
+            {{r.debug_info, 'g', "add source files and lines"},
+             {r.show_address, 'w', "add addresses"},
+             {r.accumulated, 'a', "add running sums"},
+             {r.global_percent, '%', "make indented shares those of the total"},
+             {r.long_filenames, 'f', "show full paths"},
+             {r.no_header, 'n', "leave out the header and the headings"},
+             {r.sort, 's', "KEYS", "by sample, image, app-name, symbol, debug or vma", parse_order},
+             {r.reverse_sort, 'r', "reverse the order"}}};
+}
+
 } // namespace
 
 bool parse_opreport(const invocation& started, request& given) {
-    const option_table settings = {report_kinds(given),      input_options(given),   sample_options(given),
-                                   selection_options(given), stack_options(given),   baseline_options(given),
-                                   output_options(given),    terminal_options(given)};
+    const option_table settings = {report_kinds(given),      call_reports(given),   time_reports(given),
+                                   analyses(given),          input_options(given),  sample_options(given),
+                                   selection_options(given), stack_options(given),  baseline_options(given),
+                                   output_options(given),    column_options(given), terminal_options(given)};
     option_table table = settings;
     table.push_back(preset_options(given));
     return parse_request(started, table, given, [&] { apply_presets(started, settings, given); });

@@ -123,7 +123,7 @@ class CompilersTest(unittest.TestCase):
 
     def test_lld_orders_the_functions(self) -> None:
         self.record(f"{CLANG} -ffunction-sections -c a.cpp && clang++-22 a.o -o a",
-                    "-e cpu-clock:u -F 2000 --call-graph dwarf,4096")
+                    "-e cpu-clock:u -F 2000 --call-graph dwarf,4096 --user-callchains")
         for kind, expected in (("symbol", ["hot", "warm", "unused"]), ("call-graph", ["main", "hot", "unused"])):
             said = self.shell(f"opreport --format={kind}-order -o p && "
                               f"clang++-22 -fuse-ld=lld-22 a.o -Wl,--{kind}-ordering-file=p -o b")
@@ -152,7 +152,7 @@ class CompilersTest(unittest.TestCase):
         if not shutil.which("go") or "-pgo" not in self.shell("go help build"):
             self.skipTest("it needs Go 1.21 or later")
         (self.folder / "a.go").write_text(GO_SOURCE)
-        self.record("go build -o a a.go", "-e cpu-clock:u -F 2000 --call-graph dwarf,1024")
+        self.record("go build -o a a.go", "-e cpu-clock:u -F 2000 --call-graph dwarf,1024 --user-callchains")
         self.assertNotIn("inlining call to step", self.shell("go build -gcflags=-m -o b a.go"))
         self.assertRegex(self.shell("opreport --format=pprof -o p && go build -pgo=p -gcflags=-m -o b a.go"),
                          r"a.go:15:\d+: inlining call to step")

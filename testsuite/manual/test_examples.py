@@ -1,4 +1,4 @@
-"""Runs the commands whose output README.md and doc/*.md show. doc/architecture.md has the convention."""
+"""Runs the commands whose output README.md and doc/*.md show. doc/testing.md has the convention."""
 
 import re
 import tempfile
@@ -37,11 +37,25 @@ def matches(shown: str, output: str) -> bool:
     return re.fullmatch(pattern, tidy(output)) is not None
 
 
+def anchors_in(page: Path) -> set[str]:
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+class Links(unittest.TestCase):
+    def test_lead_somewhere(self) -> None:
+        for page in [TOP / "README.md", TOP / "NEWS", *TOP.glob("doc/*.md")]:
+            for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
+                with self.subTest(f"{page.name}: {name}#{anchor}"):
+                    target = page.parent / name if name else page
+                    self.assertTrue(target.exists() and (not anchor or anchor in anchors_in(target)))
+
+
 class Examples(unittest.TestCase):
     def test_print_what_is_shown(self) -> None:
         pages = {page: examples for page in [TOP / "README.md", *TOP.glob("doc/*.md")]
                  if (examples := list(examples_in(page.read_text("utf-8"))))}
-        self.assertIn(TOP / "README.md", pages)
+        self.assertIn(TOP / "doc/reports.md", pages)
         for page, examples in pages.items():
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
                 Path(folder, "build").symlink_to(BUILD)

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t batch_blocks = 32;
 // For less, setting up a second counter takes longer than it saves.
 constexpr u64 least_shared = u64{512} << 10;
-constexpr u64 most_held_of_file = u64{20} << 20;
+constexpr std::ptrdiff_t most_blocks_held_of_file = 160;
 constexpr u64 most_held_without_rounds = u64{64} << 20;
 constexpr u64 most_held_with_rounds = u64{1} << 30;
 // Beyond one for each byte of the input, which only a decompression bomb reaches.
@@ -117,7 +117,7 @@ private:
             std::ranges::find_if(held_, [&](auto& block) { return block.latest > scan.settled(); });
         u64 bytes = 0;
         std::for_each(waiting, held_.end(), [&](const record_block& block) { bytes += block.size(); });
-        if (inputs_.can_reopen && bytes > most_held_of_file) {
+        if (inputs_.can_reopen && held_.end() - waiting > most_blocks_held_of_file) {
             first_dropped_ = held_.front().number;
             scan.ignore_deferred_chains();
             std::ranges::move(held_, std::back_inserter(spare_));

@@ -141,7 +141,8 @@ doubt doubt_of_broken(const stack_check& checked, const report& built) {
     const double percent = 100 * checked.broken;
     const bool is_jit = checked.culprit != no<image_id> && is_generated(built.image_of(checked.culprit));
     const char* why = "are broken by code without frame pointers";
-    const char* help = "record with perf record --call-graph dwarf, or build with -fno-omit-frame-pointer";
+    const char* help =
+        "record with --call-graph dwarf --user-callchains, or build with -fno-omit-frame-pointer";
     if (is_jit) {
         why = "are broken by JIT code without frame pointers";
         help = "have the runtime keep them (java -XX:+PreserveFramePointer)";
