@@ -37,14 +37,18 @@ OPSIFT_HEADER([boost/math/distributions/students_t.hpp], [libboost-math-dev], [b
 OPSIFT_HEADER([protozero/pbf_reader.hpp], [libprotozero-dev], [protozero-devel])
 OPSIFT_HEADER([rapidjson/writer.h], [rapidjson-dev], [rapidjson-devel])
 
-# These are eight shared libraries, whose loading is a third of a small report's time.
+# Loading these as a dozen shared libraries would be half of a small report's time.
 AC_ARG_WITH([archives],
-  [AS_HELP_STRING([--without-archives], [link Abseil and Boost as shared libraries, even if there are static ones])])
+  [AS_HELP_STRING([--without-archives], [link Abseil, Boost, fmt and the C++ runtime as shared libraries])])
 AS_IF([test "$with_archives" != no],
-  [OPSIFT_PREFER_ARCHIVES([Abseil], [absl_], [#include <absl/container/flat_hash_set.h>],
-     [absl::flat_hash_set<int> set; set.insert(1);])
-   OPSIFT_PREFER_ARCHIVES([Boost], [boost_], [#include <boost/filesystem/operations.hpp>],
-     [boost::filesystem::current_path();])])
+  [OPSIFT_PREFER_STATIC([Abseil], [s/ -l\(absl_[[^ ]]*\)/ -l:lib\1.a/g],
+     [#include <absl/container/flat_hash_set.h>], [absl::flat_hash_set<int> set; set.insert(1);])
+   OPSIFT_PREFER_STATIC([Boost], [s/ -l\(boost_[[^ ]]*\)/ -l:lib\1.a/g],
+     [#include <boost/filesystem/operations.hpp>], [boost::filesystem::current_path();])
+   # A shared C++ library would bring a second runtime along.
+   AS_CASE([$DEPS_LIBS], [*" -labsl_"* | *" -lboost_"*], [],
+     [OPSIFT_PREFER_STATIC([the C++ runtime], [s/ -lfmt / -static-libstdc++ -static-libgcc /],
+        [#include <fmt/format.h>], [return fmt::format("{}", 1).empty();], [-DFMT_HEADER_ONLY])])])
 
 # libiberty is static only, which some distributions forbid; the C++ runtime's demangler then stands in.
 AC_ARG_WITH([libiberty],
@@ -82,8 +86,8 @@ AC_CHECK_FUNCS([mallopt])
 AC_ARG_ENABLE([units],
   [AS_HELP_STRING([--disable-units], [compile each file by itself: slower at first, faster after a small change])])
 AM_CONDITIONAL([IN_UNITS], [test "$enable_units" != no])
-# GCC limits how much a unit may grow by inlining, and in ours it would stop short of the inner loops.
-AS_IF([test "$enable_units" != no], [OPSIFT_TRY_FLAG([--param=inline-unit-growth=100])])
+OPSIFT_TRY_FLAG([--param=inline-unit-growth=90], [limits_inlining=$enable_units], [limits_inlining=no])
+AM_CONDITIONAL([LIMITS_INLINING], [test "$limits_inlining" != no])
 
 OPSIFT_DIRECTORY([bashcompletiondir], [bash-completion/completions], [bash completion])
 OPSIFT_DIRECTORY([zshcompletiondir], [zsh/site-functions], [zsh completion])

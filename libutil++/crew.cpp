@@ -45,7 +45,6 @@ void start_elsewhere(const std::function<void()>& body) {
 struct job {
     const std::function<void(unsigned)>& work;
     unsigned places;
-    bool is_early = false; // Its thread stays among the idle, so that no other is started in its place.
     unsigned joined = 0;
     std::atomic<unsigned> working = 0;
     std::condition_variable is_left{};
@@ -71,15 +70,16 @@ public:
         std::unique_lock lock(mutex_);
         open_.push_back(&own);
         wanted_ += own.places;
-        const unsigned sleepers = std::min(idle_, own.places);
+        const unsigned older = std::min(threads_, own.places);
         try {
-            for (; idle_ < wanted_; ++idle_)
+            // No more than one job wants, so that loops within loops keep to --jobs.
+            for (; threads_ < own.places; ++threads_)
                 start_elsewhere([this] { serve(); });
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
             // Under a limit on threads, those that did start do the work.
         }
         lock.unlock();
-        for (unsigned count = 0; count < sleepers; ++count)
+        for (unsigned count = 0; count < older; ++count)
             has_work_.notify_one();
     }
 
@@ -93,12 +93,9 @@ private:
                 open_.pop_back();
             ++next.working;
             --wanted_;
-            const unsigned taken = next.is_early ? 0 : 1;
-            idle_ -= taken;
             lock.unlock();
             next.work(worker);
             lock.lock();
-            idle_ += taken;
             if (--next.working == 0)
                 next.is_left.notify_one();
         }
@@ -108,7 +105,7 @@ private:
     std::condition_variable has_work_;
     std::vector<job*> open_;           // those with places left
     std::atomic<unsigned> wanted_ = 0; // the sum of those places
-    unsigned idle_ = 0;
+    unsigned threads_ = 0;
 };
 
 } // namespace
@@ -124,7 +121,7 @@ void work_with_helpers(unsigned helpers, const std::function<void(unsigned)>& wo
 
 struct early_work::state {
     std::function<void(unsigned)> work;
-    job posted{work, 1, true};
+    job posted{work, 1};
 };
 
 early_work::early_work(std::function<void()> work) : state_(std::make_unique<state>()) {

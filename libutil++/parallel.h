@@ -10,7 +10,7 @@
 
 namespace opsift {
 
-// How many threads a pass may use. A value: pass `workers{1}` to work that is already inside a loop.
+// How many threads a pass may use. A loop within a loop gets those that the outer one leaves idle.
 struct workers {
     unsigned count = 1;
 };

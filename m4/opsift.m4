@@ -41,14 +41,15 @@ AC_DEFUN([OPSIFT_LIBRARY],
   [OPSIFT_HEADER([$2], [$3], [$4])
    AC_CHECK_LIB([$1], [main], [DEPS_LIBS="$DEPS_LIBS -l$1"], [OPSIFT_MISSING([lib$1], [$3], [$4])])])
 
-dnl OPSIFT_PREFER_ARCHIVES(WHAT, SED-PATTERN, INCLUDES, STATEMENTS)
-dnl Links the static archives of the libraries in DEPS_LIBS whose names match, if that program then links.
-AC_DEFUN([OPSIFT_PREFER_ARCHIVES],
+dnl OPSIFT_PREFER_STATIC(WHAT, SED-SCRIPT, INCLUDES, STATEMENTS, [FLAGS])
+dnl Changes DEPS_LIBS by that script and adds the flags to DEPS_CFLAGS, if that program then links.
+AC_DEFUN([OPSIFT_PREFER_STATIC],
   [AC_MSG_CHECKING([whether $1 can be linked statically])
    opsift_libs=$LIBS opsift_cppflags=$CPPFLAGS
-   LIBS=`echo " $DEPS_LIBS " | sed 's/ -l\($2[[^ ]]*\)/ -l:lib\1.a/g'`
-   CPPFLAGS="$CPPFLAGS $DEPS_CFLAGS"
-   AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])], [DEPS_LIBS=$LIBS; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+   opsift_static=`echo " $DEPS_LIBS " | sed '$2'`
+   LIBS="$opsift_static $LIBS" CPPFLAGS="$CPPFLAGS $DEPS_CFLAGS $5"
+   AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3]], [[$4]])],
+     [DEPS_LIBS=$opsift_static DEPS_CFLAGS="$DEPS_CFLAGS $5"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
    LIBS=$opsift_libs CPPFLAGS=$opsift_cppflags])
 
 dnl OPSIFT_DIRECTORY(VARIABLE, DEFAULT-BELOW-DATADIR, WHAT)
@@ -74,11 +75,11 @@ AC_DEFUN([OPSIFT_CXX20],
    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <thread>]], [[std::jthread thread;]])], [AC_MSG_RESULT([yes])],
      [AC_MSG_RESULT([no]); OPSIFT_MISSING([A C++20 compiler], [g++], [gcc-c++])])])
 
-dnl OPSIFT_TRY_FLAG(FLAG): adds it to DEPS_CFLAGS if the compiler takes it without a warning.
+dnl OPSIFT_TRY_FLAG(FLAG, IF-TAKEN, IF-NOT): whether the compiler takes it without a warning.
 AC_DEFUN([OPSIFT_TRY_FLAG],
   [opsift_cxxflags=$CXXFLAGS
    CXXFLAGS="$CXXFLAGS -Werror $1"
-   AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [DEPS_CFLAGS="$DEPS_CFLAGS $1"])
+   AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [$2], [$3])
    CXXFLAGS=$opsift_cxxflags])
 
 dnl OPSIFT_QUIET_STABLE_SORT: Clang 19 warns its users that libstdc++ 12's stable_sort calls a deprecated function.

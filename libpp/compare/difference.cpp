@@ -9,7 +9,7 @@
 namespace opsift {
 namespace {
 
-auto identity_of(const report& owner, const row& entry) {
+auto pairing_key(const report& owner, const row& entry) {
     const symbol& named = owner.symbols[entry.symbol];
     return std::tuple<std::string_view, std::string_view, std::string_view>(
         owner.image_of(entry.image).name, owner.image_of(entry.app).name, named.raw_name);
@@ -19,9 +19,9 @@ auto identity_of(const report& owner, const row& entry) {
 std::vector<const row*> by_identity(const report& owner, workers pool) {
     const auto row_at = [&](u32 at) -> const row& { return owner.rows[owner.shown[at]]; };
     const std::vector<sort_key> keys{
-        {.text = [&](u32 at) { return std::get<0>(identity_of(owner, row_at(at))); }},
-        {.text = [&](u32 at) { return std::get<1>(identity_of(owner, row_at(at))); }},
-        {.text = [&](u32 at) { return std::get<2>(identity_of(owner, row_at(at))); }},
+        {.text = [&](u32 at) { return std::get<0>(pairing_key(owner, row_at(at))); }},
+        {.text = [&](u32 at) { return std::get<1>(pairing_key(owner, row_at(at))); }},
+        {.text = [&](u32 at) { return std::get<2>(pairing_key(owner, row_at(at))); }},
         {.number = [&](u32 at) { return owner.symbols[row_at(at).symbol].address; }},
     };
     std::vector<const row*> rows;
@@ -36,9 +36,9 @@ std::vector<row_pair> pair_rows(const report& before, const report& after, worke
     std::vector<row_pair> pairs;
     auto next = news.begin();
     for (const row* old : olds) {
-        for (; next != news.end() && identity_of(after, **next) < identity_of(before, *old); ++next)
+        for (; next != news.end() && pairing_key(after, **next) < pairing_key(before, *old); ++next)
             pairs.push_back({nullptr, *next});
-        const bool is_paired = next != news.end() && identity_of(after, **next) == identity_of(before, *old);
+        const bool is_paired = next != news.end() && pairing_key(after, **next) == pairing_key(before, *old);
         pairs.push_back({old, is_paired ? *next++ : nullptr});
     }
     for (; next != news.end(); ++next)

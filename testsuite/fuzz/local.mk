@@ -19,7 +19,8 @@ fuzz_flags = -O1 -gline-tables-only -UNDEBUG -D_GLIBCXX_ASSERTIONS \
   -fsanitize-ignorelist=$(abs_top_srcdir)/testsuite/fuzz/ignorelist.txt
 
 fuzz/Makefile:
-	$(MKDIR_P) fuzz && cd fuzz && '$(abs_top_srcdir)/configure' -q CXX='$(FUZZ_CXX)' CXXFLAGS='$(fuzz_flags)'
+	$(MKDIR_P) fuzz && cd fuzz && '$(abs_top_srcdir)/configure' -q --without-archives \
+	  CXX='$(FUZZ_CXX)' CXXFLAGS='$(fuzz_flags)'
 
 .PHONY: fuzz
 fuzz: fuzz/Makefile

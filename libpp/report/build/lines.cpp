@@ -29,25 +29,21 @@ public:
     }
 
 private:
-    // A binary with much of the work gets all the threads, and the others get one each.
+    // Threads that are done with a small binary help with a large one.
     void find_lines() {
-        const auto find = [](const symbol_source* source, line_batch& batch, workers pool) {
-            resize_populated(pool, batch.lines, batch.addresses.size());
-            source->find_lines(batch.addresses, batch.lines, pool);
-            batch.addresses = {};
-        };
+        std::vector<std::pair<const symbol_source*, line_batch*>> work;
+        work.reserve(batches_.size());
+        for (auto& [source, batch] : batches_)
+            work.emplace_back(source, &batch);
+        std::ranges::sort(work, std::greater(),
+                          [](const auto& each) { return each.second->addresses.size(); });
         const workers pool = in_.asked.pool;
-        size_t total = 0;
-        for (const auto& [source, batch] : batches_)
-            total += batch.addresses.size();
-        std::vector<std::pair<const symbol_source*, line_batch*>> small;
-        for (auto& [source, batch] : batches_) {
-            if (batch.addresses.size() * 2 * pool.count < total)
-                small.emplace_back(source, &batch);
-            else
-                find(source, batch, pool);
-        }
-        parallel_for(pool, small.size(), [&](size_t at) { find(small[at].first, *small[at].second, {1}); });
+        parallel_for(pool, work.size(), [&](size_t at) {
+            const auto [source, batch] = work[at];
+            resize_populated(pool, batch->lines, batch->addresses.size());
+            source->find_lines(batch->addresses, batch->lines, pool);
+            batch->addresses = {};
+        });
     }
 
     // Null if the symbol's lines do not come from a binary.

@@ -15,6 +15,8 @@ from .scenarios import FOLDED_ROW, PERF_SCRIPT, Scenario
 
 def verdict(scenario: Scenario, manifest: dict[str, Any], ours: Path, peer: Path | None) -> str:
     """`ours` and `peer` are report files; `peer` is None if there is none."""
+    if scenario.workload == "imported":
+        peer = None  # OProfile loses the samples of real programs' PLT stubs, and the names in .dynsym.
     if peer and scenario.program == "opannotate":
         return _compare_text(_annotated_lines(ours), _annotated_lines(peer))
     if peer and scenario.is_xml:

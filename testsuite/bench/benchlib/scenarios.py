@@ -47,7 +47,7 @@ class Scenario:
 
     def command(self, folder: Path, source: Path) -> list[str | Path]:
         where = [f"--session-dir={source}"] if self.is_of_session else ["--input", str(source)]
-        if self.program == "opannotate" and self.needs_lines:
+        if self.program == "opannotate" and self.needs_lines and self.workload != "imported":
             where.append(f"--search-dirs={source.parents[1]}/images/sources")
         return [folder / self.program, *self.options.split(), *where]
 
@@ -66,6 +66,7 @@ SCENARIOS = [
     Scenario("imported-details", "imported", "-l -d -g", ADDRESS_ROW),
     Scenario("imported-calls", "imported", "-c"),
     Scenario("imported-xml", "imported", "-X -l"),
+    Scenario("imported-source", "imported", "-s", program="opannotate"),
     Scenario("imported-assembly", "imported", "-a -t 1", program="opannotate"),
     Scenario("small", "small", "-l", SYMBOL_ROW),
     Scenario("wide-summary", "wide", "--merge tgid,cpu"),
