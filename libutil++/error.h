@@ -31,12 +31,12 @@ public:
 
 template <class... Args>
 std::string format_message(fmt::format_string<Args...> format, Args&&... args) {
-    return vformat_message(format, fmt::make_format_args(args...));
+    return vformat_message(text_of_format(format), fmt::make_format_args(args...));
 }
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-    throw error(vformat_message(format, fmt::make_format_args(args...)));
+    throw error(vformat_message(text_of_format(format), fmt::make_format_args(args...)));
 }
 
 // Throws "WHAT: reason", the reason being that of errno: as `exhausted` if it is that, else as `error`.
