@@ -78,10 +78,11 @@ void* load_client() {
 #define FUNCTION(name) OPSIFT_FUNCTION_IN(load_client(), name)
 
 answer ask(const question& asked) {
+    errno = 0;
     const std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> client(FUNCTION(debuginfod_begin)(),
                                                                                FUNCTION(debuginfod_end));
     if (!client)
-        return {.problem = ENOMEM};
+        return {.problem = errno == ENOMEM || errno == EMFILE ? errno : ENOSYS};
     steady_clock::time_point deadline = asked.deadline;
     FUNCTION(debuginfod_set_user_data)(client.get(), &deadline);
     // Without a callback of ours, the client shows its own progress if DEBUGINFOD_PROGRESS says so.
@@ -169,6 +170,11 @@ std::optional<std::string> downloader::fetch(artifact kind, const std::string& b
             return got.path;
         fail_if_exhausted(got.problem, "debuginfod");
         check_descriptors();
+        if (got.problem == ENOSYS) {
+            messages_.warn(
+                "warning: DEBUGINFOD_URLS is ignored: libdebuginfod cannot start, as when it lacks libcurl.");
+            return find_in_cache(kind, build_id);
+        }
         // Of several servers' answers, the client passes on only one.
         if (got.problem == ETIME || steady_clock::now() - start >= timeout()) {
             drop_stalled_servers(build_id);

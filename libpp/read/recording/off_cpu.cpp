@@ -1,5 +1,7 @@
 #include "libpp/read/recording/off_cpu.h"
 
+#include "libpp/read/recording/wire.h"
+
 #include "libutil++/byte_cursor.h"
 
 namespace opsift::perf {

@@ -110,27 +110,41 @@ private:
     // Those that are not empty within the time window.
     template <class Visit>
     void for_each_spell(const life& thread, Visit visit) const {
-        for (size_t index = 0; index < thread.steps.size(); ++index)
+        constexpr size_t lead = 64; // The steps lie in small pieces, which the processor does not follow.
+        for (size_t index = 0; index < thread.steps.size(); ++index) {
+            if (index % 4 == 0 && index + lead < thread.steps.size())
+                __builtin_prefetch(&thread.steps[index + lead]);
             if (const spell part = cells_.clipped(thread.spell_at(index)); part.from < part.to)
                 visit(part);
+        }
+    }
+
+    // Without its name.
+    thread_times times_of(const life& thread) const {
+        thread_times times{thread.tgid, thread.tid};
+        for_each_spell(thread, [&](const spell& part) {
+            if (part.state == thread_state::running && request_.timing.keeps_times)
+                times.spells_running.push_back({part.from, part.to});
+            (part.state == thread_state::running    ? times.running
+             : part.state == thread_state::runnable ? times.runnable
+             : part.state == thread_state::blocked  ? times.blocked
+                                                    : times.unknown) += part.to - part.from;
+        });
+        const spell whole = cells_.clipped({thread.begin, thread.end});
+        times.waits = thread.switches_between(whole.from, whole.to);
+        return times;
     }
 
     void list_threads() {
+        std::vector<thread_times> listed(lives_.size());
+        parallel_for(request_.pool, lives_.size(), [&](size_t at) { listed[at] = times_of(lives_[at]); });
         double lived = 0;
         double unknown = 0;
-        for (const life& thread : lives_) {
+        for (size_t at = 0; at < lives_.size(); ++at) {
+            const life& thread = lives_[at];
             const spell whole = cells_.clipped({thread.begin, thread.end});
-            thread_times times{thread.tgid, thread.tid,
-                               recorded_.identify(thread.tgid, thread.tid, thread.end).name};
-            for_each_spell(thread, [&](const spell& part) {
-                if (part.state == thread_state::running && request_.timing.keeps_times)
-                    times.spells_running.push_back({part.from, part.to});
-                (part.state == thread_state::running    ? times.running
-                 : part.state == thread_state::runnable ? times.runnable
-                 : part.state == thread_state::blocked  ? times.blocked
-                                                        : times.unknown) += part.to - part.from;
-            });
-            times.waits = thread.switches_between(whole.from, whole.to);
+            thread_times& times = listed[at];
+            times.name = recorded_.identify(thread.tgid, thread.tid, thread.end).name;
             lived += static_cast<double>(whole.to - whole.from);
             unknown += static_cast<double>(times.unknown);
             running_ += static_cast<double>(times.running);

@@ -9,6 +9,7 @@ namespace {
 struct line_batch {
     std::vector<u64> addresses;
     std::vector<source_line> lines;
+    size_t expected = 0;
     size_t next = 0;
 };
 
@@ -22,6 +23,7 @@ public:
     }
 
     void run() {
+        reserve();
         for_each_place(
             [](line_batch& batch, u64 address, source_line&) { batch.addresses.push_back(address); });
         find_lines();
@@ -29,6 +31,16 @@ public:
     }
 
 private:
+    // Details are nearly all the places, where there are any.
+    void reserve() {
+        for (size_t index = 0; built_.details && index < built_.rows.size(); ++index)
+            if (const u32 count = built_.details->of_rows[index].count; count != 0)
+                if (line_batch* batch = batch_of(built_.symbols[built_.rows[index].symbol]))
+                    batch->expected += count + size_t{1};
+        for (auto& [source, batch] : batches_)
+            reserve_populated(in_.asked.pool, batch.addresses, batch.expected);
+    }
+
     // Threads that are done with a small binary help with a large one.
     void find_lines() {
         std::vector<std::pair<const symbol_source*, line_batch*>> work;
