@@ -24,7 +24,7 @@ def _first_complaint(errors: Path) -> str:
 
 
 class Contestant:
-    """One command, and the figures of its runs so far. After a failure it runs no more."""
+    """One command, and the figures of its runs so far. After a failure, or a run of over five seconds, it runs no more."""
 
     def __init__(self, command: Sequence[str | Path], report: Path, home: Path):
         """`home` has perf's cache, if any, and none of the user's settings."""
@@ -35,7 +35,7 @@ class Contestant:
         self._runs: list[tuple[float, float, float]] = []
 
     def run(self, stopwatch: Path, timeout: float) -> None:
-        if self.error:
+        if self.error or (self._runs and self._runs[-1][0] > 5):
             return
         errors, figures = self.report.with_suffix(".err"), self.report.with_suffix(".time")
         with open(self.report, "wb") as stdout, open(errors, "wb") as stderr:
