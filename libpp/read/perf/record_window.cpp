@@ -4,9 +4,11 @@
 #include "libpp/read/perf/sample_tail.h"
 
 #include <fcntl.h>
+#include <sys/uio.h>
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace opsift::perf {
 namespace {
@@ -46,6 +48,18 @@ size_t guess_first_record(std::string_view bytes, std::endian order) {
             return first;
     }
     return bytes.size();
+}
+
+// Reads that skip would keep the system from reading ahead. It takes advice only in small pieces, and looks
+// at each page even if it has them all.
+void read_ahead(const regular_file& file, u64 begin, u64 end) {
+    char byte = 0;
+    const iovec middle{&byte, 1};
+    if (::preadv2(file.fd(), &middle, 1, static_cast<off_t>(std::midpoint(begin, end)), RWF_NOWAIT) == 1)
+        return;
+    constexpr u64 piece = u64{256} << 10;
+    for (u64 at = begin; at < end; at += piece)
+        ::posix_fadvise(file.fd(), static_cast<off_t>(at), piece, POSIX_FADV_WILLNEED);
 }
 
 } // namespace
@@ -184,10 +198,8 @@ size_t window_reader::window_size(bool drops_stacks) {
 }
 
 window_result window_reader::read(const record_window& window, record_block& block) const {
-    // Reads that skip would keep the system from reading ahead. It takes advice only in small pieces.
-    constexpr u64 piece = u64{256} << 10;
-    for (u64 at = window.begin; drops_stacks_ && at < std::min(window.end, limit_); at += piece)
-        ::posix_fadvise(file_->fd(), static_cast<off_t>(at), piece, POSIX_FADV_WILLNEED);
+    if (drops_stacks_)
+        read_ahead(*file_, window.begin, std::min(window.end, limit_));
     return filler(*this, window.begin, block).read(window);
 }
 

@@ -167,7 +167,7 @@ size_t frame_table::size() const {
     return own_index_.size() + linkers_index_.size() / index_entry_size;
 }
 
-frame_table::indexed frame_table::operator[](size_t index) const {
+[[gnu::always_inline]] inline frame_table::indexed frame_table::operator[](size_t index) const {
     if (linkers_index_.empty())
         return own_index_[index];
     const auto field = [&](size_t at) {
@@ -181,8 +181,13 @@ std::optional<frame_entry> frame_table::entry_at(u64 address) const {
     if (size() == 0)
         return std::nullopt;
     size_t last = 0; // of those that start at or below the address
-    for (size_t left = size(); left > 1; left -= left / 2)
+    for (size_t left = size(); left > 1; left -= left / 2) {
+        // The linker's index of a large program is too big for the cache, so both next steps are fetched.
+        if (!linkers_index_.empty())
+            for (const size_t next : {last + left / 4, last + left / 2 + left / 4})
+                __builtin_prefetch(linkers_index_.data() + next * index_entry_size);
         last += (*this)[last + left / 2].start <= address ? left / 2 : 0;
+    }
     try {
         const framed_entry found = framed_at(section_, (*this)[last].position);
         const auto common = found.common_at ? common_entry_at(section_, *found.common_at) : std::nullopt;

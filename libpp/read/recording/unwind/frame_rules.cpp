@@ -86,11 +86,10 @@ frame_rules::site_facts frame_rules::facts_of(site_id site) {
     return known;
 }
 
-const unwind_rule* frame_rules::rule_for(const caller& frame) {
-    const u64 offset = frame.offset - (frame.is_return_address ? 1 : 0);
-    const auto [known, is_new] = by_place_.try_emplace({offset, frame.site});
+const unwind_rule* frame_rules::rule_at(site_id site, u64 offset) {
+    const auto [known, is_new] = by_place_.try_emplace({offset, site});
     if (is_new)
-        if (std::optional<unwind_rule> rule = look_up(frame.site, offset))
+        if (std::optional<unwind_rule> rule = look_up(site, offset))
             known->second = &*rules_.insert(std::move(*rule)).first;
     return known->second;
 }

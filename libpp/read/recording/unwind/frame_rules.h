@@ -35,19 +35,35 @@ public:
 
     site_facts facts_of(site_id site);
     // Null if the code has none. The rule lives as long as the table.
-    const unwind_rule* rule_for(const caller& frame);
+    const unwind_rule* rule_for(const caller& frame) {
+        const u64 offset = frame.offset - (frame.is_return_address ? 1 : 0);
+        recent_rule& known = recent_[offset * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+        if (known.offset != offset || known.site != frame.site) [[unlikely]]
+            known = {offset, frame.site, rule_at(frame.site, offset)};
+        return known.rule;
+    }
 
 private:
+    static constexpr unsigned recent_bits = 11;
+
+    struct recent_rule {
+        u64 offset = 0;
+        site_id site = site_id::unknown; // which has no rules
+        const unwind_rule* rule = nullptr;
+    };
     struct hash_rule {
         size_t operator()(const unwind_rule& rule) const;
     };
 
+    const unwind_rule* rule_at(site_id site, u64 offset);
     std::optional<unwind_rule> look_up(site_id site, u64 offset);
 
     program_source* programs_;
     const processes& history_;
     const site_table& sites_;
     hash_map<site_id, site_facts> known_sites_;
+    // A sample has most of its frames in common with the last few, and each step waits for its rule.
+    std::vector<recent_rule> recent_ = std::vector<recent_rule>(size_t{1} << recent_bits);
     hash_map<std::pair<u64, site_id>, const unwind_rule*> by_place_;
     std::unordered_set<unwind_rule, hash_rule> rules_; // Few differ, so they stay in the cache.
 };
