@@ -24,7 +24,7 @@ def _first_complaint(errors: Path) -> str:
 
 
 class Contestant:
-    """One command, and the figures of its runs so far. After a failure, or a run of over five seconds, it runs no more."""
+    """One command, and the figures of its runs so far. It runs no more after a failure, or a run of over 5 s."""
 
     def __init__(self, command: Sequence[str | Path], report: Path, home: Path):
         """`home` has perf's cache, if any, and none of the user's settings."""

@@ -27,6 +27,7 @@ class Scenario:
     perf_options: str | None = None  # without them the peer is OProfile's program
     perf_row: bytes = PERF_ROW
     other_peer: str | None = None  # takes the input last, or is empty for none; perf_row, if any, is for its report
+    warm_up: str | None = None  # run once, untimed, before that peer
     program: str = "opreport"
 
     @property
@@ -103,7 +104,7 @@ SCENARIOS = [
     Scenario("callgrind-flat", "callgrind", "-l", SYMBOL_ROW,
              other_peer="callgrind_annotate --threshold=100 --auto=no", perf_row=b""),
     Scenario("pprof-top", "pprof", "-l", SYMBOL_ROW, other_peer="go tool pprof -top -sample_index=samples",
-             perf_row=b""),
+             perf_row=b"", warm_up="go tool pprof"),  # Go compiles the tool at its first use
     Scenario("cpuprofile-flat", "cpuprofile", "-l", SYMBOL_ROW, other_peer=""),
     Scenario("speedscope-flat", "speedscope", "-l", SYMBOL_ROW, other_peer=""),
     Scenario("speedscope-stacks", "speedscope", "--inclusive", SYMBOL_ROW, other_peer=""),
