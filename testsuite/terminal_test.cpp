@@ -37,6 +37,12 @@ protected:
     outcome on_screen(const std::string& command, size_t columns = 80) const {
         folder.write("typed", fmt::format("stty rows 24 cols {}\n{}\n", columns, command));
         outcome seen = run(folder, "script -qec 'bash typed' /dev/null");
+        // On a slow machine a progress bar comes and goes.
+        constexpr std::string_view clear_line = "\r\033[K";
+        for (size_t at = 0; (at = seen.out.find(clear_line)) != std::string::npos;) {
+            const size_t start = seen.out.rfind('\n', at) + 1;
+            seen.out.erase(start, at + clear_line.size() - start);
+        }
         std::erase(seen.out, '\r');
         return seen;
     }

@@ -223,7 +223,10 @@ private:
         std::ranges::stable_sort(views, [&](const function_view& left, const function_view& right) {
             const std::vector<u64>& one = weights_.at(left.symbol);
             const std::vector<u64>& other = weights_.at(right.symbol);
-            return one != other ? one > other : tie_of(left.symbol) < tie_of(right.symbol);
+            // Not `>`: on a big-endian machine, GCC 12's library compares only the first bytes of such
+            // vectors.
+            return one != other ? std::ranges::lexicographical_compare(other, one)
+                                : tie_of(left.symbol) < tie_of(right.symbol);
         });
     }
 
